@@ -1,0 +1,16 @@
+subdir('proto')
+
+libs_sources = files(
+    'base/error.c',
+    'base/keys.c',
+    'base/random.c',
+    'base/text.c',
+    'os/clock.c',
+    'os/library.c',
+    'os/lines.c',
+    'os/log.c',
+    'os/memory.c',
+    'os/paths.c',
+    'os/thread.c',
+    'simd/isa.c',
+)

@@ -1,0 +1,19 @@
+#include "os/memory.h"
+
+#include <sys/mman.h>
+
+bool pages_reserve(Pages *pages, size_t size, const char *purpose, Error *error) {
+    void *start = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    if (start == MAP_FAILED)
+        return FAIL(error, "out of memory: %zu MB for %s", size >> 20, purpose);
+    // Weights and the graph both span more memory than the TLB covers with small pages.
+    madvise(start, size, MADV_HUGEPAGE);
+    *pages = (Pages){start, size};
+    return true;
+}
+
+void pages_release(Pages *pages) {
+    if (pages->start)
+        munmap(pages->start, pages->size);
+    *pages = (Pages){0};
+}

@@ -1,0 +1,117 @@
+#include "os/thread.h"
+
+#include <assert.h>
+#include <sched.h>
+#include <stdio.h>
+#include <string.h>
+#include <time.h>
+
+#include "base/text.h"
+#include "os/clock.h"
+
+static void *enter_thread(void *argument) {
+    const Thread *thread = argument;
+    thread->run(thread->context);
+    return NULL;
+}
+
+bool thread_start(Thread *thread, void (*run)(void *context), void *context, Error *error) {
+    *thread = (Thread){.run = run, .context = context};
+    const int code = pthread_create(&thread->handle, NULL, enter_thread, thread);
+    thread->started = code == 0;
+    return thread->started || FAIL(error, "cannot start a thread: %s", strerror(code));
+}
+
+void thread_join(Thread *thread) {
+    if (thread->started)
+        pthread_join(thread->handle, NULL);
+    thread->started = false;
+}
+
+void thread_run_each(void (*run)(void *item), void *items, size_t item_size, int count) {
+    assert(count >= 1 && count <= MAX_THREADS);
+    Thread threads[MAX_THREADS];
+    Error refusal;
+    for (int i = 1; i < count; i++)
+        thread_start(&threads[i], run, (char *)items + i * item_size, &refusal);
+    run(items);
+    for (int i = 1; i < count; i++) {
+        if (!threads[i].started)
+            run(threads[i].context);
+        thread_join(&threads[i]);
+    }
+}
+
+// The number that is word `index` of a short file, or 0.
+static int64_t number_in_file(const char *path, int index) {
+    char line[64] = "";
+    FILE *file = fopen(path, "r");
+    if (!file)
+        return 0;
+    const char *cursor = fgets(line, sizeof line, file) ? line : "";
+    fclose(file);
+    for (int i = 0; i < index; i++)
+        text_next_word(&cursor);
+    int64_t value = 0;
+    return text_to_integer(text_next_word(&cursor), &value) ? value : 0;
+}
+
+// Rounded down: threads beyond the quota get the whole process paused, which loses games on time.
+static int cores_within_quota(int cores, int64_t quota, int64_t period) {
+    return quota > 0 && period > 0 ? (int)CLAMP(quota / period, 1, cores) : cores;
+}
+
+int thread_allowed_cores(void) {
+    cpu_set_t allowed;
+    int cores = sched_getaffinity(0, sizeof allowed, &allowed) == 0 ? CPU_COUNT(&allowed) : MAX_THREADS;
+    cores = cores_within_quota(cores, number_in_file("/sys/fs/cgroup/cpu.max", 0),
+                               number_in_file("/sys/fs/cgroup/cpu.max", 1));
+    cores = cores_within_quota(cores, number_in_file("/sys/fs/cgroup/cpu/cpu.cfs_quota_us", 0),
+                               number_in_file("/sys/fs/cgroup/cpu/cpu.cfs_period_us", 0));
+    return MIN(cores, MAX_THREADS);
+}
+
+void monitor_init(Monitor *monitor) {
+    pthread_condattr_t attributes;
+    pthread_condattr_init(&attributes);
+    pthread_condattr_setclock(&attributes, CLOCK_MONOTONIC);
+    pthread_cond_init(&monitor->changed, &attributes);
+    pthread_condattr_destroy(&attributes);
+    pthread_mutex_init(&monitor->mutex, NULL);
+}
+
+void monitor_destroy(Monitor *monitor) {
+    pthread_cond_destroy(&monitor->changed);
+    pthread_mutex_destroy(&monitor->mutex);
+}
+
+void monitor_enter(Monitor *monitor) {
+    pthread_mutex_lock(&monitor->mutex);
+}
+
+void monitor_leave(Monitor *monitor) {
+    pthread_mutex_unlock(&monitor->mutex);
+}
+
+void monitor_wake_all(Monitor *monitor) {
+    pthread_cond_broadcast(&monitor->changed);
+}
+
+void monitor_wait_until(Monitor *monitor, double deadline) {
+    const double centuries_ms = 1e13; // Later deadlines could overflow a timespec.
+    if (deadline > centuries_ms) {
+        pthread_cond_wait(&monitor->changed, &monitor->mutex);
+    } else {
+        const struct timespec at = {(time_t)(deadline / 1e3), (long)(fmod(deadline, 1e3) * 1e6)};
+        pthread_cond_timedwait(&monitor->changed, &monitor->mutex, &at);
+    }
+}
+
+void spin_lock_contended(SpinLock *lock) {
+    do {
+        // The holder may have lost its core, so do not spin for long.
+        for (int spins = 0; atomic_load_explicit(lock, memory_order_relaxed); spins++)
+            if (spins > 1000)
+                sched_yield();
+    } while (atomic_exchange_explicit(lock, true, memory_order_acquire));
+}

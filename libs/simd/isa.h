@@ -1,0 +1,15 @@
+// The instruction sets that kernels are compiled for, and which of them this machine runs.
+#pragma once
+
+#include "base/text.h"
+
+// From the slowest up.
+typedef enum { ISA_C, ISA_AVX2, ISA_AVX512, ISA_COUNT } Isa;
+
+const char *isa_name(Isa isa);
+
+// ISA_COUNT if there is none of that name.
+Isa isa_from_name(Text name);
+
+bool isa_is_supported(Isa isa);
+Isa isa_best(void);
