@@ -1,0 +1,194 @@
+#include "chess/fen.h"
+
+#include <ctype.h>
+#include <string.h>
+
+#include "base/text.h"
+
+enum { MAX_COUNTER = 1000000 };
+
+static const char PIECE_LETTERS[] = "PNBRQKpnbrqk";
+static const char *const COLOR_NAMES[] = {"White", "Black"};
+
+static bool parse_rank(Text text, int rank, Position *position, Error *error) {
+    int file = 0;
+    for (int i = 0; i < text.length; i++) {
+        const char letter = text.start[i];
+        const char *piece = strchr(PIECE_LETTERS, letter);
+        if (letter >= '1' && letter <= '8') {
+            file += letter - '0';
+        } else if (piece) {
+            const int index = (int)(piece - PIECE_LETTERS);
+            position->by_type[index % PIECE_TYPES] |= square_bit(square_at(file, rank));
+            position->by_color[index / PIECE_TYPES] |= square_bit(square_at(file++, rank));
+        } else {
+            return FAIL(error, "'%.*s' is not a rank of a FEN", TEXT_ARGS(text));
+        }
+    }
+    return file == 8 || FAIL(error, "rank %d of the FEN has %d squares, not 8", rank + 1, file);
+}
+
+static bool parse_board(Text text, Position *position, Error *error) {
+    if (!text.length)
+        return FAIL(error, "the FEN is missing");
+    for (int rank = 7; rank >= 0; rank--) {
+        if (!text.length)
+            return FAIL(error, "the FEN has %d ranks, not 8", 7 - rank);
+        if (!parse_rank(text_next_part(&text, '/'), rank, position, error))
+            return false;
+    }
+    return !text.length || FAIL(error, "the FEN has more than 8 ranks");
+}
+
+static bool check_legal(const Position *position, Error *error) {
+    for (int color = WHITE; color <= BLACK; color++) {
+        const int kings = count_squares(position_pieces(position, color, KING));
+        if (kings != 1)
+            return FAIL(error, "%s has %d kings", COLOR_NAMES[color], kings);
+        if (count_squares(position->by_color[color]) > MAX_MEN)
+            return FAIL(error, "%s has more than %d men", COLOR_NAMES[color], MAX_MEN);
+    }
+    if (position->by_type[PAWN] & (home_rank(WHITE) | home_rank(BLACK)))
+        return FAIL(error, "a pawn stands on the first or last rank");
+    if (position_checkers(position, opponent_of(position->side)))
+        return FAIL(error, "%s is to move and can take the king", COLOR_NAMES[position->side]);
+    return true;
+}
+
+// K and Q name the outermost rook on that side of the king; a file letter names the rook on that file.
+static bool grant_castling(Position *position, char letter) {
+    const Color color = isupper((unsigned char)letter) ? WHITE : BLACK;
+    const int name = tolower((unsigned char)letter);
+    const Bitboard king = position_pieces(position, color, KING) & home_rank(color);
+    const Bitboard a_side = home_rank(color) & (king - 1);
+    const Bitboard h_side = home_rank(color) & ~a_side;
+    const Bitboard named = name == 'k' ? h_side : name == 'q' ? a_side : FILE_A_SQUARES << (name - 'a');
+    const Bitboard rooks = position_pieces(position, color, ROOK) & home_rank(color) & named;
+    if (!king || !rooks)
+        return false;
+    const Bitboard rook = square_bit(name == 'k' ? last_square(rooks) : first_square(rooks));
+    if (position->castling_rooks & (rook & a_side ? a_side : h_side) & ~rook)
+        return false;
+    position->castling_rooks |= rook;
+    return true;
+}
+
+static bool parse_castling(Text text, Position *position, Notifier notifier, Error *error) {
+    for (int i = 0; i < text.length; i++) {
+        const char letter = text.start[i];
+        if (!strchr("KQkqABCDEFGHabcdefgh-", letter))
+            return FAIL(error, "'%.*s' is not a FEN's castling field", TEXT_ARGS(text));
+        if (letter != '-' && !grant_castling(position, letter))
+            notify(notifier, "castling right %c dropped: its king or rook is not in place", letter);
+    }
+    return true;
+}
+
+static bool parse_en_passant(Text text, Position *position, Notifier notifier, Error *error) {
+    if (!text.length || text_is(text, "-"))
+        return true;
+    const int file = tolower((unsigned char)text.start[0]) - 'a';
+    const int rank = text.length == 2 ? text.start[1] - '1' : -1;
+    if (file < 0 || file > 7 || rank < 0 || rank > 7)
+        return FAIL(error, "'%.*s' is not a FEN's en passant square", TEXT_ARGS(text));
+    const int square = square_at(file, rank);
+    const int step = pawn_step(position->side);
+    if (rank_of(relative_square(position->side, square)) == 5 &&
+        (position_pieces(position, opponent_of(position->side), PAWN) & square_bit(square - step)) &&
+        !(position_occupied(position) & (square_bit(square) | square_bit(square + step))))
+        position->en_passant = square;
+    else
+        notify(notifier, "en passant square %.*s dropped: no pawn has just passed it", TEXT_ARGS(text));
+    return true;
+}
+
+static bool parse_counter(Text text, int *counter, Error *error) {
+    int64_t value = 0;
+    if (!text_to_integer(text, &value) || value < 0 || value > MAX_COUNTER)
+        return FAIL(error, "the move counter '%.*s' is not a number from 0 to %d", TEXT_ARGS(text),
+                    MAX_COUNTER);
+    *counter = (int)value;
+    return true;
+}
+
+static bool parse_move_number(Text text, Position *position, Error *error) {
+    int number = 0;
+    if (!parse_counter(text, &number, error))
+        return false;
+    position->ply = 2 * MAX(number - 1, 0) + (position->side == BLACK);
+    return true;
+}
+
+// Empty, and the cursor stays, where the FEN has ended: at "moves", or at a semicolon.
+static Text next_field(const char **cursor) {
+    const char *after = *cursor;
+    Text word = text_next_word(&after);
+    const Text field = text_next_part(&word, ';');
+    if (text_is(field, "moves"))
+        return text_of("");
+    *cursor = field.start + field.length;
+    return field;
+}
+
+// Likewise, and also at a word, which is the first operation of an EPD line.
+static Text next_counter(const char **cursor) {
+    const char *after = *cursor;
+    const Text field = next_field(&after);
+    if (!field.length || isalpha((unsigned char)field.start[0]))
+        return text_of("");
+    *cursor = after;
+    return text_is(field, "-") ? text_of("") : field;
+}
+
+bool fen_parse(const char **cursor, Position *position, Notifier notifier, Error *error) {
+    *position = (Position){.en_passant = NO_SQUARE};
+    if (!parse_board(next_field(cursor), position, error))
+        return false;
+    const Text side = next_field(cursor);
+    if (text_is_any_case(side, "b"))
+        position->side = BLACK;
+    else if (side.length && !text_is_any_case(side, "w"))
+        return FAIL(error, "the side to move is '%.*s', not w or b", TEXT_ARGS(side));
+    if (!check_legal(position, error) || !parse_castling(next_field(cursor), position, notifier, error) ||
+        !parse_en_passant(next_field(cursor), position, notifier, error))
+        return false;
+    position->key = position_compute_key(position);
+    const Text clock = next_counter(cursor);
+    const Text number = next_counter(cursor);
+    return parse_counter(clock.length ? clock : text_of("0"), &position->clock, error) &&
+           parse_move_number(number.length ? number : text_of("1"), position, error);
+}
+
+// Up to the next semicolon that is not inside quotes.
+static Text next_operation(const char **cursor) {
+    const char *start = *cursor;
+    for (bool quoted = false; **cursor && (quoted || **cursor != ';'); ++*cursor)
+        quoted ^= **cursor == '"';
+    const Text operation = text_trim(text_between(start, *cursor));
+    *cursor += **cursor == ';';
+    return operation;
+}
+
+bool epd_apply_operations(const char *operations, Position *position, Error *error) {
+    while (*operations) {
+        Text operation = next_operation(&operations);
+        if (text_strip_prefix(&operation, "hmvc ") &&
+            !parse_counter(text_trim(operation), &position->clock, error))
+            return false;
+        if (text_strip_prefix(&operation, "fmvn ") &&
+            !parse_move_number(text_trim(operation), position, error))
+            return false;
+    }
+    return true;
+}
+
+bool position_is_standard_start(const Position *position) {
+    static const Position start = {
+        .by_type = {0x00ff00000000ff00, 0x4200000000000042, 0x2400000000000024, 0x8100000000000081,
+                    0x0800000000000008, 0x1000000000000010},
+        .by_color = {0xffff, 0xffff000000000000},
+    };
+    return position->side == WHITE && position->castling_rooks == start.by_type[ROOK] &&
+           position->by_color[WHITE] == start.by_color[WHITE] &&
+           memcmp(position->by_type, start.by_type, sizeof start.by_type) == 0;
+}
