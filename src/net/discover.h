@@ -1,0 +1,10 @@
+// Finds a net when the user names none.
+#pragma once
+
+#include "os/paths.h"
+
+// The net appended to the executable, if any. Otherwise the newest net in the first of these that has one,
+// each pooled with its networks/: the executable's folder, then leeward/ and lc0/ in each XDG data folder.
+bool net_discover(char path[PATH_SIZE]);
+
+bool net_find_embedded(char path[PATH_SIZE]);

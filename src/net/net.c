@@ -1,0 +1,66 @@
+#include "net/net.h"
+
+#include <stdlib.h>
+
+#include "net/architecture.h"
+#include "net/describe.h"
+#include "net/plan.h"
+#include "net/planes.h"
+#include "net/weights_file.h"
+
+static bool lower(Net *net, const Pb__Net *file, HeadChoice heads, Error *error) {
+    Builder builder = {.net = net, .error = error};
+    if (!format_read(file, &builder.format, error))
+        return false;
+    builder.weights = file->weights;
+    net->traits = builder.format.traits;
+    net->traits.has_moves_left &= !heads.without_moves_left;
+
+    builder_start(&builder);
+    const Flow body = builder.format.is_tower ? build_tower(&builder) : build_attention_body(&builder);
+    build_heads(&builder, body, heads);
+    if (builder.failed)
+        return false;
+    plan_buffers(net);
+    describe_net(net, file, &builder.format, body.channels);
+    return true;
+}
+
+Net *net_load(const char *path, HeadChoice heads, Error *error) {
+    Pb__Net *file = weights_file_read(path, error);
+    Net *net = file ? calloc(1, sizeof *net) : NULL;
+    if (file && !net)
+        error_set(error, "out of memory");
+    if (!net || !lower(net, file, heads, error)) {
+        error_prefix(error, "cannot load the net %s", path);
+        net_free(net);
+        net = NULL;
+    }
+    pb__net__free_unpacked(file, NULL);
+    return net;
+}
+
+void net_free(Net *net) {
+    if (!net)
+        return;
+    for (int i = 0; i < net->tensor_count; i++)
+        free(net->tensors[i].data);
+    free(net->tensors);
+    free(net->buffers);
+    free(net->ops);
+    free(net);
+}
+
+double net_multiply_adds(const Net *net) {
+    double total = 0;
+    for (const NetOp *op = net->ops; op < net->ops + net->op_count; op++) {
+        const double outputs = (double)op->rows * op->outputs;
+        if (op->kind == OP_DENSE || op->kind == OP_BOARD)
+            total += outputs * op->inputs;
+        else if (op->kind == OP_CONVOLUTION || op->kind == OP_PLANES)
+            total += outputs * op->inputs * (op->window == 1 ? 1 : 9);
+        else if (op->kind == OP_ATTENTION)
+            total += outputs * 2 * SQUARES;
+    }
+    return total;
+}

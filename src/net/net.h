@@ -1,0 +1,130 @@
+// A net, lowered to one list of ops. Backends implement the ops and know no architecture.
+//
+// An op reads and writes buffers. For each position a buffer holds [rows, channels] floats, channels
+// last; rows is 64 (the squares), a head count, or 1. Flattening is just reading it with other sizes.
+#pragma once
+
+#include "base/error.h"
+
+typedef enum {
+    ACTIVATION_NONE,
+    ACTIVATION_RELU,
+    ACTIVATION_RELU_SQUARED,
+    ACTIVATION_MISH,
+    ACTIVATION_SWISH,
+    ACTIVATION_SELU,
+    ACTIVATION_SIGMOID,
+    ACTIVATION_TANH,
+    ACTIVATION_COUNT,
+} Activation;
+
+// Below, f is the op's activation, and a missing bias or skip counts as zero.
+typedef enum {
+    // out = f(bias + skip + the input planes convolved with weights). bias is [64, outputs]. weights is
+    // [112, window, window, outputs]: entry [p, i, j] is what a 1 in plane p adds to the square that is
+    // i - window/2 ranks and j - window/2 files from it.
+    OP_PLANES,
+    // out = bias + the row 12 * square + plane of weights [768, outputs] for each man on the board.
+    OP_BOARD,
+    // out = f(bias + skip + in convolved 3x3 with weights).
+    OP_CONVOLUTION,
+    // out = f(bias + skip + weights * in), row by row.
+    OP_DENSE,
+    // out [1, inputs] = the mean of in over the squares.
+    OP_POOL,
+    // out = f(sigmoid(z) * in + z' + skip), where side is [1, z then z'].
+    OP_EXCITE,
+    // out = weights * (in - mean) / sqrt(variance + epsilon) + bias, row by row.
+    OP_NORM,
+    // out = in * weights + bias, both [64, outputs].
+    OP_GATE,
+    // For each head, out = softmax(Q K' + side) V. in is [64, Q then K then V], with Q already scaled;
+    // side, if any, is [heads, 64, 64].
+    OP_ATTENTION,
+
+    // The ops that give the results. The three policy ops compute the legal moves' logits only.
+    OP_POLICY_DENSE,       // weights [1858, inputs], bias [1858].
+    OP_POLICY_CONVOLUTION, // weights [planes, 3, 3, inputs], bias [planes].
+    OP_POLICY_ATTENTION,   // in is [64, Q then K], Q scaled; weights [4, inputs / 2] offsets promotions.
+    OP_VALUE,              // in is three logits for win, draw and loss, or one number for tanh.
+    OP_MOVES_LEFT,         // in is the number of plies.
+} OpKind;
+
+// Indices into Net.tensors and Net.buffers. Entry 0 of both is unused, and means "none".
+typedef int TensorId;
+typedef int BufferId;
+
+typedef struct NetOp {
+    OpKind kind;
+    Activation activation;
+    int rows, inputs, outputs;    // inputs and outputs are channels per row.
+    BufferId in, side, skip, out; // out never overlaps the others.
+    TensorId weights, bias;
+    int window;    // OP_PLANES: 1 or 3.
+    int heads;     // OP_ATTENTION.
+    float epsilon; // OP_NORM.
+} NetOp;
+
+typedef enum {
+    TENSOR_PLAIN,  // Laid out as its op says.
+    TENSOR_MATRIX, // [outputs, inputs], for OP_DENSE.
+    TENSOR_FILTER, // [outputs, inputs, 3, 3], for OP_CONVOLUTION.
+} TensorKind;
+
+typedef struct Tensor {
+    TensorKind kind;
+    int outputs, inputs;
+    size_t count;
+    float *data;
+} Tensor;
+
+// In floats per position: for a batch of n, the buffer starts at n * offset.
+typedef struct NetBuffer {
+    size_t size, offset;
+} NetBuffer;
+
+// The values are those of the file format.
+typedef enum {
+    INPUT_CLASSICAL = 1,
+    INPUT_CASTLING_PLANE = 2,
+    INPUT_CANONICAL = 3,
+    INPUT_HECTOPLIES = 4,
+    INPUT_CANONICAL_V2 = 5,
+    INPUT_HECTOPLIES_ARMAGEDDON = 132,
+    INPUT_CANONICAL_V2_ARMAGEDDON = 133,
+} InputFormat;
+
+static inline bool input_format_exists(int64_t number) {
+    return (number >= INPUT_CLASSICAL && number <= INPUT_CANONICAL_V2) ||
+           number == INPUT_HECTOPLIES_ARMAGEDDON || number == INPUT_CANONICAL_V2_ARMAGEDDON;
+}
+
+// What the search must know of whatever evaluates its positions.
+typedef struct NetTraits {
+    InputFormat input_format;
+    bool has_wdl, has_moves_left;
+} NetTraits;
+
+typedef struct Net {
+    NetTraits traits;
+    NetOp *ops;
+    Tensor *tensors;
+    NetBuffer *buffers;
+    int op_count, tensor_count, buffer_count;
+    size_t activation_size; // Floats per position, for all buffers together.
+    char summary[96];       // Such as "6x64 SE tower".
+    char description[2048]; // Lines of "Name: value".
+} Net;
+
+// The heads to use, by lc0's names. NULL is the default head.
+typedef struct HeadChoice {
+    const char *policy, *value;
+    bool without_moves_left;
+} HeadChoice;
+
+// The error names the path and the cause.
+Net *net_load(const char *path, HeadChoice heads, Error *error);
+void net_free(Net *net);
+
+// For one position, with convolutions counted as direct ones and the heads' legal-move ops left out.
+double net_multiply_adds(const Net *net);

@@ -1,0 +1,137 @@
+#include "net/planes.h"
+
+#include <string.h>
+
+#include "chess/fen.h"
+
+enum { HISTORY_SLOTS = 8, SLOT_PLANES = 13, CASTLING_PLANE = 104, SIDE_PLANE = 108, ARMAGEDDON_PLANE = 110 };
+
+static bool is_canonical(InputFormat format) {
+    return format >= INPUT_CANONICAL;
+}
+
+static Bitboard as_seen_by(Color side, Bitboard set) {
+    return side == WHITE ? set : flip_ranks(set);
+}
+
+static Bitboard orient_set(Orientation orientation, Bitboard set) {
+    if (!orientation.flips || set == ALL_SQUARES)
+        return as_seen_by(orientation.side, set);
+    Bitboard oriented = 0;
+    while (set)
+        oriented |= square_bit(orient_square(orientation, pop_square(&set)));
+    return oriented;
+}
+
+// With our king on the h1-a8 diagonal, the first of these sets that the flip changes decides.
+static bool prefers_diagonal_flip(const Position *position, Orientation plain) {
+    const Bitboard *type = position->by_type;
+    const Bitboard sets[] = {position_occupied(position),
+                             position->by_color[position->side],
+                             type[KING],
+                             type[QUEEN],
+                             type[ROOK],
+                             type[KNIGHT],
+                             type[BISHOP]};
+    const Orientation flipped = {plain.side, plain.flips | FLIP_DIAGONAL};
+    for (int i = 0; i < COUNT_OF(sets); i++)
+        if (orient_set(flipped, sets[i]) != orient_set(plain, sets[i]))
+            return orient_set(flipped, sets[i]) < orient_set(plain, sets[i]);
+    return false;
+}
+
+Orientation planes_orientation(const Position *position, InputFormat format) {
+    Orientation orientation = {position->side, 0};
+    if (!is_canonical(format) || position->castling_rooks)
+        return orientation;
+    const int king = position_king(position, position->side);
+    if (file_of(king) <= FILE_D)
+        orientation.flips |= FLIP_FILES;
+    if (position->by_type[PAWN])
+        return orientation;
+    if (rank_of(orient_square(orientation, king)) >= 4)
+        orientation.flips |= FLIP_RANKS;
+    const int placed = orient_square(orientation, king);
+    const int diagonal = file_of(placed) + rank_of(placed);
+    if (diagonal > 7 || (diagonal == 7 && prefers_diagonal_flip(position, orientation)))
+        orientation.flips |= FLIP_DIAGONAL;
+    return orientation;
+}
+
+static void write_slot(Bitboard *slot, const GameEntry *entry, bool is_filler, Orientation orientation) {
+    Position position = entry->position;
+    if (is_filler && position.en_passant != NO_SQUARE) { // The one earlier move that a FEN gives away.
+        const Bitboard double_step =
+            square_bit(position.en_passant - 8) | square_bit(position.en_passant + 8);
+        position.by_type[PAWN] ^= double_step;
+        position.by_color[opponent_of(position.side)] ^= double_step;
+    }
+    for (int type = 0; type < PIECE_TYPES; type++) {
+        slot[type] = orient_set(orientation, position_pieces(&position, orientation.side, type));
+        slot[PIECE_TYPES + type] =
+            orient_set(orientation, position_pieces(&position, opponent_of(orientation.side), type));
+    }
+    slot[BOARD_PLANES] = entry->repeated_for_net ? ALL_SQUARES : 0;
+}
+
+// `index` is negative, and counts back from the game's first position.
+static bool allows_filler(const Position *first, HistoryFill fill, int index) {
+    if (fill == FILL_NO)
+        return index == -1 && first->en_passant != NO_SQUARE;
+    return fill == FILL_ALWAYS || !position_is_standard_start(first);
+}
+
+static void write_history(const Game *game, InputFormat format, HistoryFill fill, Orientation orientation,
+                          Bitboard *planes) {
+    const bool canonical = is_canonical(format);
+    const bool repeats_only = format == INPUT_CANONICAL_V2 || format == INPUT_CANONICAL_V2_ARMAGEDDON;
+    const int present = game->count - 1;
+    for (int index = present, slot = 0; slot < HISTORY_SLOTS; index--) {
+        const GameEntry *entry = &game->entries[MAX(index, 0)];
+        const Position *position = &entry->position;
+        if (canonical && index != present &&
+            (position->castling_rooks != game_position(game)->castling_rooks ||
+             position->en_passant != NO_SQUARE))
+            return;
+        if (index < 0 && (repeats_only || !allows_filler(position, fill, index)))
+            return;
+        if (!repeats_only || index == present || entry->repeated_for_net)
+            write_slot(planes + (ptrdiff_t)SLOT_PLANES * slot++, entry, index < 0, orientation);
+        if (canonical && position->clock == 0)
+            return;
+    }
+}
+
+static void write_castling(const Position *position, InputFormat format, Bitboard *planes) {
+    for (Bitboard rooks = position->castling_rooks; rooks;) {
+        const int rook = pop_square(&rooks);
+        const Color owner = rank_of(rook) == 0 ? WHITE : BLACK;
+        const int h_side = rook > position_king(position, owner);
+        if (format == INPUT_CLASSICAL)
+            planes[(owner == position->side ? 0 : 2) + h_side] = ALL_SQUARES;
+        else
+            planes[h_side] |= square_bit(relative_square(position->side, rook));
+    }
+}
+
+Orientation planes_encode(const Game *game, InputFormat format, HistoryFill fill, InputPlanes *planes) {
+    const Position *position = game_position(game);
+    const Orientation orientation = planes_orientation(position, format);
+    const Bitboard if_black = position->side == BLACK ? ALL_SQUARES : 0;
+    Bitboard *squares = planes->squares;
+    memset(squares, 0, sizeof planes->squares);
+    write_history(game, format, fill, orientation, squares);
+    write_castling(position, format, squares + CASTLING_PLANE);
+
+    if (!is_canonical(format)) {
+        squares[SIDE_PLANE] = if_black;
+    } else if (position->en_passant != NO_SQUARE) {
+        const int far_square = relative_square(position->side, square_at(file_of(position->en_passant), 7));
+        squares[SIDE_PLANE] = square_bit(orient_square(orientation, far_square));
+    }
+    if (format >= INPUT_HECTOPLIES_ARMAGEDDON)
+        squares[ARMAGEDDON_PLANE] = if_black;
+    squares[CLOCK_PLANE] = squares[INPUT_PLANES - 1] = ALL_SQUARES;
+    planes->clock = (float)position->clock / (format >= INPUT_HECTOPLIES ? 100.0F : 1.0F);
+    return orientation;
+}

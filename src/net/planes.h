@@ -1,0 +1,38 @@
+// A game as the 112 input planes of a net, seen by the side to move.
+#pragma once
+
+#include "chess/game.h"
+#include "net/net.h"
+
+enum {
+    INPUT_PLANES = 112,
+    BOARD_PLANES = 12, // The first: our pawns, knights, bishops, rooks, queens and king, then theirs.
+    CLOCK_PLANE = 109,
+};
+
+// A plane is 1 on its set squares, except the clock plane, which is `clock` there.
+typedef struct InputPlanes {
+    Bitboard squares[INPUT_PLANES];
+    float clock;
+} InputPlanes;
+
+// What stands in for the positions before the first one known.
+typedef enum { FILL_NO, FILL_FEN_ONLY, FILL_ALWAYS } HistoryFill;
+
+// How the board is turned for the net: flips that are applied in the order of their bits.
+typedef enum { FLIP_FILES = 1, FLIP_RANKS = 2, FLIP_DIAGONAL = 4 } Flip;
+
+typedef struct Orientation {
+    Color side;
+    unsigned flips; // After the ranks are reversed for Black. Only the canonical formats have any.
+} Orientation;
+
+Orientation planes_orientation(const Position *position, InputFormat format);
+
+static inline int orient_square(Orientation orientation, int square) {
+    square = relative_square(orientation.side, square);
+    square ^= (orientation.flips & FLIP_FILES ? 7 : 0) | (orientation.flips & FLIP_RANKS ? 56 : 0);
+    return orientation.flips & FLIP_DIAGONAL ? square_at(7 - rank_of(square), 7 - file_of(square)) : square;
+}
+
+Orientation planes_encode(const Game *game, InputFormat format, HistoryFill fill, InputPlanes *planes);

@@ -1,0 +1,21 @@
+// The 1858 moves that a policy head scores. The tables are filled before main() runs.
+#pragma once
+
+#include "net/planes.h"
+
+enum { POLICY_SIZE = 1858, POLICY_PLANES = 73 };
+
+// In the order of the indices, and of the attention head's outputs. A knight promotion is a plain move.
+typedef enum { POLICY_QUEEN, POLICY_ROOK, POLICY_BISHOP, POLICY_PLAIN } PolicyPromotion;
+
+typedef struct PolicyMove {
+    uint8_t from, to; // As the net sees the board.
+    uint8_t promotion;
+    uint8_t plane; // Where the convolution head puts its logit, on the from-square.
+} PolicyMove;
+
+const PolicyMove *policy_move(int index);
+int policy_index(Move move, Orientation orientation);
+
+// Where a queen or a knight could go from the square, on an empty board.
+Bitboard policy_reach(int square);

@@ -1,0 +1,12 @@
+// From a file on disk to its protobuf message. Files are known by content, never by name.
+#pragma once
+
+#include "base/error.h"
+#include "weights.pb-c.h"
+
+// Reads a gzip or plain file, or the net that is appended to an executable. Free the result with
+// pb__net__free_unpacked().
+Pb__Net *weights_file_read(const char *path, Error *error);
+
+// Whether the file starts as a net does. It reads a few bytes only.
+bool weights_file_has_magic(const char *path);
