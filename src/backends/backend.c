@@ -1,0 +1,115 @@
+#include "backends/backend.h"
+
+#include <assert.h>
+#include <math.h>
+#include <stdlib.h>
+
+#include "net/policy.h"
+
+static void close_lane(Lane *lane) {
+    if (lane->backend && lane->backend->ops->close_lane)
+        lane->backend->ops->close_lane(lane);
+    free(lane->batch.requests);
+    free(lane->batch.results);
+    *lane = (Lane){0};
+}
+
+static bool open_lane(Lane *lane, Backend *backend, int capacity, Error *error) {
+    lane->backend = backend;
+    lane->batch.capacity = capacity;
+    lane->batch.requests = malloc((size_t)capacity * sizeof(EvalRequest));
+    lane->batch.results = malloc((size_t)capacity * sizeof(EvalResult));
+    if (!lane->batch.requests || !lane->batch.results)
+        return FAIL(error, "out of memory for a batch of %d", capacity);
+    return !backend->ops->open_lane || backend->ops->open_lane(lane, error);
+}
+
+Lane *backend_lane(Backend *backend, int number, int capacity, Error *error) {
+    assert(number < MAX_THREADS && capacity > 0);
+    Lane *lane = &backend->lanes[number];
+    if (lane->batch.capacity < capacity) {
+        close_lane(lane);
+        if (!open_lane(lane, backend, capacity, error)) {
+            close_lane(lane);
+            return NULL;
+        }
+    }
+    lane->batch.count = 0;
+    lane->batch.cancel = NULL;
+    return lane;
+}
+
+void backend_close(Backend *backend) {
+    if (!backend)
+        return;
+    for (int i = 0; i < MAX_THREADS; i++)
+        close_lane(&backend->lanes[i]);
+    if (backend->ops->close)
+        backend->ops->close(backend);
+    free(backend);
+}
+
+void lane_add(Lane *lane, const Game *game, const MoveList *moves, HistoryFill fill) {
+    assert(lane->batch.count < lane->batch.capacity);
+    EvalRequest *request = &lane->batch.requests[lane->batch.count++];
+    const Orientation orientation =
+        planes_encode(game, lane->backend->traits.input_format, fill, &request->planes);
+    request->move_count = moves->count;
+    for (int i = 0; i < moves->count; i++)
+        request->policy_indices[i] = (uint16_t)policy_index(moves->moves[i], orientation);
+}
+
+bool lane_submit(Lane *lane, Error *error) {
+    const BackendOps *ops = lane->backend->ops;
+    return !ops->submit || ops->submit(lane, error);
+}
+
+static bool is_finite(const EvalResult *result, int move_count) {
+    float sum = result->wl + result->d + result->m;
+    for (int i = 0; i < move_count; i++)
+        sum += result->logits[i];
+    return isfinite(sum);
+}
+
+BatchStatus lane_wait(Lane *lane, Error *error) {
+    const BatchStatus status = lane->backend->ops->wait(lane, error);
+    for (int i = 0; i < lane->batch.count && status == BATCH_DONE; i++) {
+        if (!is_finite(&lane->batch.results[i], lane->batch.requests[i].move_count)) {
+            error_set(error, "the net's output on the %s backend is not finite", lane->backend->ops->name);
+            return BATCH_FAILED;
+        }
+    }
+    return status;
+}
+
+BatchStatus lane_evaluate(Lane *lane, Error *error) {
+    return lane_submit(lane, error) ? lane_wait(lane, error) : BATCH_FAILED;
+}
+
+void eval_set_value(EvalResult *result, const float *outputs, int count) {
+    if (count == 1) {
+        result->wl = tanhf(outputs[0]);
+        result->d = 0;
+        return;
+    }
+    const float largest = fmaxf(outputs[0], fmaxf(outputs[1], outputs[2]));
+    const float win = expf(outputs[0] - largest);
+    const float draw = expf(outputs[1] - largest);
+    const float loss = expf(outputs[2] - largest);
+    result->wl = (win - loss) / (win + draw + loss);
+    result->d = draw / (win + draw + loss);
+}
+
+void eval_priors(const EvalResult *result, int move_count, float temperature, float *priors) {
+    float largest = -INFINITY;
+    for (int i = 0; i < move_count; i++)
+        largest = MAX(largest, result->logits[i]);
+    const float sharpness = 1 / temperature;
+    float sum = 0;
+    for (int i = 0; i < move_count; i++) {
+        priors[i] = expf((result->logits[i] - largest) * sharpness);
+        sum += priors[i];
+    }
+    for (int i = 0; i < move_count; i++)
+        priors[i] /= sum;
+}

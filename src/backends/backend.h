@@ -1,0 +1,99 @@
+// The contract between the search and whatever evaluates its positions.
+//
+// A Backend holds what all threads share, such as packed weights. A Lane is one thread's handle on it: a
+// batch, and the memory to compute it in. Several lanes may be in flight at once.
+#pragma once
+
+#include "base/keys.h"
+#include "net/planes.h"
+#include "os/thread.h"
+
+enum { MAX_BATCH = 1024 };
+
+typedef struct EvalRequest {
+    InputPlanes planes;
+    int move_count;
+    uint16_t policy_indices[MAX_MOVES]; // Of the legal moves.
+} EvalRequest;
+
+// For the side to move.
+typedef struct EvalResult {
+    float wl, d; // The chance of a win less that of a loss; the chance of a draw.
+    float m;     // Plies left, or 0 without that head.
+    float error; // The net's estimate of its own error in wl, or 0. No backend computes that head yet.
+    float logits[MAX_MOVES]; // In the order of the request's moves.
+} EvalResult;
+
+typedef struct Batch {
+    int count, capacity;
+    EvalRequest *requests;
+    EvalResult *results;
+    const atomic_bool *cancel; // Optional. Once it is true, the backend may give the batch up.
+} Batch;
+
+typedef enum { BATCH_DONE, BATCH_CANCELLED, BATCH_FAILED } BatchStatus;
+
+typedef struct Backend Backend;
+
+typedef struct Lane {
+    Backend *backend;
+    Batch batch;
+    void *state; // The backend's own.
+} Lane;
+
+typedef struct BackendConfig {
+    const Net *net; // NULL unless the backend needs one. It is freed after open().
+    KeyList keys;
+    Notifier notifier;
+} BackendConfig;
+
+typedef struct BackendOps {
+    const char *name;
+    bool needs_net;
+    // Sets `state`, `batch_size` and `details`, and without a net `traits`. close() follows even a failure.
+    bool (*open)(Backend *backend, const BackendConfig *config, Error *error);
+    void (*close)(Backend *backend);
+    // Optional. close_lane() follows even a failure.
+    bool (*open_lane)(Lane *lane, Error *error);
+    void (*close_lane)(Lane *lane);
+    // The batch is the backend's from submit() until wait() returns. A backend that computes on the CPU has
+    // no submit(), and does its work in wait(): so the search's threads are the only ones that compute.
+    bool (*submit)(Lane *lane, Error *error);
+    BatchStatus (*wait)(Lane *lane, Error *error);
+} BackendOps;
+
+struct Backend {
+    const BackendOps *ops;
+    void *state;
+    NetTraits traits;
+    int batch_size;       // What the search should gather, unless told otherwise.
+    double multiply_adds; // For one position; 0 without a net.
+    char details[128];    // Such as the instruction set, for the line that announces it.
+    Lane lanes[MAX_THREADS];
+};
+
+// The lane of that number, with room for `capacity` positions and an empty batch. Lanes stay open, so asking
+// again is free. Call it from one thread.
+Lane *backend_lane(Backend *backend, int number, int capacity, Error *error);
+void backend_close(Backend *backend);
+
+// Appends the game's last position to the lane's batch.
+void lane_add(Lane *lane, const Game *game, const MoveList *moves, HistoryFill fill);
+
+bool lane_submit(Lane *lane, Error *error);
+
+// A result that is not finite fails the batch.
+BatchStatus lane_wait(Lane *lane, Error *error);
+
+// Both of those.
+BatchStatus lane_evaluate(Lane *lane, Error *error);
+
+// Sets wl and d from a value head's outputs: three logits for win, draw and loss, or one number for tanh.
+void eval_set_value(EvalResult *result, const float *outputs, int count);
+
+// The softmax of the logits over `temperature`.
+void eval_priors(const EvalResult *result, int move_count, float temperature, float *priors);
+
+static inline bool batch_is_cancelled(const Batch *batch) {
+    return batch->cancel && atomic_load_explicit(batch->cancel, memory_order_relaxed);
+}

@@ -1,0 +1,58 @@
+#include "backends/blas/blas.h"
+
+#include <cblas.h>
+#include <string.h>
+
+#include "backends/cpu/cpu.h"
+#include "os/library.h"
+
+static struct {
+    __typeof__(cblas_sgemm) *sgemm;
+    __typeof__(openblas_set_num_threads) *set_num_threads;
+    __typeof__(openblas_get_corename) *get_corename;
+} openblas;
+
+static void blas_product(const Product *p) {
+    const bool has_terms = p->bias || p->skip;
+    for (ptrdiff_t row = 0; has_terms && row < p->rows; row++) {
+        float *out = p->out + row * p->out_stride;
+        memcpy(out, p->skip ? p->skip + row * p->skip_stride : p->bias, (size_t)p->outputs * sizeof *out);
+        for (int o = 0; p->skip && p->bias && o < p->outputs; o++)
+            out[o] += p->bias[o];
+    }
+    openblas.sgemm(CblasRowMajor, CblasNoTrans, CblasNoTrans, p->rows, p->outputs, p->inputs, 1, p->in,
+                   (blasint)p->in_stride, p->weights, (blasint)p->weight_stride, has_terms ? 1 : 0, p->out,
+                   (blasint)p->out_stride);
+    const Kernels *ours = p->activation == ACTIVATION_NONE ? NULL : kernels_for(isa_best());
+    for (ptrdiff_t row = 0; ours && row < p->rows; row++)
+        ours->activate(p->out + row * p->out_stride, p->outputs, p->activation);
+}
+
+static bool blas_open(Backend *backend, const BackendConfig *config, Error *error) {
+    const LibrarySymbol symbols[] = {
+        {"cblas_sgemm", &openblas.sgemm},
+        {"openblas_set_num_threads", &openblas.set_num_threads},
+        {"openblas_get_corename", &openblas.get_corename},
+    };
+    if (!library_load("libopenblas.so.0", symbols, COUNT_OF(symbols), error)) {
+        error_prefix(error, "install OpenBLAS (libopenblas0), or use the cpu backend");
+        return false;
+    }
+    openblas.set_num_threads(1); // Each search thread calls it, and `Threads` must bound them all.
+    text_append(backend->details, sizeof backend->details, "OpenBLAS for %s, fp32", openblas.get_corename());
+
+    Kernels kernels = *kernels_for(isa_best());
+    kernels.panel = 0;
+    kernels.product = blas_product;
+    return cpu_open_with(backend, config, &kernels, error);
+}
+
+const BackendOps blas_backend = {
+    .name = "blas",
+    .needs_net = true,
+    .open = blas_open,
+    .close = cpu_close,
+    .open_lane = cpu_open_lane,
+    .close_lane = cpu_close_lane,
+    .wait = cpu_wait,
+};

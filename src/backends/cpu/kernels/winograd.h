@@ -1,0 +1,106 @@
+// The two transforms of Winograd convolution, on one vector of channels at a time.
+// Tile 2i + j covers ranks 4i to 4i + 3 and files 4j to 4j + 3. Point 6u + v is u along the ranks.
+#pragma once
+
+#include "backends/cpu/kernels/activation.h"
+
+// Six samples along a line, to their values at 0, NEAR, -NEAR, FAR, -FAR and infinity.
+ALWAYS_INLINE void to_points(const Vec d[6], Vec points[6]) {
+    const float a = WINOGRAD_NEAR;
+    const float b = WINOGRAD_FAR;
+    const Vec even_near = vec_fma(vec_set(-b * b), d[2], d[4]);
+    const Vec odd_near = vec_fma(vec_set(-b * b), d[1], d[3]);
+    const Vec even_far = vec_fma(vec_set(-a * a), d[2], d[4]);
+    const Vec odd_far = vec_fma(vec_set(-a * a), d[1], d[3]);
+    points[0] = vec_fma(vec_set(-a * a), vec_fma(vec_set(-b * b), d[0], d[2]), even_near);
+    points[1] = vec_fma(vec_set(a), odd_near, even_near);
+    points[2] = vec_fma(vec_set(-a), odd_near, even_near);
+    points[3] = vec_fma(vec_set(b), odd_far, even_far);
+    points[4] = vec_fma(vec_set(-b), odd_far, even_far);
+    points[5] = vec_fma(vec_set(-a * a), odd_near, vec_fma(vec_set(-b * b), d[3], d[5]));
+}
+
+// Six products at those points, to four outputs along a line.
+ALWAYS_INLINE void from_points(const Vec m[6], Vec out[4]) {
+    const float a = WINOGRAD_NEAR;
+    const float b = WINOGRAD_FAR;
+    const Vec even_near = m[1] + m[2];
+    const Vec odd_near = m[1] - m[2];
+    const Vec even_far = m[3] + m[4];
+    const Vec odd_far = m[3] - m[4];
+    out[0] = m[0] + even_near + even_far;
+    out[1] = vec_fma(vec_set(a), odd_near, vec_set(b) * odd_far);
+    out[2] = vec_fma(vec_set(a * a), even_near, vec_set(b * b) * even_far);
+    out[3] = vec_fma(vec_set(a * a * a), odd_near, vec_fma(vec_set(b * b * b), odd_far, m[5]));
+}
+
+// A line of the board has two overlapping tiles, each with one sample off the edge.
+ALWAYS_INLINE void line_to_points(const Vec line[8], int half, Vec points[6]) {
+    Vec samples[6];
+    UNROLLED for (int i = 0; i < 6; i++) {
+        const int at = 4 * half + i - 1;
+        samples[i] = at >= 0 && at < 8 ? line[at] : vec_set(0);
+    }
+    to_points(samples, points);
+}
+
+ALWAYS_INLINE void winograd_in_vector(const float *board, ptrdiff_t channels, float *out, ptrdiff_t stride,
+                                      int lanes) {
+    Vec by_rank_point[2][6][8];
+    Vec points[6];
+    for (int file = 0; file < 8; file++) {
+        Vec line[8];
+        UNROLLED for (int rank = 0; rank < 8; rank++) line[rank] =
+            vec_load_some(board + square_at(file, rank) * channels, lanes);
+        UNROLLED for (int i = 0; i < 2; i++) {
+            line_to_points(line, i, points);
+            UNROLLED for (int u = 0; u < 6; u++) by_rank_point[i][u][file] = points[u];
+        }
+    }
+    for (ptrdiff_t u = 0; u < 6; u++) {
+        UNROLLED for (int tile = 0; tile < WINOGRAD_TILES; tile++) {
+            line_to_points(by_rank_point[tile / 2][u], tile % 2, points);
+            UNROLLED for (int v = 0; v < 6; v++)
+                vec_store_some(out + (6 * u + v) * stride + tile * channels, points[v], lanes);
+        }
+    }
+}
+
+static void winograd_in(const float *board, int channels, float *points, ptrdiff_t stride) {
+    FOR_EACH_VECTOR(c, lanes, channels, winograd_in_vector(board + c, channels, points + c, stride, lanes));
+}
+
+// `corner` is the offset of the tile's first square and of the channel, in out and skip.
+ALWAYS_INLINE void winograd_out_vector(const float *points, ptrdiff_t stride, ptrdiff_t channels, Vec bias,
+                                       const Finish *finish, ptrdiff_t corner, int lanes) {
+    const Vec floor = fused_floor(finish->activation);
+    Vec by_rank[4][6];
+    Vec line[4];
+    UNROLLED for (int v = 0; v < 6; v++) {
+        Vec column[6];
+        UNROLLED for (int u = 0; u < 6; u++) column[u] = vec_load_some(points + (6 * u + v) * stride, lanes);
+        from_points(column, line);
+        UNROLLED for (int rank = 0; rank < 4; rank++) by_rank[rank][v] = line[rank];
+    }
+    UNROLLED for (int rank = 0; rank < 4; rank++) {
+        from_points(by_rank[rank], line);
+        UNROLLED for (int file = 0; file < 4; file++) {
+            const ptrdiff_t at = corner + square_at(file, rank) * channels;
+            Vec value = line[file] + bias;
+            if (finish->skip)
+                value += vec_load_some(finish->skip + at, lanes);
+            vec_store_some(finish->out + at, vec_max(floor, value), lanes);
+        }
+    }
+}
+
+static void winograd_out(const float *points, ptrdiff_t stride, int channels, Finish finish) {
+    for (int tile = 0; tile < WINOGRAD_TILES; tile++, points += channels) {
+        const ptrdiff_t corner = (ptrdiff_t)square_at(4 * (tile % 2), 4 * (tile / 2)) * channels;
+        FOR_EACH_VECTOR(c, lanes, channels,
+                        winograd_out_vector(points + c, stride, channels,
+                                            vec_load_some(finish.bias + c, lanes), &finish, corner + c,
+                                            lanes));
+    }
+    activate_rest(finish.out, (ptrdiff_t)SQUARES * channels, finish.activation);
+}

@@ -1,0 +1,9 @@
+// The ops that end a head.
+#pragma once
+
+#include "backends/backend.h"
+#include "backends/cpu/program.h"
+
+// `in` is the position's part of the op's input.
+void write_result(const Kernels *kernels, const Instruction *instruction, const float *in,
+                  const EvalRequest *request, EvalResult *result);
