@@ -1,0 +1,106 @@
+#include "mcts/contempt.h"
+
+#include <math.h>
+
+#define PER_ELO (M_LN10 / 200)
+
+static double scale_at_draw_rate(double rate) {
+    return 1 / log((1 + rate) / (1 - rate));
+}
+
+static double sech_squared(double x) {
+    return 1 / (cosh(x) * cosh(x));
+}
+
+static void from_draw_rates(const ContemptParams *params, double lead, double *ratio, double *shift) {
+    const double reference = scale_at_draw_rate(params->draw_rate_reference);
+    const double target =
+        params->draw_rate_target > 0 ? scale_at_draw_rate(fmax(params->draw_rate_target, 0.001)) : reference;
+    const double bias = params->book_exit_bias;
+    *ratio = target / reference;
+    *shift = PER_ELO * lead * target / (reference * reference) /
+             (sech_squared((1 - bias) / (2 * target)) + sech_squared((1 + bias) / (2 * target)));
+}
+
+// These three are lc0's fit to engine games: a rating for game pairs, and the scale and centre at that
+// rating.
+static double pair_elo(double elo) {
+    return elo + 125 * log1p(exp((2737 - elo) / 250));
+}
+
+static double scale_at_elo(double elo) {
+    return 1 / (1.0 / 15 + exp(elo / 425 - 6.75));
+}
+
+static double centre_at_elo(double elo) {
+    return -PER_ELO * 15 * 425 * log1p(exp(6.75 - elo / 425) / 15);
+}
+
+static void from_calibration(const ContemptParams *params, double lead, double *ratio, double *shift) {
+    const double reference = scale_at_draw_rate(params->draw_rate_reference);
+    const double ours = pair_elo(params->calibration_elo);
+    const double theirs = pair_elo((double)params->calibration_elo - lead);
+    *ratio = hypot(scale_at_elo(ours), scale_at_elo(theirs)) / M_SQRT2 / reference;
+    *shift = (centre_at_elo(ours) - centre_at_elo(theirs)) / (reference * reference);
+}
+
+Contempt contempt_for(const ContemptParams *params, Color engine, bool is_playing) {
+    const double lead = CLAMP(params->elo_lead, -params->max_elo_lead, params->max_elo_lead);
+    double ratio = 1;
+    double shift = 0;
+    (params->calibration_elo > 0 ? from_calibration : from_draw_rates)(params, lead, &ratio, &shift);
+    shift *= (double)params->attenuation;
+    if (params->mode == CONTEMPT_BLACK || (params->mode == CONTEMPT_PLAY && engine == BLACK))
+        shift = -shift;
+    // Also for -0, since the graph's signature hashes the bits; and where extreme settings overflow.
+    if (params->mode == CONTEMPT_DISABLE || (params->mode == CONTEMPT_PLAY && !is_playing) ||
+        !isnormal((float)shift))
+        shift = 0;
+    return (Contempt){(float)ratio, (float)shift, params->max_scale, params->objectivity};
+}
+
+static bool to_logistic(Score score, float *centre, float *scale) {
+    const float margin = 1e-4F;
+    const float win = (1 + score.wl - score.d) / 2;
+    const float loss = (1 - score.wl - score.d) / 2;
+    if (fminf(win, fminf(score.d, loss)) <= margin)
+        return false;
+    const float a = logf(1 / loss - 1);
+    const float b = logf(1 / win - 1);
+    *scale = 2 / (a + b);
+    *centre = (a - b) / (a + b);
+    return true;
+}
+
+static Score from_logistic(float centre, float scale, float plies) {
+    scale = fmaxf(scale, 1e-6F);
+    const float win = 1 / (1 + expf((1 - centre) / scale));
+    const float loss = 1 / (1 + expf((1 + centre) / scale));
+    return (Score){win - loss, fmaxf(0, 1 - win - loss), plies};
+}
+
+static float shift_for(const Contempt *contempt, Color side, float scale) {
+    const float capped = fminf(scale, contempt->max_scale);
+    return (side == WHITE ? contempt->shift : -contempt->shift) * capped * capped;
+}
+
+Score contempt_apply(const Contempt *contempt, Score score, Color side) {
+    float centre = 0;
+    float scale = 0;
+    if ((contempt->ratio == 1 && contempt->shift == 0) || !to_logistic(score, &centre, &scale))
+        return score;
+    return from_logistic(centre + shift_for(contempt, side, scale),
+                         contempt->ratio * fminf(scale, contempt->max_scale), score.m);
+}
+
+float contempt_for_display(const Contempt *contempt, Score *score, Color side) {
+    float centre = 0;
+    float scale = 0;
+    if (!to_logistic(*score, &centre, &scale))
+        return 0;
+    if (contempt->shift != 0) {
+        centre -= shift_for(contempt, side, scale / contempt->ratio) * contempt->objectivity;
+        *score = from_logistic(centre, scale, score->m);
+    }
+    return centre;
+}

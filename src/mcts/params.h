@@ -1,0 +1,96 @@
+// What steers a search. The option table gives each field its name, default and range.
+#pragma once
+
+#include "net/planes.h"
+#include "os/thread.h"
+
+// The weight of exploration at a node of n visits is init + factor * ln(1 + n / base).
+typedef struct Cpuct {
+    float init, base, factor;
+} Cpuct;
+
+typedef enum { FPU_REDUCTION, FPU_ABSOLUTE, FPU_SAME } FpuStrategy;
+
+// The value of a move that has no visit yet.
+typedef struct Fpu {
+    FpuStrategy strategy;
+    float value;
+} Fpu;
+
+typedef struct MovesLeftParams {
+    float max_effect, threshold, slope;
+    float constant_factor, scaled_factor, quadratic_factor;
+} MovesLeftParams;
+
+typedef struct TemperatureParams {
+    float initial, endgame;
+    int decay_moves, decay_delay_moves, cutoff_move;
+    float value_cutoff, visit_offset;
+} TemperatureParams;
+
+// How many visits of a batch may run into a leaf that is already in flight: it grows with the search.
+typedef struct CollisionParams {
+    int most, ramp_start, ramp_end;
+    float ramp_power;
+} CollisionParams;
+
+typedef enum { CONTEMPT_PLAY, CONTEMPT_WHITE, CONTEMPT_BLACK, CONTEMPT_DISABLE } ContemptMode;
+
+typedef struct ContemptParams {
+    ContemptMode mode;
+    float elo_lead, max_elo_lead, attenuation;
+    float calibration_elo, objectivity;
+    float draw_rate_reference, draw_rate_target, book_exit_bias, max_scale;
+} ContemptParams;
+
+typedef struct SearchParams {
+    int threads;    // 0 is every core that is allowed.
+    int batch_size; // 0 is the backend's wish.
+    int seed;       // 0 is a new one for each search.
+    int multi_pv;
+
+    Cpuct cpuct, root_cpuct;
+    bool root_has_own_cpuct;
+    Fpu fpu, root_fpu;
+    MovesLeftParams moves_left;
+    float draw_score; // For White.
+    bool two_fold_draws, sticky_endgames;
+
+    float policy_temperature;
+    HistoryFill history_fill;
+    ContemptParams contempt;
+    float noise_share, noise_alpha;
+    TemperatureParams temperature;
+
+    CollisionParams collisions;
+    bool out_of_order;
+    float out_of_order_factor;
+
+    float smart_pruning_factor;
+    int smart_pruning_min_batches;
+    float min_kld_gain;
+    int kld_interval;
+    bool nodes_as_playouts;
+    float nps_limit;
+} SearchParams;
+
+static inline int search_thread_count(const SearchParams *params) {
+    return params->threads ? params->threads : thread_allowed_cores();
+}
+
+// Both in milliseconds from the start of the clock; infinite without a time limit.
+typedef struct TimeBudget {
+    double target;      // When to answer.
+    double latest;      // When to answer even though the root has no evaluation yet.
+    bool may_end_early; // By smart pruning. Not when the user asked for an amount of search.
+} TimeBudget;
+
+// The first limit that is reached ends the search. A count of 0 is no limit.
+typedef struct SearchLimits {
+    TimeBudget time;
+    int64_t nodes;
+    int depth, mate;
+    bool infinite;       // No answer before search_stop().
+    bool ponder;         // Likewise, and the clock stands, until search_ponder_hit().
+    MoveList root_moves; // Empty for all.
+} SearchLimits;

@@ -1,0 +1,41 @@
+// What a search has found, as a copy that needs no access to the graph.
+#pragma once
+
+#include "mcts/contempt.h"
+
+enum { MAX_PV_LENGTH = 128 };
+
+// For the side to move at the root.
+typedef struct MoveReport {
+    Move move;
+    uint32_t visits, in_flight;
+    Score score; // The root's, if the move has no visit.
+    Bounds bounds;
+    float prior, q, u, claim; // As selection sees them.
+    bool has_own_wl;
+    float own_wl; // The net's opinion of the position after the move.
+    int pv_length;
+    Move pv[MAX_PV_LENGTH]; // Only for the first `line_count` moves. It ends where the game would.
+} MoveReport;
+
+typedef struct SearchReport {
+    Position position;
+    NetTraits traits;
+    Contempt contempt;
+
+    int depth, seldepth; // The mean and the greatest depth of this search's visits; the root is 1.
+    double elapsed_ms;
+    int64_t nodes;                 // With those of earlier searches.
+    int64_t playouts, evaluations; // Of this search.
+    double working_ms;             // Since its first result, for rates.
+    int fullness;                  // Of the graph, in thousandths.
+
+    MoveReport root; // `prior` is that of the visited moves together.
+    int move_count, line_count;
+    MoveReport moves[MAX_MOVES]; // The best first. None if the game is over, or the search has failed.
+} SearchReport;
+
+// Moves until mate: positive if the move wins, negative if it loses, 0 if neither is proven.
+static inline int mate_distance(Bounds bounds, Score score) {
+    return is_proven(bounds) ? bounds.lower * ((int)score.m / 2 + 1) : 0;
+}

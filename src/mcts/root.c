@@ -1,0 +1,116 @@
+// Setting up the root. Its node is shared with earlier searches, which may have had another history.
+#include "mcts/state.h"
+#include "os/clock.h"
+
+int64_t root_visits(const Search *search) {
+    const Node *root = root_node(search);
+    int64_t visits = 1;
+    for (int i = 0; i < root->edge_count; i++)
+        visits += search->view.allowed[i] ? graph_edges(search->graph, root)[i].visits : 0;
+    return visits;
+}
+
+// Makes the edge say what the graph now knows of the position that the move leads to in this game.
+static void refresh_edge(Search *search, Edge *edge, Move move) {
+    const Graph *graph = search->graph;
+    game_push(&search->line, move);
+    const bool is_threefold = game_last(&search->line)->repetitions >= 2;
+    const NodeId id = graph_follow(graph, edge->child, node_key(&search->line));
+    game_pop(&search->line);
+    const bool has_child = id && graph_node(graph, id)->state == NODE_READY;
+    if (!edge->visits || is_threefold || (is_proven(edge_bounds(edge)) && !has_child))
+        return;
+    if (!has_child) {
+        *edge = fresh_edge();
+        return;
+    }
+    const Node *child = graph_node(graph, id);
+    const Summary summary = node_summarize(child, graph_edges(graph, child), search->params.sticky_endgames);
+    edge->child = id;
+    if (!is_proven(summary.bounds))
+        edge->visits = MIN(edge->visits, summary.visits);
+    edge_absorb(edge, &summary, 0);
+}
+
+// All the root's moves get an edge, since noise and `searchmoves` break the order of the priors.
+static void open_root(Search *search) {
+    Node *root = root_node(search);
+    const MoveList *wanted = &search->limits.root_moves;
+    graph_open_edges(search->graph, root, root->move_count);
+    monitor_enter(&search->monitor);
+    for (int i = 0; i < root->move_count; i++) {
+        refresh_edge(search, &graph_edges(search->graph, root)[i], root->moves[i].move);
+        search->view.priors[i] = node_prior(root, i);
+        search->view.allowed[i] = !wanted->count || move_list_find(wanted, root->moves[i].move) >= 0;
+    }
+    search->access = GRAPH_READABLE;
+    monitor_wake_all(&search->monitor);
+    monitor_leave(&search->monitor);
+}
+
+static void add_noise(Search *search, float *priors, int count) {
+    const SearchParams *params = &search->params;
+    if (params->noise_share <= 0 || params->noise_alpha <= 0)
+        return;
+    double samples[MAX_MOVES];
+    double total = 0;
+    for (int i = 0; i < count; i++) {
+        samples[i] = random_gamma(&search->random, params->noise_alpha);
+        total += samples[i];
+    }
+    for (int i = 0; i < count && total > 0; i++)
+        priors[i] += params->noise_share * ((float)(samples[i] / total) - priors[i]);
+}
+
+// `priors` is in the order of the legal moves.
+static void adopt_evaluation(Search *search, Score own, float *priors, bool is_new) {
+    Node *root = root_node(search);
+    monitor_enter(&search->monitor);
+    add_noise(search, priors, root->move_count);
+    spin_lock(&root->lock);
+    root->own = own;
+    for (int i = 0; i < root->move_count; i++)
+        search->view.priors[i] = priors[move_list_find(&search->legal_moves, root->moves[i].move)];
+    const int64_t reused = is_new ? 0 : root_visits(search);
+    spin_unlock(&root->lock);
+
+    // Edges count their visits in 32 bits.
+    const int64_t visits_left = (int64_t)4e9 - reused;
+    const int64_t wanted = search->limits.nodes - (search->params.nodes_as_playouts ? 0 : reused);
+    search->playout_limit = search->limits.nodes ? MIN(wanted, visits_left) : visits_left;
+    search->allowance = search->playout_limit - is_new;
+    search->first_result_time = clock_ms();
+    monitor_leave(&search->monitor);
+}
+
+BatchStatus root_prepare(Search *search, Lane *lane, Error *error) {
+    Graph *graph = search->graph;
+    const NodeKey key = node_key(&search->game);
+    search->root = graph_find(graph, key);
+    if (!graph_has_room(graph))
+        search->root = graph_collect(graph, search->root);
+    if (!search->root)
+        search->root = graph_add(graph, key, &search->legal_moves);
+    Node *root = root_node(search);
+    const bool is_new = root->state != NODE_READY;
+    if (!is_new)
+        open_root(search);
+
+    lane_add(lane, &search->game, &search->legal_moves, search->params.history_fill);
+    const BatchStatus status = lane_evaluate(lane, error);
+    if (status != BATCH_DONE)
+        return status;
+    const EvalResult *result = &lane->batch.results[0];
+    const Score own = contempt_apply(&search->contempt, (Score){result->wl, result->d, result->m},
+                                     game_position(&search->game)->side);
+    float priors[MAX_MOVES];
+    eval_priors(result, root->move_count, search->params.policy_temperature, priors);
+    if (is_new) {
+        node_set_evaluation(root, own, priors);
+        open_root(search);
+    }
+    adopt_evaluation(search, own, priors, is_new);
+    search_account(search,
+                   &(Tally){.playouts = is_new, .evaluations = 1, .depth_sum = is_new, .seldepth = 1});
+    return BATCH_DONE;
+}

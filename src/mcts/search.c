@@ -1,0 +1,169 @@
+#include "mcts/search.h"
+
+#include <stdlib.h>
+
+#include "chess/movegen.h"
+#include "mcts/worker.h"
+#include "os/clock.h"
+
+static void search_free(Search *search) {
+    game_free(&search->game);
+    game_free(&search->line);
+    monitor_destroy(&search->monitor);
+    free(search);
+}
+
+Search *search_start(const Game *game, const SearchParams *params, const SearchLimits *limits,
+                     SearchListener listener, Error *error) {
+    const double now = clock_ms();
+    Search *search = calloc(1, sizeof *search);
+    if (!search) {
+        error_set(error, "out of memory for a search");
+        return NULL;
+    }
+    const Position *root = game_position(game);
+    monitor_init(&search->monitor);
+    search->params = *params;
+    search->limits = *limits;
+    search->listener = listener;
+    search->contempt = contempt_for(&params->contempt, root->side, !limits->infinite);
+    search->start_time = search->clock_start = now;
+    search->pondering = limits->ponder;
+    search->random.state =
+        hash_mix(params->seed ? (uint64_t)params->seed : (uint64_t)(now * 1e6)) ^ root->key;
+    search->owners = 2;
+    generate_moves(root, &search->legal_moves);
+    search->halted = search->finished = !search->legal_moves.count;
+    if (game_copy(&search->game, game, 0, error) && game_copy(&search->line, game, MAX_PV_LENGTH, error) &&
+        thread_start(&search->timekeeper, keep_time, search, error))
+        return search;
+    search_free(search);
+    return NULL;
+}
+
+void search_release(Search *search) {
+    if (search && atomic_fetch_sub(&search->owners, 1) == 1)
+        search_free(search);
+}
+
+void search_stop(Search *search) {
+    monitor_enter(&search->monitor);
+    if (!search->stop_requested)
+        search->stop_time = clock_ms();
+    search->stop_requested = true;
+    monitor_wake_all(&search->monitor);
+    monitor_leave(&search->monitor);
+}
+
+void search_ponder_hit(Search *search) {
+    monitor_enter(&search->monitor);
+    if (search->pondering && !search->stop_requested) {
+        search->pondering = false;
+        search->clock_start = clock_ms();
+    }
+    monitor_wake_all(&search->monitor);
+    monitor_leave(&search->monitor);
+}
+
+bool search_has_answered(Search *search) {
+    return search->answered;
+}
+
+bool search_is_open_ended(Search *search) {
+    monitor_enter(&search->monitor);
+    const bool waits =
+        (search->limits.infinite || search->pondering) && !search->stop_requested && !search->failed;
+    monitor_leave(&search->monitor);
+    return waits;
+}
+
+double search_await_answer(Search *search) {
+    thread_join(&search->timekeeper);
+    return search->pondering ? -1 : search->answer_time - search->clock_start;
+}
+
+void search_fail(Search *search) {
+    monitor_enter(&search->monitor);
+    search->halted = search->failed = true;
+    monitor_wake_all(&search->monitor);
+    monitor_leave(&search->monitor);
+}
+
+// Of everything that changes what an evaluation puts into a node, or what is proven from it.
+static uint64_t graph_signature(const Search *search) {
+    const SearchParams *params = &search->params;
+    const Contempt *contempt = &search->contempt;
+    const float settings[] = {params->policy_temperature,
+                              (float)params->history_fill,
+                              params->sticky_endgames,
+                              contempt->ratio,
+                              contempt->shift,
+                              contempt->max_scale};
+    uint64_t signature = 0;
+    for (int i = 0; i < COUNT_OF(settings); i++) {
+        uint32_t bits;
+        memcpy(&bits, &settings[i], sizeof bits);
+        signature = hash_mix(signature + bits);
+    }
+    return signature;
+}
+
+// From here on the timekeeper answers from a snapshot, and the graph is ours alone.
+static void withdraw_graph(Search *search) {
+    monitor_enter(&search->monitor);
+    if (search->access == GRAPH_READABLE) {
+        report_build(search, &search->snapshot);
+        search->access = GRAPH_BUSY;
+    }
+    monitor_leave(&search->monitor);
+}
+
+static void make_room(Search *search) {
+    withdraw_graph(search);
+    search->root = graph_collect(search->graph, search->root);
+    search->graph_is_full = false;
+    monitor_enter(&search->monitor);
+    search->access = GRAPH_READABLE;
+    monitor_leave(&search->monitor);
+}
+
+static bool run_workers(Search *search, Worker *workers, int count, Error *error) {
+    if (root_prepare(search, workers[0].lane, error) == BATCH_FAILED)
+        return false;
+    while (!search->halted) {
+        if (search->graph_is_full)
+            make_room(search);
+        thread_run_each(worker_run, workers, sizeof *workers, count);
+    }
+    for (int i = 0; i < count; i++)
+        if (workers[i].failed)
+            return FAIL(error, "%s", workers[i].error.message);
+    return true;
+}
+
+bool search_run(Search *search, Graph *graph, Backend *backend, Error *error) {
+    if (search->halted)
+        return true;
+    const uint64_t signature = graph_signature(search);
+    if (graph->signature != signature)
+        graph_clear(graph);
+    graph->signature = signature;
+    search->graph = graph;
+    search->traits = backend->traits;
+
+    const int count = search_thread_count(&search->params);
+    const int batch_size = search->params.batch_size ? search->params.batch_size : backend->batch_size;
+    Worker *workers = calloc((size_t)count, sizeof *workers);
+    bool ok = workers || FAIL(error, "out of memory for the search threads");
+    for (int i = 0; ok && i < count; i++) {
+        Lane *lane = backend_lane(backend, i, batch_size, error);
+        ok = lane && worker_init(&workers[i], search, lane, batch_size, error);
+    }
+    ok = ok && run_workers(search, workers, count, error);
+    search->halted = true;
+    withdraw_graph(search);
+    for (int i = 0; workers && i < count; i++)
+        worker_free(&workers[i]);
+    free(workers);
+    return ok;
+}

@@ -1,0 +1,124 @@
+#include "mcts/select.h"
+
+#include <math.h>
+
+static float prior_of(const Selector *selector, int index) {
+    return selector->root ? selector->root->priors[index] : node_prior(selector->node, index);
+}
+
+Selector selector_for(const SearchParams *params, const Graph *graph, const Node *node, const RootView *root,
+                      Color side, bool has_moves_left) {
+    const Edge *edges = graph_edges(graph, node);
+    Selector selector = {
+        .params = params,
+        .node = node,
+        .root = root,
+        // A proven root is still searched, and needs its mean for that.
+        .summary = node_summarize(node, edges, params->sticky_endgames && !root),
+        .draw_score = side == WHITE ? params->draw_score : -params->draw_score,
+    };
+    for (int i = 0; i < node->edge_count; i++)
+        selector.visited_policy += edges[i].visits ? prior_of(&selector, i) : 0;
+
+    const Score mean = selector.summary.score;
+    const float visits = (float)selector.summary.visits;
+    const Cpuct *cpuct = root && params->root_has_own_cpuct ? &params->root_cpuct : &params->cpuct;
+    const Fpu *fpu = root && params->root_fpu.strategy != FPU_SAME ? &params->root_fpu : &params->fpu;
+    selector.exploration =
+        (cpuct->init + cpuct->factor * logf(1 + visits / cpuct->base)) * sqrtf(MAX(visits - 1, 1));
+    selector.first_play_value =
+        fpu->strategy == FPU_ABSOLUTE
+            ? fpu->value
+            : mean.wl + selector.draw_score * mean.d - fpu->value * sqrtf(selector.visited_policy);
+    selector.steers_length = has_moves_left && fabsf(mean.wl) > params->moves_left.threshold;
+    return selector;
+}
+
+// The winner prefers short games, and the loser long ones.
+static float length_bonus(const Selector *selector, float q, float plies) {
+    const MovesLeftParams *p = &selector->params->moves_left;
+    const float x = p->threshold > 0 && p->threshold < 1
+                        ? fmaxf(0, fabsf(q) - p->threshold) / (1 - p->threshold)
+                        : fabsf(q);
+    const float longer = CLAMP(p->slope * (plies - selector->summary.score.m), -p->max_effect, p->max_effect);
+    const float sign = (float)((q > 0) - (q < 0));
+    return -sign * longer * (p->constant_factor + x * (p->scaled_factor + x * p->quadratic_factor));
+}
+
+ALWAYS_INLINE MoveTerms terms_of(const Selector *selector, int index, const Edge *edge) {
+    MoveTerms terms = {selector->first_play_value, 0, selector->exploration * prior_of(selector, index)};
+    if (edge && edge->visits) {
+        terms.q = edge->score.wl + selector->draw_score * edge->score.d;
+        if (selector->steers_length)
+            terms.length_bonus = length_bonus(selector, terms.q, edge->score.m);
+        if (edge->upper == OUTCOME_LOSS)
+            terms.weight = 0;
+    }
+    return terms;
+}
+
+MoveTerms selector_terms(const Selector *selector, int index, const Edge *edge) {
+    return terms_of(selector, index, edge);
+}
+
+typedef struct Contest {
+    int count;
+    float value[MAX_MOVES], weight[MAX_MOVES], started[MAX_MOVES], claim[MAX_MOVES];
+} Contest;
+
+// Moves without an edge all have one value and come by falling prior, so only the first two can be the best
+// or the runner-up.
+static void enter_contestants(Contest *contest, const Selector *selector, const Edge *edges,
+                              uint32_t *shares) {
+    const Node *node = selector->node;
+    const RootView *root = selector->root;
+    for (int i = contest->count; i < MIN(node->edge_count + 2, node->move_count); i = ++contest->count) {
+        const Edge *edge = i < node->edge_count ? &edges[i] : NULL;
+        const MoveTerms terms = terms_of(selector, i, edge);
+        contest->value[i] =
+            root && (!root->allowed[i] || root->pruned[i]) ? -INFINITY : terms.q + terms.length_bonus;
+        contest->weight[i] = terms.weight;
+        contest->started[i] = edge ? (float)edge->visits + (float)edge->in_flight : 0;
+        contest->claim[i] = contest->value[i] + terms.weight / (1 + contest->started[i]);
+        shares[i] = 0;
+    }
+}
+
+// The best move, and how many of `visits` it takes before the runner-up passes it.
+static int find_leader(const Contest *contest, uint32_t visits, uint32_t *lead) {
+    int best = 0;
+    float best_claim = -INFINITY;
+    float runner_up = -INFINITY;
+    for (int i = 0; i < contest->count; i++) {
+        const float claim = contest->claim[i];
+        runner_up = MAX(runner_up, MIN(claim, best_claim));
+        best = claim > best_claim ? i : best;
+        best_claim = MAX(claim, best_claim);
+    }
+    *lead = visits;
+    if (contest->value[best] < runner_up) {
+        const float room =
+            contest->weight[best] / (runner_up - contest->value[best]) - contest->started[best];
+        *lead = (uint32_t)CLAMP(room, 1, (float)visits);
+    }
+    return best;
+}
+
+int selector_allot(const Selector *selector, Graph *graph, Node *node, uint32_t visits,
+                   uint32_t shares[MAX_MOVES]) {
+    Contest contest;
+    contest.count = 0;
+    while (visits) {
+        enter_contestants(&contest, selector, graph_edges(graph, node), shares);
+        uint32_t lead = 0;
+        const int best = find_leader(&contest, visits, &lead);
+        if (best >= node->edge_count && !graph_open_edges(graph, node, best + 1))
+            break;
+        graph_edges(graph, node)[best].in_flight += lead;
+        shares[best] += lead;
+        visits -= lead;
+        contest.started[best] += (float)lead;
+        contest.claim[best] = contest.value[best] + contest.weight[best] / (1 + contest.started[best]);
+    }
+    return MIN(contest.count, node->edge_count);
+}

@@ -1,0 +1,40 @@
+// PUCT: which moves a node's next visits go to.
+#pragma once
+
+#include "mcts/graph.h"
+#include "mcts/params.h"
+
+// What one search lays over its root node, by edge. None of it enters the shared graph.
+typedef struct RootView {
+    float priors[MAX_MOVES]; // For the game's real history, and with noise.
+    bool allowed[MAX_MOVES]; // By `searchmoves`.
+    bool pruned[MAX_MOVES];  // Gets no more visits for now. One allowed move at least is not.
+} RootView;
+
+// A node as selection sees it. The node must stay locked while this is in use.
+typedef struct Selector {
+    const SearchParams *params;
+    const Node *node;
+    const RootView *root; // NULL below the root.
+    Summary summary;
+    float draw_score;  // For the side to move.
+    float exploration; // What multiplies a move's prior over its visits.
+    float visited_policy, first_play_value;
+    bool steers_length; // Whether the moves-left term applies.
+} Selector;
+
+Selector selector_for(const SearchParams *params, const Graph *graph, const Node *node, const RootView *root,
+                      Color side, bool has_moves_left);
+
+// A move's claim to the next visit is q + length_bonus + weight / (1 + its visits, with those in flight).
+typedef struct MoveTerms {
+    float q, length_bonus, weight;
+} MoveTerms;
+
+// `edge` is NULL for a move that has none yet.
+MoveTerms selector_terms(const Selector *selector, int index, const Edge *edge);
+
+// Shares out `visits` as that many single choices would, and counts them as in flight. Writes each edge's
+// share, and returns how many entries that took. Visits are lost only if the graph is full.
+int selector_allot(const Selector *selector, Graph *graph, Node *node, uint32_t visits,
+                   uint32_t shares[MAX_MOVES]);

@@ -1,0 +1,91 @@
+// What the threads of one search share. Private to src/mcts/.
+#pragma once
+
+#include "base/random.h"
+#include "mcts/search.h"
+#include "mcts/select.h"
+
+// A visit that gets this far takes the value of the node there.
+enum { MAX_DEPTH = 512 };
+
+// Counts of one batch, or of the whole search.
+typedef struct Tally {
+    int64_t playouts, evaluations, depth_sum, batches;
+    int seldepth;
+} Tally;
+
+typedef enum {
+    GRAPH_NOT_READY,
+    GRAPH_READABLE,
+    GRAPH_BUSY, // The collector has it, or the work is over: `snapshot` holds the result.
+} GraphAccess;
+
+struct Search {
+    // Fixed from the start.
+    Game game;
+    SearchParams params;
+    SearchLimits limits;
+    SearchListener listener;
+    Contempt contempt;
+    MoveList legal_moves;
+    double start_time;
+    Thread timekeeper;
+
+    // Written only while `access` keeps the timekeeper out and no worker runs.
+    Graph *graph;
+    NetTraits traits;
+    NodeId root;
+
+    RootView view; // Guarded by the root node's lock.
+
+    atomic_int owners;
+    atomic_bool answered;
+    atomic_bool halted;        // Workers give up their batches.
+    atomic_bool graph_is_full; // Workers finish their batches, and make way for the collector.
+    _Atomic int64_t allowance; // Visits that the node limit has left, less those that batches have claimed.
+    _Atomic int64_t horizon;   // The visits so far or still to come, if fewer. It bounds collisions.
+
+    Monitor monitor; // Guards the rest. Take it before a node's lock, never after.
+    GraphAccess access;
+    bool pondering, stop_requested, finished, failed;
+    double clock_start, stop_time, answer_time, first_result_time;
+    Tally tally;
+    int64_t playout_limit;
+    uint32_t kld_visits[MAX_MOVES]; // The root's edges at the last checkpoint.
+    int64_t kld_total;
+    Random random;
+    SearchReport snapshot;
+
+    // The timekeeper's own.
+    SearchReport report;
+    Game line; // For walking along a PV. It is used under the monitor.
+};
+
+static inline Node *root_node(const Search *search) {
+    return graph_node(search->graph, search->root);
+}
+
+static inline int mean_depth(const Tally *tally) {
+    return (int)MAX(tally->depth_sum / MAX(tally->playouts, 1), 1);
+}
+
+// root.c: finds or adds the root, evaluates it with the game's real history, and lets the timekeeper in.
+BatchStatus root_prepare(Search *search, Lane *lane, Error *error);
+
+// root.c: its own visit and those of the allowed moves. The root must be locked.
+int64_t root_visits(const Search *search);
+
+// stop.c: adds a batch's counts, and ends the search if a rule says so. It takes the monitor.
+void search_account(Search *search, const Tally *batch);
+
+// report.c: the monitor must be held, and the graph readable.
+void report_build(Search *search, SearchReport *report);
+
+// report.c: makes the move at `index` the first, with its PV if the graph is readable.
+void report_promote(Search *search, SearchReport *report, int index);
+
+// temperature.c: the index of the move to play, which is 0 unless a temperature is set.
+int sample_move(const SearchReport *report, const TemperatureParams *params, Random *random);
+
+// timekeeper.c
+void keep_time(void *search);
