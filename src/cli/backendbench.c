@@ -1,0 +1,151 @@
+// Times the backend alone, from encoding the positions to their priors, and prints lc0's table.
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "base/random.h"
+#include "chess/movegen.h"
+#include "cli/modes.h"
+#include "cli/positions.h"
+#include "os/clock.h"
+
+// A full history makes the input as dense as it is in a search.
+enum { HISTORY_PLIES = 8, MAX_TIMINGS = 1 << 16 };
+
+typedef struct Sample {
+    Game game;
+    MoveList moves;
+} Sample;
+
+typedef struct Runner {
+    const Settings *settings;
+    const Sample *samples;
+    int sample_count, batch_size, batches;
+    Lane *lane;
+    double *timings; // In milliseconds, of the first MAX_TIMINGS batches. NULL on all threads but one.
+    bool failed;
+    Error error;
+} Runner;
+
+static bool make_sample(Sample *sample, const char *position, int plies, Random *random, Error *error) {
+    Game start = {0};
+    const bool ok =
+        game_parse(&start, position, STDERR_NOTICES, error) && game_copy(&sample->game, &start, plies, error);
+    game_free(&start);
+    for (int ply = 0; ok; ply++) {
+        generate_moves(game_position(&sample->game), &sample->moves);
+        if (ply == plies || !sample->moves.count)
+            break;
+        game_push(&sample->game, sample->moves.moves[random_next(random) % (uint64_t)sample->moves.count]);
+    }
+    return ok;
+}
+
+static void run_batches(void *item) {
+    Runner *runner = item;
+    const SearchParams *params = &runner->settings->search;
+    Batch *batch = &runner->lane->batch;
+    for (int i = 0, next = 0; i < runner->batches && !runner->failed; i++) {
+        const double start = clock_ms();
+        for (batch->count = 0; batch->count < runner->batch_size; next = (next + 1) % runner->sample_count)
+            lane_add(runner->lane, &runner->samples[next].game, &runner->samples[next].moves,
+                     params->history_fill);
+        runner->failed = lane_evaluate(runner->lane, &runner->error) != BATCH_DONE;
+        float priors[MAX_MOVES];
+        for (int j = 0; j < batch->count && !runner->failed; j++)
+            eval_priors(&batch->results[j], batch->requests[j].move_count, params->policy_temperature,
+                        priors);
+        if (runner->timings && i < MAX_TIMINGS)
+            runner->timings[i] = clock_ms() - start;
+    }
+}
+
+static bool run_round(Runner *runners, int threads, int batch_size, int batches, Error *error) {
+    for (int i = 0; i < threads; i++) {
+        runners[i].batch_size = batch_size;
+        runners[i].batches = batches;
+    }
+    thread_run_each(run_batches, runners, sizeof *runners, threads);
+    for (int i = 0; i < threads; i++)
+        if (runners[i].failed)
+            return FAIL(error, "%s", runners[i].error.message);
+    return true;
+}
+
+static int compare_doubles(const void *a, const void *b) {
+    return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
+}
+
+// The mean rate is by the wall clock, over all threads. The spread is that of one thread's batches.
+static void print_row(const Runner *runner, int threads, double wall_ms) {
+    const int count = MIN(runner->batches, MAX_TIMINGS);
+    const double positions = 1000.0 * runner->batch_size * threads; // Over milliseconds, it gives a rate.
+    double *timings = runner->timings;
+    const double first = timings[0];
+    double mean = 0;
+    double squares = 0;
+    for (int i = 0; i < count; i++)
+        mean += timings[i] / count;
+    for (int i = 0; i < count; i++)
+        squares += (timings[i] - mean) * (timings[i] - mean);
+    const double deviation = sqrt(squares / MAX(count - 1, 1));
+    qsort(timings, (size_t)count, sizeof *timings, compare_doubles);
+    printf("%4d, %8.1f, %7.4g, %6.4f, %6.4f, %7.0f, %7.0f, %7.0f, %9.4f, %10.4f\n", runner->batch_size,
+           positions * runner->batches / wall_ms, mean, deviation, deviation / mean, positions / timings[0],
+           positions / timings[count / 2], positions / timings[count - 1], first, first);
+    fflush(stdout);
+}
+
+static bool time_sizes(const BenchSettings *bench, Runner *runners, int threads, Error *error) {
+    if (!run_round(runners, threads, bench->first_batch_size, 1, error)) // Touches the memory once.
+        return false;
+    puts("size, mean nps, mean ms,   sdev,     cv, max nps,  median, min nps, first max, first mean");
+    for (int size = bench->first_batch_size; size <= bench->last_batch_size; size += bench->batch_step) {
+        const double start = clock_ms();
+        if (!run_round(runners, threads, size, bench->batches, error))
+            return false;
+        print_row(runners, threads, clock_ms() - start);
+    }
+    return true;
+}
+
+static bool time_backend(const Settings *settings, const Sample *samples, int sample_count, Error *error) {
+    const int threads = search_thread_count(&settings->search);
+    Backend *backend = backend_open(&settings->backend, STDERR_NOTICES, error);
+    Runner *runners = calloc((size_t)threads, sizeof *runners);
+    double *timings = calloc(MAX_TIMINGS, sizeof *timings);
+    bool ok = backend && ((runners && timings) || FAIL(error, "out of memory"));
+    for (int i = 0; ok && i < threads; i++) {
+        runners[i] = (Runner){.settings = settings,
+                              .samples = samples,
+                              .sample_count = sample_count,
+                              .timings = i ? NULL : timings};
+        runners[i].lane = backend_lane(backend, i, settings->bench.last_batch_size, error);
+        ok = runners[i].lane != NULL;
+    }
+    if (ok)
+        notify(STDERR_NOTICES, "threads: %d", threads);
+    ok = ok && time_sizes(&settings->bench, runners, threads, error);
+    free(timings);
+    free(runners);
+    backend_close(backend);
+    return ok;
+}
+
+bool run_backendbench(Settings *settings, Error *error) {
+    const BenchSettings *bench = &settings->bench;
+    if (bench->first_batch_size > bench->last_batch_size)
+        return FAIL(error, "--start-batch-size is above --max-batch-size, which is %d",
+                    bench->last_batch_size);
+    Sample samples[BENCH_POSITION_COUNT] = {0};
+    Random random = {1};
+    const int count = bench->fen[0] ? 1 : BENCH_POSITION_COUNT;
+    bool ok = true;
+    for (int i = 0; ok && i < count; i++)
+        ok = bench->fen[0] ? make_sample(&samples[i], bench->fen, 0, &random, error)
+                           : make_sample(&samples[i], BENCH_POSITIONS[i], HISTORY_PLIES, &random, error);
+    ok = ok && time_backend(settings, samples, count, error);
+    for (int i = 0; i < count; i++)
+        game_free(&samples[i].game);
+    return ok;
+}

@@ -1,0 +1,15 @@
+#include <stdio.h>
+
+#include "cli/modes.h"
+
+bool run_describenet(Settings *settings, Error *error) {
+    char path[PATH_SIZE];
+    if (!backend_find_weights(settings->backend.weights, path))
+        return FAIL(error, "no net was found; name one with --weights");
+    Net *net = net_load(path, (HeadChoice){0}, error);
+    if (!net)
+        return false;
+    printf("File: %s\n%sMultiply-adds: %.1f million\n", path, net->description, net_multiply_adds(net) / 1e6);
+    net_free(net);
+    return true;
+}

@@ -1,0 +1,120 @@
+// The eval mode: positions in, the net's opinion of each out, as JSON lines.
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "chess/movegen.h"
+#include "chess/notation.h"
+#include "cli/modes.h"
+#include "os/lines.h"
+
+// One thread's part of a round of lines.
+typedef struct Share {
+    Lane *lane;
+    MoveList *moves; // By place in the batch.
+    bool failed;
+    Error error;
+} Share;
+
+typedef struct Evaluation {
+    const Settings *settings;
+    Share shares[MAX_THREADS];
+    int share_count, batch_size, waiting;
+    int64_t bad_lines;
+} Evaluation;
+
+static void evaluate_share(void *item) {
+    Share *share = item;
+    share->failed = lane_evaluate(share->lane, &share->error) != BATCH_DONE;
+}
+
+static void print_result(const Settings *settings, const EvalResult *result, const MoveList *moves) {
+    float priors[MAX_MOVES];
+    eval_priors(result, moves->count, settings->search.policy_temperature, priors);
+    printf("{\"q\":%.7g,\"d\":%.7g,\"m\":%.7g,\"policy\":{", (double)result->wl, (double)result->d,
+           (double)result->m);
+    for (int i = 0; i < moves->count; i++)
+        printf("%s\"%s\":%.7g", i ? "," : "", move_to_uci(moves->moves[i], settings->display.chess960).text,
+               (double)priors[i]);
+    puts("}}");
+}
+
+static bool flush(Evaluation *run, Error *error) {
+    const int used = divide_up(run->waiting, run->batch_size);
+    if (used)
+        thread_run_each(evaluate_share, run->shares, sizeof(Share), used);
+    for (Share *share = run->shares; share < run->shares + used; share++) {
+        if (share->failed)
+            return FAIL(error, "%s", share->error.message);
+        for (int i = 0; i < share->lane->batch.count; i++)
+            print_result(run->settings, &share->lane->batch.results[i], &share->moves[i]);
+        share->lane->batch.count = 0;
+    }
+    run->waiting = 0;
+    return fflush(stdout) == 0 || FAIL(error, "cannot write to standard output");
+}
+
+// The message quotes the line, which may hold any bytes. No FEN or move has one beyond ASCII.
+static void print_error(int64_t line_number, const char *message) {
+    printf("{\"error\":\"line %lld: ", (long long)line_number);
+    for (const unsigned char *c = (const unsigned char *)message; *c; c++) {
+        if (*c == '"' || *c == '\\')
+            putchar('\\');
+        putchar(*c < ' ' || *c > '~' ? '?' : *c);
+    }
+    puts("\"}");
+}
+
+static void add_position(Evaluation *run, const Game *game) {
+    Share *share = &run->shares[run->waiting++ / run->batch_size];
+    MoveList *moves = &share->moves[share->lane->batch.count];
+    generate_moves(game_position(game), moves);
+    lane_add(share->lane, game, moves, run->settings->search.history_fill);
+}
+
+static bool evaluate_lines(Evaluation *run, LineReader *input, Error *error) {
+    Game game = {0};
+    const char *line = NULL;
+    Error problem;
+    bool ok = true;
+    for (LineStatus status; ok && (status = line_reader_next(input, &line, &problem)) != LINE_END;) {
+        if (status == LINE_READ && game_parse(&game, line, STDERR_NOTICES, &problem)) {
+            add_position(run, &game);
+        } else {
+            ok = flush(run, error);
+            print_error(line_reader_number(input), problem.message);
+            run->bad_lines++;
+        }
+        // A program that waits for each answer before it sends the next line must get it.
+        if (ok && (run->waiting == run->share_count * run->batch_size || line_reader_is_idle(input)))
+            ok = flush(run, error);
+    }
+    game_free(&game);
+    return ok && flush(run, error) &&
+           (!run->bad_lines ||
+            FAIL(error, "%lld of the lines were not positions", (long long)run->bad_lines));
+}
+
+bool run_eval(Settings *settings, Error *error) {
+    Backend *backend = backend_open(&settings->backend, STDERR_NOTICES, error);
+    Evaluation *run = backend ? calloc(1, sizeof *run) : NULL;
+    LineReader *input = run ? line_reader_open(NULL, error) : NULL;
+    bool ok = input || (backend && FAIL(error, "out of memory"));
+    if (ok) {
+        run->settings = settings;
+        run->share_count = search_thread_count(&settings->search);
+        run->batch_size =
+            settings->search.batch_size ? settings->search.batch_size : MAX(backend->batch_size, 32);
+    }
+    for (int i = 0; ok && i < run->share_count; i++) {
+        run->shares[i].lane = backend_lane(backend, i, run->batch_size, error);
+        run->shares[i].moves = malloc((size_t)run->batch_size * sizeof(MoveList));
+        ok = run->shares[i].lane && (run->shares[i].moves || FAIL(error, "out of memory"));
+    }
+    ok = ok && evaluate_lines(run, input, error);
+    for (int i = 0; run && i < run->share_count; i++)
+        free(run->shares[i].moves);
+    free(run);
+    line_reader_close(input);
+    backend_close(backend);
+    return ok;
+}

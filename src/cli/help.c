@@ -1,0 +1,65 @@
+// The option table, printed for people.
+#include <stdio.h>
+
+#include "cli/modes.h"
+#include "engine/options.h"
+
+static void print_flag(const Option *option) {
+    char range[256];
+    option_format_range(option, range, sizeof range);
+    printf(option->letter ? "  -%c, " : "      ", option->letter);
+    if (option->type == OPTION_FLAG)
+        printf("--[no-]%s", option->flag);
+    else
+        printf("--%s=<%s>", option->flag, range);
+    if (*option->initial)
+        printf("  (default %s)", option->initial);
+    printf("\n          %s\n", option->help);
+}
+
+void print_flags(unsigned scopes) {
+    for (const Option *option = OPTIONS; option < OPTIONS + OPTION_COUNT; option++)
+        if (option->flag && option->help && option_in_scope(option, scopes))
+            print_flag(option);
+    puts("\nAccepted as lc0 accepts them, without effect:");
+    for (const Option *option = OPTIONS; option < OPTIONS + OPTION_COUNT; option++)
+        if (option->flag && !option->help && option_in_scope(option, scopes))
+            printf("      --%s\n", option->flag);
+}
+
+static void print_cell(const char *before, const char *code) {
+    if (code && *code)
+        printf(" `%s%s` |", before, code);
+    else
+        printf(" |");
+}
+
+static void print_table(const char *title, unsigned scopes, bool with_effect) {
+    printf("\n## %s\n\n| UCI option | Flag | Default | Values |%s\n|---|---|---|---|%s\n", title,
+           with_effect ? " Meaning |" : "", with_effect ? "---|" : "");
+    for (const Option *option = OPTIONS; option < OPTIONS + OPTION_COUNT; option++) {
+        if (!option_in_scope(option, scopes) || (option->help != NULL) != with_effect)
+            continue;
+        char range[256] = "see [backends](backends.md)"; // They differ from build to build.
+        if (option->type != OPTION_BACKEND)
+            option_format_range(option, range, sizeof range);
+        printf("|");
+        print_cell("", option->name);
+        print_cell(option->letter ? (char[]){'-', option->letter, ',', ' ', '-', '-', '\0'} : "--",
+                   option->flag);
+        print_cell("", option->initial);
+        printf(with_effect ? " %s | %s |\n" : " %s |\n", range, option->help);
+    }
+}
+
+bool run_options(Settings *settings, Error *error) {
+    (void)settings;
+    (void)error;
+    puts("# Options\n\nThis page is the output of `leeward options`. [Usage](usage.md) says how options are "
+         "set.");
+    print_table("Engine", FOR_ENGINE, true);
+    print_table("bench and benchmark", FOR_BENCHMARK, true);
+    print_table("backendbench", FOR_BACKENDBENCH, true);
+    print_table("Accepted without effect", FOR_ENGINE | FOR_BENCHMARK | FOR_BACKENDBENCH, false);
+    return true;
+}

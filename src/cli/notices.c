@@ -1,0 +1,12 @@
+#include <stdio.h>
+
+#include "cli/modes.h"
+#include "os/log.h"
+
+static void emit_notice(void *context, const char *text) {
+    (void)context;
+    fprintf(stderr, "%s\n", text);
+    LOG("", text);
+}
+
+const Notifier STDERR_NOTICES = {emit_notice, NULL};

@@ -1,0 +1,171 @@
+#include "engine/engine.h"
+
+#include <stdlib.h>
+
+#include "chess/movegen.h"
+#include "engine/workshop.h"
+#include "os/clock.h"
+
+struct Engine {
+    const Settings *settings;
+    SearchListener listener;
+    Notifier errors;
+    Workshop *workshop;
+    Game game; // Empty after a bad position.
+    bool must_clear_graph;
+    TimeBank bank;
+    Search *search;
+    bool is_on_clock; // Whether that search is. If so, it has:
+    TimeBudget budget;
+    TimeBank bank_if_played; // A ponder search that misses leaves the bank as it was.
+};
+
+Engine *engine_create(const Settings *settings, SearchListener listener, Notifier errors, Error *error) {
+    Engine *engine = calloc(1, sizeof *engine);
+    if (!engine) {
+        error_set(error, "out of memory");
+        return NULL;
+    }
+    *engine = (Engine){.settings = settings, .listener = listener, .errors = errors};
+    if (game_parse(&engine->game, "startpos", listener.notifier, error))
+        engine->workshop = workshop_create(listener.notifier, errors, error);
+    if (engine->workshop)
+        return engine;
+    engine_destroy(engine);
+    return NULL;
+}
+
+void engine_destroy(Engine *engine) {
+    engine_stop(engine);
+    if (engine->workshop)
+        workshop_destroy(engine->workshop);
+    game_free(&engine->game);
+    free(engine);
+}
+
+static void conclude_search(Engine *engine) {
+    const double used = search_await_answer(engine->search);
+    if (engine->is_on_clock && used >= 0) {
+        engine->bank = engine->bank_if_played;
+        time_settle(&engine->bank, engine->budget, used);
+    }
+    search_release(engine->search);
+    engine->search = NULL;
+}
+
+void engine_stop(Engine *engine) {
+    if (!engine->search)
+        return;
+    search_stop(engine->search);
+    conclude_search(engine);
+}
+
+void engine_await_answer(Engine *engine) {
+    if (engine->search && !search_is_open_ended(engine->search))
+        conclude_search(engine);
+}
+
+void engine_await_ready(Engine *engine) {
+    if (!engine->search || search_has_answered(engine->search))
+        workshop_await_idle(engine->workshop);
+}
+
+static void submit(Engine *engine, Search *search) {
+    const Settings *settings = engine->settings;
+    const int megabytes =
+        settings->ram_limit_megabytes ? settings->ram_limit_megabytes : settings->hash_megabytes;
+    const Job job = {settings->backend, MIN(megabytes, MAX_GRAPH_MEGABYTES), engine->must_clear_graph,
+                     search};
+    workshop_submit(engine->workshop, &job);
+    engine->must_clear_graph = false;
+}
+
+void engine_prepare(Engine *engine) {
+    engine_stop(engine);
+    submit(engine, NULL);
+}
+
+void engine_new_game(Engine *engine) {
+    engine_forget(engine);
+    engine_prepare(engine);
+    engine->bank = (TimeBank){0};
+}
+
+void engine_forget(Engine *engine) {
+    engine->must_clear_graph = true;
+}
+
+bool engine_set_position(Engine *engine, const char *text, Error *error) {
+    engine_prepare(engine);
+    return game_parse(&engine->game, text, engine->listener.notifier, error);
+}
+
+const Position *engine_position(const Engine *engine) {
+    return engine->game.count ? game_position(&engine->game) : NULL;
+}
+
+static TimeBudget plan_time(Engine *engine, const GoRequest *request) {
+    const Settings *settings = engine->settings;
+    const Position *position = game_position(&engine->game);
+    // With no measure of work to fulfil, a forced move may as well be played at once.
+    TimeBudget budget = {CLOCK_NEVER, CLOCK_NEVER, .may_end_early = !request->limits.nodes};
+    TimePolicy policy;
+    Error never; // The option was checked when it was set.
+    engine->is_on_clock = request->has_clock[position->side] && !request->limits.infinite &&
+                          time_policy_parse(settings->time_manager, &policy, (Notifier){0}, &never);
+    if (engine->is_on_clock) {
+        policy.slowmover *= (double)settings->slowmover;
+        engine->bank_if_played = engine->bank;
+        budget = time_for_move(&policy, &engine->bank_if_played, request->clocks[position->side],
+                               settings->move_overhead_ms, position->ply);
+        engine->budget = budget;
+    }
+    if (request->has_movetime) {
+        const TimeBudget fixed = time_for_movetime(request->movetime, settings->move_overhead_ms);
+        if (fixed.target < budget.target)
+            budget = fixed;
+    }
+    return budget;
+}
+
+// The modes without a search are tiny searches: of the root alone, or of each move once.
+static void apply_style(Engine *engine, SearchParams *params, SearchLimits *limits) {
+    const PlayStyle style = engine->settings->style;
+    if (style == PLAY_SEARCH)
+        return;
+    MoveList moves = limits->root_moves;
+    if (!moves.count)
+        generate_moves(game_position(&engine->game), &moves);
+    engine_forget(engine);
+    limits->nodes = style == PLAY_POLICY_HEAD ? 1 : 1 + moves.count;
+    limits->depth = 0;
+    limits->time.may_end_early = false;
+    params->threads = 1;
+    params->root_fpu = (Fpu){FPU_ABSOLUTE, style == PLAY_POLICY_HEAD ? 0 : 100};
+}
+
+void engine_go(Engine *engine, const GoRequest *request) {
+    engine_stop(engine);
+    const Settings *settings = engine->settings;
+    Error error = {"there is no position to search: the last one was refused"};
+    SearchParams params = settings->search;
+    SearchLimits limits = request->limits;
+    params.contempt.elo_lead = settings->rating_advantage;
+    if (engine->game.count &&
+        contempt_lead(settings->contempt, settings->opponent, &params.contempt.elo_lead, &error)) {
+        limits.time = plan_time(engine, request);
+        apply_style(engine, &params, &limits);
+        engine->search = search_start(&engine->game, &params, &limits, engine->listener, &error);
+    }
+    if (engine->search) {
+        submit(engine, engine->search);
+    } else {
+        notify(engine->errors, "%s", error.message);
+        engine->listener.answer(engine->listener.context, NULL, ANSWER_FAILED);
+    }
+}
+
+void engine_ponder_hit(Engine *engine) {
+    if (engine->search)
+        search_ponder_hit(engine->search);
+}

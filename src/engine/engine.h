@@ -1,0 +1,49 @@
+// The engine as a host sees it: a position, and searches of it that report by callback.
+// Call it from one thread. Only the functions that say so block.
+#pragma once
+
+#include "engine/settings.h"
+#include "mcts/search.h"
+#include "mcts/time_manager.h"
+
+typedef struct Engine Engine;
+
+// What `go` asks for. The first limit that is reached ends the search.
+typedef struct GoRequest {
+    GameClock clocks[2];
+    bool has_clock[2], has_movetime;
+    double movetime;
+    SearchLimits limits; // But for its time, which the engine works out.
+} GoRequest;
+
+// The engine reads `settings` whenever it starts something, and keeps no pointer into it on other threads.
+// The callbacks come from any thread. A failed answer may have a NULL report.
+Engine *engine_create(const Settings *settings, SearchListener listener, Notifier errors, Error *error);
+void engine_destroy(Engine *engine);
+
+// These three first make a running search answer. They start loading the net, if the settings have changed
+// it.
+void engine_prepare(Engine *engine);
+void engine_new_game(Engine *engine);
+
+// `text` is as for game_parse(). After a failure there is no position, and searches fail.
+bool engine_set_position(Engine *engine, const char *text, Error *error);
+
+// NULL if there is none.
+const Position *engine_position(const Engine *engine);
+
+// Makes the next search start from an empty graph.
+void engine_forget(Engine *engine);
+
+// Gives exactly one answer, whatever happens. A running search answers first.
+void engine_go(Engine *engine, const GoRequest *request);
+void engine_ponder_hit(Engine *engine);
+
+// Blocks for a few milliseconds at most, until a running search has answered.
+void engine_stop(Engine *engine);
+
+// Blocks until the search has answered, unless that needs a `stop` or a `ponderhit` first.
+void engine_await_answer(Engine *engine);
+
+// Blocks while a net is being loaded, unless a search is running.
+void engine_await_ready(Engine *engine);

@@ -1,0 +1,101 @@
+#include "engine/flags.h"
+
+#include <string.h>
+
+#include "os/lines.h"
+
+static const Option *find_flag(Text flag, unsigned scopes) {
+    for (const Option *option = OPTIONS; option < OPTIONS + OPTION_COUNT; option++)
+        if (option->flag && option_in_scope(option, scopes) && text_is(flag, option->flag))
+            return option;
+    return NULL;
+}
+
+static const Option *find_letter(const char *argument) {
+    for (const Option *option = OPTIONS; option < OPTIONS + OPTION_COUNT; option++)
+        if (option->letter && strcmp(argument, (char[]){'-', option->letter, '\0'}) == 0)
+            return option;
+    return NULL;
+}
+
+static bool set_flag(Settings *settings, const Option *option, Text value, Notifier notifier, Error *error) {
+    if (option_set(settings, option, value, notifier, error))
+        return true;
+    error_prefix(error, "--%s", option->flag);
+    return false;
+}
+
+// "name=value", "name" or "no-name", after any dashes. `whole` is for the message.
+static bool apply_long_flag(Settings *settings, const char *whole, unsigned scopes, Notifier notifier,
+                            Error *error) {
+    Text value = text_of(whole);
+    text_strip_prefix(&value, "--");
+    const bool has_value = strchr(whole, '=') != NULL;
+    Text name = text_trim(text_next_part(&value, '='));
+    const Option *option = find_flag(name, scopes);
+    if (option && has_value)
+        return set_flag(settings, option, text_unquote(text_trim(value)), notifier, error);
+    if (option && option->type != OPTION_FLAG)
+        return FAIL(error, "--%s needs a value, as in --%s=VALUE", option->flag, option->flag);
+    if (option)
+        return set_flag(settings, option, text_of("true"), notifier, error);
+    option = !has_value && text_strip_prefix(&name, "no-") ? find_flag(name, scopes) : NULL;
+    if (option && option->type == OPTION_FLAG)
+        return set_flag(settings, option, text_of("false"), notifier, error);
+    return FAIL(error, UNKNOWN_FLAG "%.200s.", whole);
+}
+
+static bool toggle_flag(Settings *settings, const Option *option, Notifier notifier, Error *error) {
+    char present[8];
+    option_format(settings, option, present, sizeof present);
+    return set_flag(settings, option, text_of(strcmp(present, "true") == 0 ? "false" : "true"), notifier,
+                    error);
+}
+
+bool flags_parse(Settings *settings, char **arguments, int count, unsigned scopes, Notifier notifier,
+                 Error *error) {
+    bool ok = true;
+    for (int i = 0; i < count && ok; i++) {
+        const Option *option = find_letter(arguments[i]);
+        if (strncmp(arguments[i], "--", 2) == 0)
+            ok = apply_long_flag(settings, arguments[i], scopes, notifier, error);
+        else if (!option)
+            ok = FAIL(error, UNKNOWN_FLAG "%.200s.", arguments[i]);
+        else if (option->type == OPTION_FLAG)
+            ok = toggle_flag(settings, option, notifier, error);
+        else if (++i < count)
+            ok = set_flag(settings, option, text_of(arguments[i]), notifier, error);
+        else
+            ok = FAIL(error, "-%c needs a value after it", option->letter);
+    }
+    return ok;
+}
+
+static bool find_config_in(const char *folder, void *path) {
+    return (path_join(path, folder, "leeward.config") && path_is_file(path)) ||
+           (path_join(path, folder, "lc0.config") && path_is_file(path));
+}
+
+bool config_find(const Settings *settings, char path[PATH_SIZE]) {
+    static const char *const applications[] = {"leeward", "lc0", NULL};
+    if (strcmp(settings->config_file, DEFAULT_CONFIG) == 0)
+        return path_search_folders(FOLDERS_CONFIG, applications, find_config_in, path);
+    return settings->config_file[0] && text_copy(text_of(settings->config_file), path, PATH_SIZE);
+}
+
+bool config_read(Settings *settings, const char *path, Notifier notifier, Error *error) {
+    LineReader *reader = line_reader_open(path, error);
+    if (!reader) {
+        error_prefix(error, "cannot read the config file");
+        return false;
+    }
+    const char *line = NULL;
+    LineStatus status = LINE_READ;
+    while ((status = line_reader_next(reader, &line, error)) == LINE_READ)
+        if (line[0] != '#' && !apply_long_flag(settings, line, FOR_ENGINE, notifier, error))
+            break;
+    if (status != LINE_END)
+        error_prefix(error, "%s, line %lld", path, (long long)line_reader_number(reader));
+    line_reader_close(reader);
+    return status == LINE_END;
+}

@@ -1,0 +1,60 @@
+// The value of every option. It holds no pointers, so a copy is a snapshot.
+#pragma once
+
+#include "backends/registry.h"
+#include "mcts/params.h"
+
+typedef enum {
+    SCORE_CENTIPAWN,
+    SCORE_CENTIPAWN_WITH_DRAWSCORE,
+    SCORE_CENTIPAWN_2019,
+    SCORE_CENTIPAWN_2018,
+    SCORE_WIN_PERCENTAGE,
+    SCORE_Q,
+    SCORE_W_L,
+    SCORE_WDL_MU,
+} ScoreType;
+
+typedef struct DisplaySettings {
+    ScoreType score_type;
+    bool chess960, show_wdl, show_moves_left, show_eps;
+    bool per_pv_counters, verbose_move_stats, live_move_stats;
+} DisplaySettings;
+
+// For the benchmark modes.
+typedef struct BenchSettings {
+    int nodes, movetime, position_count;
+    int batches, first_batch_size, last_batch_size, batch_step;
+    char fen[PATH_SIZE];
+} BenchSettings;
+
+// What the first argument chose. The last two play without a search.
+typedef enum { PLAY_SEARCH, PLAY_POLICY_HEAD, PLAY_VALUE_HEAD } PlayStyle;
+
+enum { MAX_OPTIONS = 160 };
+
+typedef struct Settings {
+    BackendChoice backend;
+    SearchParams search;
+    DisplaySettings display;
+    BenchSettings bench;
+    PlayStyle style;
+
+    int hash_megabytes, ram_limit_megabytes;
+    int move_overhead_ms;
+    float slowmover, rating_advantage;
+    bool preload;
+    char time_manager[512], contempt[1024], opponent[512];
+    char log_file[PATH_SIZE], config_file[PATH_SIZE], syzygy_paths[PATH_SIZE];
+
+    // Options that nothing reads still show their value. By row of the option table.
+    union {
+        int integer;
+        float real;
+        bool flag;
+    } unread[MAX_OPTIONS];
+} Settings;
+
+// The Elo lead that `contempt` ("20", or "name=20,other=-10") gives against that opponent. Leaves *lead alone
+// if nothing in it applies.
+bool contempt_lead(const char *contempt, const char *opponent, float *lead, Error *error);

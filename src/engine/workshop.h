@@ -1,0 +1,26 @@
+// The engine's working thread. It owns the backend and the graph, and does everything that takes time:
+// loading, clearing, and running searches. So the thread that talks to the host is never held up.
+#pragma once
+
+#include "engine/settings.h"
+#include "mcts/search.h"
+
+typedef struct Workshop Workshop;
+
+typedef struct Job {
+    BackendChoice backend;
+    int graph_megabytes;
+    bool clears_graph;
+    Search *search; // NULL to only get ready. The workshop takes over one of its references.
+} Job;
+
+// Failures go to `errors`, and other remarks to `notices`, both from the working thread.
+Workshop *workshop_create(Notifier notices, Notifier errors, Error *error);
+
+// Any search must have answered.
+void workshop_destroy(Workshop *workshop);
+
+// Replaces the job that is still waiting, if any. That one's search must have answered.
+void workshop_submit(Workshop *workshop, const Job *job);
+
+void workshop_await_idle(Workshop *workshop);

@@ -1,0 +1,119 @@
+// Picks the mode, reads its flags, and runs it. Only here does the process end.
+#include <signal.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "cli/modes.h"
+#include "engine/flags.h"
+#include "uci/uci.h"
+#include "version.h"
+
+typedef struct Mode {
+    const char *name;
+    bool (*run)(Settings *settings, Error *error); // NULL for a mode of lc0's that Leeward lacks.
+    const char *help;                              // NULL leaves it out of --help.
+    unsigned scopes;                               // Besides FOR_ENGINE.
+    PlayStyle style;
+} Mode;
+
+static const Mode MODES[] = {
+    {"uci", uci_run, .help = "Plays over UCI. This is the default."},
+    {"policyhead", uci_run, "Plays over UCI: the net's first choice, with no search.",
+     .style = PLAY_POLICY_HEAD},
+    {"valuehead", uci_run, "Plays over UCI: the move to the position that the net likes best.",
+     .style = PLAY_VALUE_HEAD},
+    {"eval", run_eval,
+     .help = "Reads positions from standard input, and prints the net's output as JSON lines."},
+    {"bench", run_bench, "Searches a fixed amount on one thread, and prints nodes and speed.",
+     .scopes = FOR_BENCHMARK},
+    {"benchmark", run_benchmark, "Searches each of some positions for a time.", .scopes = FOR_BENCHMARK},
+    {"backendbench", run_backendbench, "Times the backend at each batch size, as CSV.",
+     .scopes = FOR_BACKENDBENCH},
+    {"describenet", run_describenet, .help = "Prints a net's architecture."},
+    {"options", run_options, .help = "Prints every option as Markdown."},
+    {"classic", .run = uci_run},
+    {"dag-preview", .run = uci_run},
+    {.name = "selfplay"},
+    {.name = "leela2onnx"},
+    {.name = "onnx2leela"},
+};
+
+static const Mode *mode_named(const char *name) {
+    for (int i = 0; i < COUNT_OF(MODES); i++)
+        if (strcmp(name, MODES[i].name) == 0)
+            return &MODES[i];
+    return NULL;
+}
+
+// For hosts that pass no arguments, a copy called "lc0-policyhead" starts in that mode, as lc0's does.
+static const Mode *mode_of_program(const char *path) {
+    const char *slash = strrchr(path, '/');
+    for (int i = 0; i < COUNT_OF(MODES); i++)
+        if (MODES[i].style != PLAY_SEARCH && strstr(slash ? slash : path, MODES[i].name))
+            return &MODES[i];
+    return &MODES[0];
+}
+
+static bool has_argument(char **arguments, int count, const char *wanted) {
+    for (int i = 0; i < count; i++)
+        if (strcmp(arguments[i], wanted) == 0)
+            return true;
+    return false;
+}
+
+static void print_help(const Mode *mode) {
+    puts("Usage: leeward [mode] [flags]\n\nModes:");
+    for (int i = 0; i < COUNT_OF(MODES); i++)
+        if (MODES[i].help)
+            printf("  %-13s %s\n", MODES[i].name, MODES[i].help);
+    printf("\nFlags of %s:\n  -h, --help\n      --version\n", mode->name);
+    print_flags(FOR_ENGINE | mode->scopes);
+}
+
+// The command line names the config file and also overrides it, so it is read before and after.
+static bool configure(const Mode *mode, Settings *settings, char **arguments, int count, Error *error) {
+    const unsigned scopes = FOR_ENGINE | mode->scopes;
+    char config[PATH_SIZE];
+    settings_init(settings);
+    if (!flags_parse(settings, arguments, count, scopes, (Notifier){0}, error))
+        return false;
+    const bool is_named = strcmp(settings->config_file, DEFAULT_CONFIG) != 0;
+    const bool has_config = (mode->run == uci_run || is_named) && config_find(settings, config);
+    settings_init(settings);
+    settings->style = mode->style;
+    if (mode->run == run_bench)
+        set_bench_defaults(settings);
+    if (has_config)
+        notify(STDERR_NOTICES, "reading options from %s", config);
+    return (!has_config || config_read(settings, config, STDERR_NOTICES, error)) &&
+           flags_parse(settings, arguments, count, scopes, STDERR_NOTICES, error);
+}
+
+static bool run(const Mode *mode, char **arguments, int count, Error *error) {
+    static Settings settings;
+    if (!mode->run)
+        return FAIL(error, "this version has no %s mode", mode->name);
+    if (has_argument(arguments, count, "--help") || has_argument(arguments, count, "-h")) {
+        print_help(mode);
+        return true;
+    }
+    if (has_argument(arguments, count, "--version")) {
+        puts("Leeward " LEEWARD_VERSION);
+        return true;
+    }
+    return configure(mode, &settings, arguments, count, error) && mode->run(&settings, error);
+}
+
+int main(int argc, char **argv) {
+    signal(SIGPIPE, SIG_IGN); // A host that has gone shows as a failed write.
+    const Mode *named = argc > 1 ? mode_named(argv[1]) : NULL;
+    const int first = MIN(named ? 2 : 1, argc);
+    Error error;
+    if (run(named ? named : mode_of_program(argc ? argv[0] : ""), argv + first, argc - first, &error))
+        return 0;
+    const bool is_unknown_flag = strncmp(error.message, UNKNOWN_FLAG, strlen(UNKNOWN_FLAG)) == 0;
+    fflush(stdout);
+    notify(STDERR_NOTICES, is_unknown_flag ? "%s\nFor help, run: leeward --help" : "error: %s",
+           error.message);
+    return 1;
+}
