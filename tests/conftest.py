@@ -1,0 +1,33 @@
+"""Options, fixtures, and the closing count."""
+
+import os
+import pathlib
+
+import harness
+import pytest
+
+
+def pytest_addoption(parser):
+    parser.addoption("--build", default="build/release", help="the build folder to test")
+
+
+def pytest_configure(config):
+    harness.BUILD = pathlib.Path(config.getoption("--build")).resolve()
+
+
+@pytest.fixture(autouse=True)
+def own_home(tmp_path, monkeypatch):
+    """No test may find the user's nets or config, or leave anything in their cache."""
+    for name in ("XDG_CONFIG_HOME", "XDG_CONFIG_DIRS", "XDG_DATA_HOME", "XDG_DATA_DIRS", "XDG_CACHE_HOME"):
+        monkeypatch.setenv(name, str(tmp_path / name.lower()))
+
+
+def pytest_unconfigure(config):
+    stats = config.pluginmanager.get_plugin("terminalreporter").stats
+    passed, failed, errors, skipped = (
+        len(stats.get(key, [])) for key in ("passed", "failed", "error", "skipped")
+    )
+    print(f"{passed} passed, {failed + errors} failed" + (f", {skipped} skipped" if skipped else ""))
+    if tally := os.environ.get("LEEWARD_TALLY"):
+        with open(tally, "a") as file:
+            print(passed, failed + errors, skipped, file=file)

@@ -1,0 +1,81 @@
+"""Running the engine as a user would."""
+
+import json
+import pathlib
+import subprocess
+import sys
+
+import pytest
+
+ROOT = pathlib.Path(__file__).resolve().parent.parent
+BUILD = ROOT / "build" / "release"
+NETS = ROOT / "tests" / "data" / "nets"
+TOWER = NETS / "se-convpolicy-wdl-mlh.pb.gz"
+TRANSFORMER = NETS / "attn-pedense-multihead.pb.gz"
+
+
+def shared(path):
+    """Data that may not be part of this repository."""
+    found = ROOT.parent / "shared" / path
+    if not found.exists():
+        pytest.skip(f"needs ../shared/{path}")
+    return found
+
+
+def engine():
+    return BUILD / "leeward"
+
+
+def run(*arguments, stdin="", status=0, program=None, **options):
+    """`status` None accepts any exit code of ours: not a signal, nor a sanitizer's report."""
+    done = subprocess.run(
+        [program or engine(), *map(str, arguments)],
+        input=stdin if isinstance(stdin, bytes) else stdin.encode(),
+        capture_output=True,
+        timeout=600,
+        **options,
+    )
+    done.stdout, done.stderr = done.stdout.decode(errors="replace"), done.stderr.decode(errors="replace")
+    assert done.returncode in ((0, 1) if status is None else (status,)), done.stdout[-1000:] + done.stderr
+    assert "Sanitizer" not in done.stderr and "runtime error" not in done.stderr, done.stderr
+    return done
+
+
+def uci(commands, *flags, **options):
+    """The output for commands that `;` divides. Each search ends before the next command."""
+    lines = [line.strip() for line in commands.split(";")]
+    script = "".join(f"{line}\nwait\n" if line.startswith("go") else f"{line}\n" for line in lines)
+    return run(*flags, stdin=script, **options).stdout
+
+
+def best_moves(output):
+    return [line.split()[1] for line in output.splitlines() if line.startswith("bestmove")]
+
+
+def evaluate(positions, *flags, **options):
+    output = run("eval", *flags, stdin="\n".join(positions), **options).stdout
+    return [json.loads(line) for line in output.splitlines()]
+
+
+def run_checker(script, *arguments, **options):
+    done = subprocess.run(
+        [sys.executable, script, *map(str, arguments)], capture_output=True, text=True, **options
+    )
+    problems = [line for line in done.stdout.splitlines() if not line.startswith("ok")]
+    assert done.returncode == 0, "\n".join(problems) + done.stderr
+
+
+def check_nets(folder, *flags, reduced=False, only="", program=None):
+    checker_flags = ["--reduced"] * reduced + [f"--only={only}"]
+    run_checker(ROOT / "tools" / "check_nets.py", program or engine(), folder, *checker_flags, "--", *flags)
+
+
+def require_backend(name):
+    if f" var {name} " not in uci("uci").replace("\n", " "):
+        pytest.skip(f"built without {name}")
+
+
+def require_isa(isa):
+    flags = ["--backend=cpu", f"--weights={TOWER}", f"--backend-opts=isa={isa},precision=fp32"]
+    if "lacks" in run("eval", *flags, status=None).stderr:
+        pytest.skip(f"this processor lacks {isa}")

@@ -1,0 +1,97 @@
+"""The engine as a host sees it."""
+
+import random
+import re
+
+import chess
+import chess.engine
+import pytest
+from harness import TOWER, best_moves, engine, evaluate, run, run_checker, shared, uci
+
+NET = f"--weights={TOWER}"
+MIDDLEGAME = "r1bq1rk1/ppp1nppp/4n3/3p3Q/3P4/1BP1B3/PP1N2PP/R4RK1 w - - 1 16"
+
+
+@pytest.mark.unsanitized
+def test_protocol_cases():
+    run_checker(shared("tools/check_uci.py"), engine(), shared("cases/protocol.uci"))
+
+
+@pytest.mark.threads
+@pytest.mark.parametrize("chess960", [False, True])
+def test_whole_game_with_pondering(chess960):
+    board = chess.Board.from_chess960_pos(3) if chess960 else chess.Board()
+    with chess.engine.SimpleEngine.popen_uci([engine(), "--backend=trivial"], timeout=120) as player:
+        player.configure({"Threads": 3, "Hash": 1})
+        while not board.is_game_over(claim_draw=True) and board.ply() < 160:
+            move = player.play(board, chess.engine.Limit(nodes=300), ponder=True).move
+            assert move in board.legal_moves
+            board.push(move)
+        player.quit()
+        assert player.returncode.result() == 0
+
+
+@pytest.mark.threads
+def test_each_go_gets_one_answer_in_a_flood_of_commands():
+    chooser = random.Random(1)
+    commands = [
+        "go infinite",
+        "go nodes 500",
+        "go ponder movetime 5",
+        "go wtime 50 btime 50",
+        "stop",
+        "ponderhit",
+    ]
+    commands += ["ucinewgame", "isready", "position startpos moves e2e4", f"position fen {MIDDLEGAME}"]
+    commands += ["setoption name Hash value 1", "setoption name Hash value 2", "go movetime 10\nwait"]
+    script = chooser.choices(commands, k=600)
+    moves = best_moves(run("--backend=random", "--threads=4", stdin="\n".join(script)).stdout)
+    assert len(moves) == sum(command.startswith("go") for command in script) and "0000" not in moves
+
+
+def test_one_thread_and_a_seed_repeat_the_search():
+    def play(seed):
+        flags = [NET, "--threads=1", f"--seed={seed}", "--noise-epsilon=0.25", "--temperature=1", "-v"]
+        output = uci("position startpos; go nodes 300; position startpos moves d2d4; go nodes 300", *flags)
+        return re.findall(r"^(?:info string \w+ +\(.*|bestmove.*)", output, re.M)
+
+    first = play(1)
+    assert len(first) > 40 and first == play(1) != play(2)
+
+
+def test_multipv_and_wdl():
+    with chess.engine.SimpleEngine.popen_uci([engine(), NET], timeout=120) as player:
+        player.configure({"UCI_ShowWDL": True})
+        lines = player.analyse(chess.Board(MIDDLEGAME), chess.engine.Limit(nodes=400), multipv=3)
+    assert len({line["pv"][0] for line in lines}) == 3
+    assert all(line["wdl"].relative.total() == 1000 and line["nodes"] == 400 for line in lines)
+
+
+def test_verbose_stats_add_up():
+    output = uci("position startpos; go nodes 200", NET, "--verbose-move-stats")
+    stats = re.findall(r"^info string (\w+) +\( *\d+ *\) N: +(\d+) .*\(P: *([\d.]+)%\).*\(Q: ", output, re.M)
+    moves = [row for row in stats if row[0] != "node"]
+    assert len(moves) == 20 and sum(int(row[1]) for row in moves) == 199
+    assert sum(float(row[2]) for row in moves) == pytest.approx(100, abs=0.2)
+    assert best_moves(output) == [moves[-1][0]]
+
+
+def test_policyhead_plays_the_first_choice():
+    policy = evaluate([MIDDLEGAME], NET)[0]["policy"]
+    output = uci(f"position fen {MIDDLEGAME}; go nodes 1000", "policyhead", NET)
+    assert best_moves(output) == [max(policy, key=policy.get)]
+
+
+def test_valuehead_plays_to_the_best_position():
+    moves = [move.uci() for move in chess.Board().legal_moves]
+    values = [answer["q"] for answer in evaluate([f"startpos moves {move}" for move in moves], NET)]
+    assert best_moves(uci("position startpos; go", "valuehead", NET)) == [min(zip(values, moves))[1]]
+
+
+def test_errors_leave_the_engine_alive():
+    output = uci(
+        "position fen nonsense; go nodes 1; position startpos; setoption name WeightsFile value /none; go nodes 1;"
+        f"setoption name WeightsFile value {TOWER}; go nodes 1"
+    )
+    assert output.count("info string ERROR: ") >= 2
+    assert [move == "0000" for move in best_moves(output)] == [True, True, False]

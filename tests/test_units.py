@@ -1,0 +1,17 @@
+"""The C tests of unit/, one by one."""
+
+import harness
+import pytest
+
+
+def pytest_generate_tests(metafunc):
+    names = harness.run("--list", program=harness.BUILD / "tests" / "unit").stdout.split()
+    marked = [pytest.param(name, marks=[pytest.mark.threads] * name.startswith("threads")) for name in names]
+    metafunc.parametrize("name", marked)
+
+
+def test_unit(name):
+    output = harness.run(name, program=harness.BUILD / "tests" / "unit").stdout
+    if "SKIPPED" in output:
+        pytest.skip("this machine cannot run it")
+    assert f"OK ] {name}" in output
