@@ -24,6 +24,8 @@ required=(
 )
 for_backends=(
     "libopenblas-dev:pkg-config openblas"
+    "ocl-icd-opencl-dev:pkg-config OpenCL"
+    "libclblast-dev:pkg-config clblast"
 )
 for_tests=(
     "libcmocka-dev:pkg-config cmocka"

@@ -5,6 +5,7 @@ libs_sources = files(
     'base/keys.c',
     'base/random.c',
     'base/text.c',
+    'os/cache.c',
     'os/clock.c',
     'os/library.c',
     'os/lines.c',

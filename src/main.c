@@ -29,6 +29,10 @@ static const Mode MODES[] = {
     {"benchmark", run_benchmark, "Searches each of some positions for a time.", .scopes = FOR_BENCHMARK},
     {"backendbench", run_backendbench, "Times the backend at each batch size, as CSV.",
      .scopes = FOR_BACKENDBENCH},
+    {"sysbench", run_sysbench, .help = "Times each part and each backend, and recommends flags."},
+    {"tune", run_tune, "Looks for faster settings for a GPU's driver libraries, and stores them.",
+     .scopes = FOR_TUNE},
+    {"doctor", run_doctor, .help = "Prints what a bug report needs, and tests each backend."},
     {"describenet", run_describenet, .help = "Prints a net's architecture."},
     {"options", run_options, .help = "Prints every option as Markdown."},
     {"classic", .run = uci_run},
@@ -78,7 +82,8 @@ static bool configure(const Mode *mode, Settings *settings, char **arguments, in
     if (!flags_parse(settings, arguments, count, scopes, (Notifier){0}, error))
         return false;
     const bool is_named = strcmp(settings->config_file, DEFAULT_CONFIG) != 0;
-    const bool has_config = (mode->run == uci_run || is_named) && config_find(settings, config);
+    const bool has_config =
+        (mode->run == uci_run || mode->run == run_doctor || is_named) && config_find(settings, config);
     settings_init(settings);
     settings->style = mode->style;
     if (mode->run == run_bench)

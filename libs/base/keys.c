@@ -3,6 +3,9 @@
 #include <ctype.h>
 #include <string.h>
 
+static KeyTree empty_tree = {.items = {{.parent = -1, .is_list = true}}, .count = 1};
+const KeyList NO_KEYS = {&empty_tree, 0};
+
 typedef struct Parser {
     KeyTree *tree;
     const char *cursor;
@@ -107,17 +110,22 @@ int keys_children(KeyList list, KeyList *children, int capacity) {
     return count;
 }
 
-bool keys_text(KeyList list, const char *key, Text *value) {
+bool keys_own_text(KeyList list, const char *key, Text *value) {
     KeyItem *items = list.tree->items;
-    for (int scope = list.index; scope >= 0; scope = items[scope].parent) {
-        for (int i = scope + 1; i < list.tree->count; i++) {
-            if (items[i].parent == scope && !items[i].is_list && text_is(items[i].name, key)) {
-                items[i].was_read = true;
-                *value = items[i].value;
-                return true;
-            }
+    for (int i = list.index + 1; i < list.tree->count; i++) {
+        if (items[i].parent == list.index && !items[i].is_list && text_is(items[i].name, key)) {
+            items[i].was_read = true;
+            *value = items[i].value;
+            return true;
         }
     }
+    return false;
+}
+
+bool keys_text(KeyList list, const char *key, Text *value) {
+    for (; list.index >= 0; list = keys_parent(list))
+        if (keys_own_text(list, key, value))
+            return true;
     return false;
 }
 

@@ -25,15 +25,26 @@ typedef struct KeyList {
     int index;
 } KeyList;
 
+// A list with no items. Since it has none, looking into it changes nothing.
+extern const KeyList NO_KEYS;
+
 bool keys_parse(KeyTree *tree, const char *text, Error *error);
 
 static inline Text keys_name(KeyList list) {
     return list.tree->items[list.index].name;
 }
 
+// Its index is negative if the list is the outermost.
+static inline KeyList keys_parent(KeyList list) {
+    return (KeyList){list.tree, list.tree->items[list.index].parent};
+}
+
 // Writes up to `capacity` of the list's sub-lists, in lc0's order: by name, the unnamed as written.
 // Returns how many there are.
 int keys_children(KeyList list, KeyList *children, int capacity);
+
+// Whether the list itself has the key.
+bool keys_own_text(KeyList list, const char *key, Text *value);
 
 // Each of these looks in the list and then in those around it, and leaves *value alone if the key is absent.
 // keys_text() tells whether it was there; the others fail if it has a wrong value.

@@ -13,6 +13,7 @@ static const struct {
 } XDG[] = {
     [FOLDERS_CONFIG] = {"XDG_CONFIG_HOME", ".config", "XDG_CONFIG_DIRS", "/etc/xdg"},
     [FOLDERS_DATA] = {"XDG_DATA_HOME", ".local/share", "XDG_DATA_DIRS", "/usr/local/share:/usr/share"},
+    [FOLDERS_CACHE] = {"XDG_CACHE_HOME", ".cache", "", ""},
 };
 
 bool path_of_executable(char path[PATH_SIZE]) {
@@ -36,6 +37,13 @@ static const char *variable_or(const char *name, const char *fallback) {
     return value && *value ? value : fallback;
 }
 
+bool path_of_user_folder(FolderKind kind, char path[PATH_SIZE]) {
+    const char *named = variable_or(XDG[kind].user_variable, NULL);
+    const char *home = variable_or("HOME", NULL);
+    return named ? text_copy(text_of(named), path, PATH_SIZE)
+                 : home && path_join(path, home, XDG[kind].user_default);
+}
+
 static bool search_base(Text base, const char *const *applications,
                         bool (*visit)(const char *folder, void *context), void *context) {
     char parent[PATH_SIZE];
@@ -57,10 +65,7 @@ bool path_search_folders(FolderKind kind, const char *const *applications,
         if (visit(path, context))
             return true;
     }
-    const char *home = variable_or("HOME", NULL);
-    const char *user_default = home && path_join(path, home, XDG[kind].user_default) ? path : "";
-    if (search_base(text_of(variable_or(XDG[kind].user_variable, user_default)), applications, visit,
-                    context))
+    if (path_of_user_folder(kind, path) && search_base(text_of(path), applications, visit, context))
         return true;
     for (Text rest = text_of(variable_or(XDG[kind].system_variable, XDG[kind].system_default)); rest.length;)
         if (search_base(text_next_part(&rest, ':'), applications, visit, context))

@@ -39,6 +39,10 @@ ALWAYS_INLINE void vec_prefetch(uintptr_t address) {
 // For loops with a small constant count, whose arrays must end up in registers.
 #define UNROLLED _Pragma("GCC unroll 16")
 
+ALWAYS_INLINE Vec vec_divide(Vec a, Vec b) {
+    return a / b;
+}
+
 // e^x to two units in the last place, for x clamped to the range where the result is a normal number.
 ALWAYS_INLINE Vec vec_exp(Vec x) {
     x = vec_min(vec_set(87), vec_max(vec_set(-87), x));

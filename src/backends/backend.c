@@ -6,6 +6,29 @@
 
 #include "net/policy.h"
 
+Backend *backend_start(const BackendOps *ops, const BackendConfig *config, Error *error) {
+    Backend *backend = calloc(1, sizeof *backend);
+    if (!backend) {
+        error_set(error, "out of memory");
+        return NULL;
+    }
+    backend->ops = ops;
+    if (config->net) {
+        backend->traits = config->net->traits;
+        backend->multiply_adds = net_multiply_adds(config->net);
+    }
+    if (ops->open(backend, config, error) &&
+        keys_integer(config->keys, "minibatch-size", 1, MAX_BATCH, &backend->batch_size, error))
+        return backend;
+    error_prefix(error, "cannot start the %s backend", ops->name);
+    backend_close(backend);
+    return NULL;
+}
+
+int backend_thread_count(const Backend *backend, int wanted) {
+    return wanted ? wanted : backend->threads ? backend->threads : thread_allowed_cores();
+}
+
 static void close_lane(Lane *lane) {
     if (lane->backend && lane->backend->ops->close_lane)
         lane->backend->ops->close_lane(lane);

@@ -45,11 +45,15 @@ typedef struct BackendConfig {
     const Net *net; // NULL unless the backend needs one. It is freed after open().
     KeyList keys;
     Notifier notifier;
+    bool is_automatic; // The user has not named it, so it should refuse a device that the CPU would beat.
+    // For wrappers. The child has a list of its own, or else shares its parent's.
+    Backend *(*open_child)(void *opener, KeyList keys, bool is_own_list, Error *error);
+    void *opener;
 } BackendConfig;
 
 typedef struct BackendOps {
     const char *name;
-    bool needs_net;
+    bool needs_net, is_wrapper;
     // Sets `state`, `batch_size` and `details`, and without a net `traits`. close() follows even a failure.
     bool (*open)(Backend *backend, const BackendConfig *config, Error *error);
     void (*close)(Backend *backend);
@@ -60,6 +64,10 @@ typedef struct BackendOps {
     // no submit(), and does its work in wait(): so the search's threads are the only ones that compute.
     bool (*submit)(Lane *lane, Error *error);
     BatchStatus (*wait)(Lane *lane, Error *error);
+    // Optional. Says which vendor libraries load, and lists the devices, a line at a time.
+    void (*survey)(KeyList keys, Notifier lines);
+    // Optional. Looks for faster settings for at most that long, and stores them for later runs.
+    bool (*tune)(Backend *backend, double seconds, Notifier progress, Error *error);
 } BackendOps;
 
 struct Backend {
@@ -67,15 +75,27 @@ struct Backend {
     void *state;
     NetTraits traits;
     int batch_size;       // What the search should gather, unless told otherwise.
+    int threads;          // How many searching threads keep it busy; 0 is one for each core.
+    bool uses_cpu;        // It computes on the thread that waits.
+    bool is_reduced;      // It computes in less than fp32.
     double multiply_adds; // For one position; 0 without a net.
-    char details[128];    // Such as the instruction set, for the line that announces it.
+    char details[512];    // Such as the instruction set, for the line that announces it.
     Lane lanes[MAX_THREADS];
 };
 
+Backend *backend_start(const BackendOps *ops, const BackendConfig *config, Error *error);
+
+// `wanted` is the Threads option.
+int backend_thread_count(const Backend *backend, int wanted);
+
 // The lane of that number, with room for `capacity` positions and an empty batch. Lanes stay open, so asking
-// again is free. Call it from one thread.
+// again is free. One thread at a time may use a number.
 Lane *backend_lane(Backend *backend, int number, int capacity, Error *error);
 void backend_close(Backend *backend);
+
+static inline int lane_number(const Lane *lane) {
+    return (int)(lane - lane->backend->lanes);
+}
 
 // Appends the game's last position to the lane's batch.
 void lane_add(Lane *lane, const Game *game, const MoveList *moves, HistoryFill fill);

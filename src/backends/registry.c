@@ -1,125 +1,127 @@
 #include "backends/registry.h"
 
-#include <stdlib.h>
 #include <string.h>
 
-#include "backends/blas/blas.h"
+#include "backends/compose/compose.h"
 #include "backends/cpu/cpu.h"
-#include "backends/random.h"
 #include "backends/trivial.h"
-#include "net/discover.h"
 
-static const BackendOps *const BACKENDS[] = {
-    &cpu_backend,
-#ifdef HAVE_BLAS
-    &blas_backend,
-#endif
-    &random_backend,
-    &trivial_backend,
-};
+typedef struct Opener {
+    NetSource source;
+    Text flag; // The Backend option.
+    Notifier notifier;
+} Opener;
 
-const char *backend_name_at(int index) {
-    return index == 0 ? AUTO_BACKEND : index <= COUNT_OF(BACKENDS) ? BACKENDS[index - 1]->name : NULL;
+static Backend *open_child(void *context, KeyList keys, bool is_own_list, Error *error);
+
+static bool is_wrapper(Text name) {
+    Error unknown;
+    const BackendOps *ops = backend_named(name, &unknown);
+    return ops && ops->is_wrapper;
 }
 
-bool backend_find_weights(const char *weights, char path[PATH_SIZE]) {
-    if (!*weights || strcmp(weights, AUTODISCOVER) == 0 || strcmp(weights, "<built in>") == 0)
-        return net_discover(path);
-    return text_copy(text_of(weights), path, PATH_SIZE);
+static BackendConfig config_for(Opener *opener, KeyList keys) {
+    return (BackendConfig){
+        .keys = keys, .notifier = opener->notifier, .open_child = open_child, .opener = opener};
+}
+
+static Backend *open_best(Opener *opener, KeyList keys, Error *error) {
+    BackendConfig config = config_for(opener, keys);
+    if (!opener->source.path[0]) {
+        notify(opener->notifier, "no net found: playing with the weak built-in evaluator 'trivial'. "
+                                 "Put an lc0 net beside the program, or set WeightsFile");
+        return backend_start(&trivial_backend, &config, error);
+    }
+    config.net = net_source_load(&opener->source, keys, error);
+    if (!config.net)
+        return NULL;
+    static const char *const GPUS[] = {"cuda-auto", "opencl"};
+    Text isa;
+    config.is_automatic = true;
+    for (int i = 0; i < COUNT_OF(GPUS) && !keys_text(keys, "isa", &isa); i++) {
+        const BackendOps *ops = backend_named(text_of(GPUS[i]), error);
+        Backend *backend = ops ? backend_start(ops, &config, error) : NULL;
+        if (backend)
+            return backend;
+        notify(opener->notifier, "passed over: %s", error->message);
+    }
+    return backend_start(&cpu_backend, &config, error);
+}
+
+static Backend *open_named(Opener *opener, Text name, KeyList keys, Error *error) {
+    if (text_is(name, AUTO_BACKEND))
+        return open_best(opener, keys, error);
+    const BackendOps *ops = backend_named(name, error);
+    if (!ops)
+        return NULL;
+    BackendConfig config = config_for(opener, keys);
+    if (ops->needs_net && !opener->source.path[0])
+        error_set(error, "the %s backend needs a net, and none was found; name one with --weights",
+                  ops->name);
+    else if (ops->needs_net)
+        config.net = net_source_load(&opener->source, keys, error);
+    return config.net || !ops->needs_net ? backend_start(ops, &config, error) : NULL;
+}
+
+// The nearest `backend` key that does not name a wrapper, which would contain itself without end.
+static bool inherited_type(const Opener *opener, KeyList keys, Text *name) {
+    for (; keys.index >= 0; keys = keys_parent(keys))
+        if (keys_own_text(keys, "backend", name) && !is_wrapper(*name))
+            return true;
+    const bool has_flag = !is_wrapper(opener->flag) && !text_is(opener->flag, AUTO_BACKEND);
+    *name = has_flag ? opener->flag : text_of(AUTO_BACKEND);
+    return has_flag;
+}
+
+// A list's name is its type if a backend is called that. Otherwise it is only a label.
+static Text type_of_list(const Opener *opener, KeyList keys) {
+    Text name = keys_name(keys);
+    Text inherited;
+    Error unknown;
+    if (keys_own_text(keys, "backend", &name) || backend_named(name, &unknown))
+        return name;
+    return inherited_type(opener, keys, &inherited) || !name.length ? inherited : name;
+}
+
+static Backend *open_child(void *context, KeyList keys, bool is_own_list, Error *error) {
+    Text name;
+    if (is_own_list)
+        name = type_of_list(context, keys);
+    else
+        inherited_type(context, keys, &name);
+    return open_named(context, name, keys, error);
 }
 
 // The options may name the backend too, as `backend=blas` or `blas(...)`: lczero-client passes no other flag.
-// Leaves *ops NULL if nothing names one.
-static bool select_backend(const char *flag, KeyList *keys, const BackendOps **ops, Error *error) {
-    KeyList child = *keys;
-    if (keys_children(*keys, &child, 1) > 1)
-        return FAIL(error,
-                    "the backend options describe several backends, and this build runs one at a time");
-    *keys = child;
-    Text name = keys_name(child);
-    if (!keys_text(child, "backend", &name) && !name.length)
-        name = text_of(flag);
-    if (strcmp(flag, AUTO_BACKEND) != 0 && !text_is(name, flag))
-        return FAIL(error, "the backend is %s, but its options name '%.*s'", flag, TEXT_ARGS(name));
-
-    char known[128] = "";
-    for (int i = 0; i < COUNT_OF(BACKENDS); i++) {
-        if (text_is(name, BACKENDS[i]->name))
-            *ops = BACKENDS[i];
-        text_append(known, sizeof known, "%s%s", i ? ", " : "", BACKENDS[i]->name);
-    }
-    return *ops || text_is(name, AUTO_BACKEND) ||
-           FAIL(error, "this build has no backend '%.*s'; it has %s", TEXT_ARGS(name), known);
-}
-
-static Net *load_net(const char *path, KeyList keys, Error *error) {
-    Text policy = text_of("vanilla");
-    Text value = text_of("winner");
-    bool moves_left = true;
-    char policy_name[32];
-    char value_name[32];
-    keys_text(keys, "policy_head", &policy);
-    keys_text(keys, "value_head", &value);
-    if (!text_copy(policy, policy_name, sizeof policy_name) ||
-        !text_copy(value, value_name, sizeof value_name)) {
-        error_set(error, "no net has a head with so long a name");
-        return NULL;
-    }
-    if (!keys_flag(keys, "mlh", &moves_left, error))
-        return NULL;
-    return net_load(path, (HeadChoice){policy_name, value_name, !moves_left}, error);
-}
-
-static Backend *start(const BackendOps *ops, const BackendConfig *config, Error *error) {
-    Backend *backend = calloc(1, sizeof *backend);
-    if (!backend) {
-        error_set(error, "out of memory");
-        return NULL;
-    }
-    backend->ops = ops;
-    if (config->net) {
-        backend->traits = config->net->traits;
-        backend->multiply_adds = net_multiply_adds(config->net);
-    }
-    if (ops->open(backend, config, error) &&
-        keys_integer(config->keys, "minibatch-size", 1, MAX_BATCH, &backend->batch_size, error))
-        return backend;
-    error_prefix(error, "cannot start the %s backend", ops->name);
-    backend_close(backend);
+static Backend *open_outermost(Opener *opener, KeyList keys, Error *error) {
+    if (is_wrapper(opener->flag))
+        return open_named(opener, opener->flag, keys, error);
+    Text name = type_of_list(opener, keys);
+    KeyList child = keys;
+    const int children = is_wrapper(name) ? 0 : keys_children(keys, &child, 1);
+    if (children > 1)
+        return open_named(opener, text_of(multiplexing_backend.name), keys, error);
+    name = type_of_list(opener, child);
+    if (text_is(opener->flag, AUTO_BACKEND) || text_is(name, opener->flag.start))
+        return open_named(opener, name, child, error);
+    error_set(error, "the backend is %s, but its options name '%.*s'", opener->flag.start, TEXT_ARGS(name));
     return NULL;
 }
 
 Backend *backend_open(const BackendChoice *choice, Notifier notifier, Error *error) {
     KeyTree tree;
-    KeyList keys = {&tree, 0};
-    const BackendOps *ops = NULL;
     if (!keys_parse(&tree, choice->options, error)) {
         error_prefix(error, "backend options");
         return NULL;
     }
-    if (!select_backend(choice->name, &keys, &ops, error))
-        return NULL;
-
-    char path[PATH_SIZE];
-    if ((!ops || ops->needs_net) && !backend_find_weights(choice->weights, path)) {
-        if (ops) {
-            error_set(error, "the %s backend needs a net, and none was found; name one with --weights",
-                      ops->name);
-            return NULL;
-        }
-        notify(notifier, "no net found: playing with the weak built-in evaluator 'trivial'. "
-                         "Put an lc0 net beside the program, or set WeightsFile");
-        ops = &trivial_backend;
-    }
-    ops = ops ? ops : &cpu_backend;
-
-    Net *net = ops->needs_net ? load_net(path, keys, error) : NULL;
-    Backend *backend =
-        net || !ops->needs_net ? start(ops, &(BackendConfig){net, keys, notifier}, error) : NULL;
-    if (backend && net)
-        notify(notifier, "loaded %s (%s) on %s (%s)", path, net->summary, ops->name, backend->details);
+    Opener opener = {.flag = text_of(choice->name), .notifier = notifier};
+    net_source_locate(&opener.source, choice->weights);
+    Backend *backend = open_outermost(&opener, (KeyList){&tree, 0}, error);
+    if (backend && opener.source.net)
+        notify(notifier, "loaded %s (%s) on %s (%s)", opener.source.path, opener.source.net->summary,
+               backend->ops->name, backend->details);
     if (backend)
         keys_report_unread(&tree, "the backend", notifier);
-    net_free(net);
+    net_source_free(&opener.source);
     return backend;
 }

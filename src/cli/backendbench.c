@@ -3,19 +3,11 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "base/random.h"
-#include "chess/movegen.h"
+#include "backends/samples.h"
 #include "cli/modes.h"
-#include "cli/positions.h"
 #include "os/clock.h"
 
-// A full history makes the input as dense as it is in a search.
-enum { HISTORY_PLIES = 8, MAX_TIMINGS = 1 << 16 };
-
-typedef struct Sample {
-    Game game;
-    MoveList moves;
-} Sample;
+enum { MAX_TIMINGS = 1 << 16 };
 
 typedef struct Runner {
     const Settings *settings;
@@ -26,20 +18,6 @@ typedef struct Runner {
     bool failed;
     Error error;
 } Runner;
-
-static bool make_sample(Sample *sample, const char *position, int plies, Random *random, Error *error) {
-    Game start = {0};
-    const bool ok =
-        game_parse(&start, position, STDERR_NOTICES, error) && game_copy(&sample->game, &start, plies, error);
-    game_free(&start);
-    for (int ply = 0; ok; ply++) {
-        generate_moves(game_position(&sample->game), &sample->moves);
-        if (ply == plies || !sample->moves.count)
-            break;
-        game_push(&sample->game, sample->moves.moves[random_next(random) % (uint64_t)sample->moves.count]);
-    }
-    return ok;
-}
 
 static void run_batches(void *item) {
     Runner *runner = item;
@@ -110,11 +88,13 @@ static bool time_sizes(const BenchSettings *bench, Runner *runners, int threads,
 }
 
 static bool time_backend(const Settings *settings, const Sample *samples, int sample_count, Error *error) {
-    const int threads = search_thread_count(&settings->search);
     Backend *backend = backend_open(&settings->backend, STDERR_NOTICES, error);
+    if (!backend)
+        return false;
+    const int threads = backend_thread_count(backend, settings->search.threads);
     Runner *runners = calloc((size_t)threads, sizeof *runners);
     double *timings = calloc(MAX_TIMINGS, sizeof *timings);
-    bool ok = backend && ((runners && timings) || FAIL(error, "out of memory"));
+    bool ok = (runners && timings) || FAIL(error, "out of memory");
     for (int i = 0; ok && i < threads; i++) {
         runners[i] = (Runner){.settings = settings,
                               .samples = samples,
@@ -138,12 +118,11 @@ bool run_backendbench(Settings *settings, Error *error) {
         return FAIL(error, "--start-batch-size is above --max-batch-size, which is %d",
                     bench->last_batch_size);
     Sample samples[BENCH_POSITION_COUNT] = {0};
-    Random random = {1};
     const int count = bench->fen[0] ? 1 : BENCH_POSITION_COUNT;
     bool ok = true;
     for (int i = 0; ok && i < count; i++)
-        ok = bench->fen[0] ? make_sample(&samples[i], bench->fen, 0, &random, error)
-                           : make_sample(&samples[i], BENCH_POSITIONS[i], HISTORY_PLIES, &random, error);
+        ok = bench->fen[0] ? sample_make(&samples[i], bench->fen, 0, 0, error)
+                           : sample_number(&samples[i], i, error);
     ok = ok && time_backend(settings, samples, count, error);
     for (int i = 0; i < count; i++)
         game_free(&samples[i].game);

@@ -2,15 +2,15 @@
 #include <inttypes.h>
 #include <stdio.h>
 
+#include "backends/samples.h"
 #include "chess/notation.h"
 #include "cli/modes.h"
-#include "cli/positions.h"
 #include "engine/engine.h"
 
 typedef struct Totals {
     int64_t visits, evaluations;
     double milliseconds;
-    bool failed;
+    bool is_silent, failed;
     Error *error;
 } Totals;
 
@@ -26,8 +26,10 @@ static void add_answer(void *context, const SearchReport *report, AnswerKind kin
     Totals *totals = context;
     if (kind != ANSWER_SEARCHED)
         return;
-    print_progress(NULL, report);
-    printf("bestmove %s\n", move_to_uci(report->moves[0].move, false).text);
+    if (!totals->is_silent) {
+        print_progress(NULL, report);
+        printf("bestmove %s\n", move_to_uci(report->moves[0].move, false).text);
+    }
     totals->visits += report->playouts;
     totals->evaluations += report->evaluations;
     totals->milliseconds += report->elapsed_ms;
@@ -63,7 +65,8 @@ static bool search_positions(Settings *settings, bool shows_progress, Totals *to
             keep_failure(totals, refusal.message);
         if (totals->failed)
             break;
-        printf("\nPosition: %d/%d %s\n", i + 1, count, position);
+        if (!totals->is_silent)
+            printf("\nPosition: %d/%d %s\n", i + 1, count, position);
         engine_go(engine, &request);
         engine_await_answer(engine);
         engine_await_ready(engine);
@@ -74,6 +77,13 @@ static bool search_positions(Settings *settings, bool shows_progress, Totals *to
 
 static double per_second(int64_t count, const Totals *totals) {
     return 1000 * (double)count / MAX(totals->milliseconds, 1);
+}
+
+bool measure_search(Settings *settings, double *rate, Error *error) {
+    Totals totals = {.is_silent = true, .error = error};
+    const bool ok = search_positions(settings, false, &totals);
+    *rate = per_second(totals.visits, &totals);
+    return ok;
 }
 
 bool run_benchmark(Settings *settings, Error *error) {

@@ -3,8 +3,9 @@
 #include "cli/modes.h"
 
 bool run_describenet(Settings *settings, Error *error) {
-    char path[PATH_SIZE];
-    if (!backend_find_weights(settings->backend.weights, path))
+    NetSource source;
+    const char *path = source.path;
+    if (!net_source_locate(&source, settings->backend.weights))
         return FAIL(error, "no net was found; name one with --weights");
     Net *net = net_load(path, (HeadChoice){0}, error);
     if (!net)

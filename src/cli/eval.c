@@ -101,7 +101,7 @@ bool run_eval(Settings *settings, Error *error) {
     bool ok = input || (backend && FAIL(error, "out of memory"));
     if (ok) {
         run->settings = settings;
-        run->share_count = search_thread_count(&settings->search);
+        run->share_count = backend_thread_count(backend, settings->search.threads);
         run->batch_size =
             settings->search.batch_size ? settings->search.batch_size : MAX(backend->batch_size, 32);
     }

@@ -60,6 +60,7 @@ bool run_options(Settings *settings, Error *error) {
     print_table("Engine", FOR_ENGINE, true);
     print_table("bench and benchmark", FOR_BENCHMARK, true);
     print_table("backendbench", FOR_BACKENDBENCH, true);
+    print_table("tune", FOR_TUNE, true);
     print_table("Accepted without effect", FOR_ENGINE | FOR_BENCHMARK | FOR_BACKENDBENCH, false);
     return true;
 }

@@ -10,6 +10,15 @@ bool run_bench(Settings *settings, Error *error);
 bool run_benchmark(Settings *settings, Error *error);
 bool run_backendbench(Settings *settings, Error *error);
 bool run_describenet(Settings *settings, Error *error);
+bool run_doctor(Settings *settings, Error *error);
+bool run_sysbench(Settings *settings, Error *error);
+bool run_tune(Settings *settings, Error *error);
+
+// Runs `benchmark` in silence, and gives its nodes per second.
+bool measure_search(Settings *settings, double *rate, Error *error);
+
+// Starts a backend on its defaults, for a mode that tries them all.
+Backend *open_for_survey(const BackendOps *ops, const Settings *settings, const Net *net, Error *error);
 
 // Prints the option table as Markdown, for docs/options.md.
 bool run_options(Settings *settings, Error *error);

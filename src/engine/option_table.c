@@ -61,11 +61,11 @@ const Option OPTIONS[] = {
     {"WeightsFile", "weights", PATH(AT(backend.weights), AUTODISCOVER), .letter = 'w',
      .help = "The net: an lc0 weight file, gzip or plain."},
     {"Backend", "backend", .type = OPTION_BACKEND, AT(backend.name), .initial = AUTO_BACKEND, .letter = 'b',
-     .help = "What evaluates positions. auto is cpu, or trivial if there is no net."},
+     .help = "What evaluates positions. auto is the best that works."},
     {"BackendOptions", "backend-opts", TEXT(AT(backend.options), ""), .letter = 'o',
      .help = "The backend's keys, such as isa=avx2,precision=fp32."},
     {"Threads", "threads", INTEGER(AT(search.threads), 0, 0, MAX_THREADS), .letter = 't',
-     .help = "Computing threads, the backend's included. 0 is every core that is allowed."},
+     .help = "Computing threads, the backend's included. 0 is every allowed core, or 2 for each GPU."},
     {"Hash", "hash", INTEGER(AT(hash_megabytes), 512, 1, MAX_GRAPH_MEGABYTES),
      .help = "Megabytes for the search graph. They are taken as they are needed."},
     {"RamLimitMb", "ramlimit-mb", INTEGER(AT(ram_limit_megabytes), 0, 0, 1e8),
@@ -267,6 +267,8 @@ const Option OPTIONS[] = {
      .help = "The last size."},
     {NULL, "batch-step", INTEGER(AT(bench.batch_step), 1, 1, 256), .scope = FOR_BACKENDBENCH,
      .help = "The step between sizes."},
+    {NULL, "seconds", INTEGER(AT(bench.tune_seconds), 120, 1, 86400), .scope = FOR_TUNE,
+     .help = "The time limit."},
 };
 // clang-format on
 

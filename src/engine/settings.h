@@ -25,6 +25,7 @@ typedef struct DisplaySettings {
 typedef struct BenchSettings {
     int nodes, movetime, position_count;
     int batches, first_batch_size, last_batch_size, batch_step;
+    int tune_seconds;
     char fen[PATH_SIZE];
 } BenchSettings;
 

@@ -17,6 +17,7 @@ struct Workshop {
     Job job;
     BackendChoice attempted; // What `backend` is, or failed to become.
     Backend *backend;
+    bool is_broken; // It has failed in a search, as when a GPU is lost.
     Graph graph;
     Error announced; // The failure that the host has been told of since the last search.
 };
@@ -28,7 +29,9 @@ static bool same_choice(const BackendChoice *a, const BackendChoice *b) {
 
 // A choice that has failed is tried again for each search: the download may have finished since.
 static bool get_ready(Workshop *workshop, const Job *job, Error *error) {
-    if (!same_choice(&workshop->attempted, &job->backend) || (!workshop->backend && job->search)) {
+    if (!same_choice(&workshop->attempted, &job->backend) || workshop->is_broken ||
+        (!workshop->backend && job->search)) {
+        workshop->is_broken = false;
         backend_close(workshop->backend);
         graph_clear(&workshop->graph);
         workshop->attempted = job->backend;
@@ -44,8 +47,11 @@ static void do_job(Workshop *workshop, const Job *job) {
     Error error;
     if (job->clears_graph)
         graph_clear(&workshop->graph);
-    const bool ok = get_ready(workshop, job, &error) &&
-                    (!job->search || search_run(job->search, &workshop->graph, workshop->backend, &error));
+    bool ok = get_ready(workshop, job, &error);
+    if (ok && job->search && !search_run(job->search, &workshop->graph, workshop->backend, &error)) {
+        ok = false;
+        workshop->is_broken = true;
+    }
     if (!ok && strcmp(error.message, workshop->announced.message) != 0) {
         notify(workshop->errors, "%s", error.message);
         workshop->announced = error;

@@ -44,7 +44,7 @@ typedef struct ContemptParams {
 } ContemptParams;
 
 typedef struct SearchParams {
-    int threads;    // 0 is every core that is allowed.
+    int threads;    // 0 is the backend's wish.
     int batch_size; // 0 is the backend's wish.
     int seed;       // 0 is a new one for each search.
     int multi_pv;
@@ -73,10 +73,6 @@ typedef struct SearchParams {
     bool nodes_as_playouts;
     float nps_limit;
 } SearchParams;
-
-static inline int search_thread_count(const SearchParams *params) {
-    return params->threads ? params->threads : thread_allowed_cores();
-}
 
 // Both in milliseconds from the start of the clock; infinite without a time limit.
 typedef struct TimeBudget {

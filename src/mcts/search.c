@@ -151,7 +151,7 @@ bool search_run(Search *search, Graph *graph, Backend *backend, Error *error) {
     search->graph = graph;
     search->traits = backend->traits;
 
-    const int count = search_thread_count(&search->params);
+    const int count = backend_thread_count(backend, search->params.threads);
     const int batch_size = search->params.batch_size ? search->params.batch_size : backend->batch_size;
     Worker *workers = calloc((size_t)count, sizeof *workers);
     bool ok = workers || FAIL(error, "out of memory for the search threads");

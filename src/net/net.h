@@ -5,18 +5,7 @@
 #pragma once
 
 #include "base/error.h"
-
-typedef enum {
-    ACTIVATION_NONE,
-    ACTIVATION_RELU,
-    ACTIVATION_RELU_SQUARED,
-    ACTIVATION_MISH,
-    ACTIVATION_SWISH,
-    ACTIVATION_SELU,
-    ACTIVATION_SIGMOID,
-    ACTIVATION_TANH,
-    ACTIVATION_COUNT,
-} Activation;
+#include "net/activation.h"
 
 // Below, f is the op's activation, and a missing bias or skip counts as zero.
 typedef enum {
@@ -115,6 +104,11 @@ typedef struct Net {
     char summary[96];       // Such as "6x64 SE tower".
     char description[2048]; // Lines of "Name: value".
 } Net;
+
+// In floats per position; -1 for none.
+static inline ptrdiff_t net_offset(const Net *net, BufferId buffer) {
+    return buffer ? (ptrdiff_t)net->buffers[buffer].offset : -1;
+}
 
 // The heads to use, by lc0's names. NULL is the default head.
 typedef struct HeadChoice {

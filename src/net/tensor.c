@@ -3,6 +3,8 @@
 #include <math.h>
 #include <string.h>
 
+#include "base/half.h"
+
 _Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "weight files are read as little-endian");
 
 static uint32_t encoding_of(const Pb__Layer *layer) {
@@ -23,12 +25,6 @@ static uint16_t element_at(const uint8_t *bytes, size_t index) {
     return element;
 }
 
-static float float_from_bits(uint32_t bits) {
-    float value;
-    memcpy(&value, &bits, sizeof value);
-    return value;
-}
-
 // The 50-move plane multiplies any rounding difference by up to 100, so this rounds exactly where lc0 does.
 // The sum in double stands in for its fused multiply-add, which the baseline CPU lacks.
 static float from_linear16(uint16_t element, float low, float high) {
@@ -36,13 +32,6 @@ static float from_linear16(uint16_t element, float low, float high) {
     const float rest = 1 - share;
     const float upper = high * share;
     return (float)((double)low * (double)rest + (double)upper);
-}
-
-static float from_float16(uint16_t half) {
-    const uint32_t magnitude = half & 0x7fffU;
-    // Scaling moves the exponent's bias from 15 to 127, for subnormals too.
-    const float value = magnitude >= 0x7c00 ? INFINITY : float_from_bits(magnitude << 13) * 0x1p112F;
-    return half & 0x8000 ? -value : value;
 }
 
 bool layer_decode(const Pb__Layer *layer, float *out, Error *error) {
@@ -59,7 +48,7 @@ bool layer_decode(const Pb__Layer *layer, float *out, Error *error) {
         break;
     case ENCODING_FLOAT16:
         for (size_t i = 0; i < count; i++)
-            out[i] = from_float16(element_at(bytes, i));
+            out[i] = float_from_half(element_at(bytes, i));
         break;
     case ENCODING_BFLOAT16:
         for (size_t i = 0; i < count; i++)

@@ -6,11 +6,29 @@
 #include "backends/cpu/cpu.h"
 #include "os/library.h"
 
-static struct {
-    __typeof__(cblas_sgemm) *sgemm;
-    __typeof__(openblas_set_num_threads) *set_num_threads;
-    __typeof__(openblas_get_corename) *get_corename;
-} openblas;
+#define OPENBLAS_FUNCTIONS(X)                                                                                \
+    X(cblas_sgemm) X(openblas_set_num_threads) X(openblas_get_corename) X(openblas_get_config)
+
+typedef struct OpenBlas {
+    OPENBLAS_FUNCTIONS(LIBRARY_MEMBER)
+} OpenBlas;
+
+static OpenBlas openblas;
+
+static bool load_openblas(OpenBlas *api, Error *error) {
+    const LibrarySymbol symbols[] = {OPENBLAS_FUNCTIONS(LIBRARY_SYMBOL)};
+    if (library_load("libopenblas.so.0", "", symbols, COUNT_OF(symbols), error))
+        return true;
+    error_prefix(error, "install OpenBLAS (libopenblas0), or use the cpu backend");
+    return false;
+}
+
+static void blas_survey(KeyList keys, Notifier lines) {
+    (void)keys;
+    OpenBlas api;
+    Error error;
+    notify(lines, "OpenBLAS: %s", load_openblas(&api, &error) ? api.openblas_get_config() : error.message);
+}
 
 static void blas_product(const Product *p) {
     const bool has_terms = p->bias || p->skip;
@@ -20,26 +38,20 @@ static void blas_product(const Product *p) {
         for (int o = 0; p->skip && p->bias && o < p->outputs; o++)
             out[o] += p->bias[o];
     }
-    openblas.sgemm(CblasRowMajor, CblasNoTrans, CblasNoTrans, p->rows, p->outputs, p->inputs, 1, p->in,
-                   (blasint)p->in_stride, p->weights, (blasint)p->weight_stride, has_terms ? 1 : 0, p->out,
-                   (blasint)p->out_stride);
+    openblas.cblas_sgemm(CblasRowMajor, CblasNoTrans, CblasNoTrans, p->rows, p->outputs, p->inputs, 1, p->in,
+                         (blasint)p->in_stride, p->weights, (blasint)p->weight_stride, has_terms ? 1 : 0,
+                         p->out, (blasint)p->out_stride);
     const Kernels *ours = p->activation == ACTIVATION_NONE ? NULL : kernels_for(isa_best());
     for (ptrdiff_t row = 0; ours && row < p->rows; row++)
         ours->activate(p->out + row * p->out_stride, p->outputs, p->activation);
 }
 
 static bool blas_open(Backend *backend, const BackendConfig *config, Error *error) {
-    const LibrarySymbol symbols[] = {
-        {"cblas_sgemm", &openblas.sgemm},
-        {"openblas_set_num_threads", &openblas.set_num_threads},
-        {"openblas_get_corename", &openblas.get_corename},
-    };
-    if (!library_load("libopenblas.so.0", symbols, COUNT_OF(symbols), error)) {
-        error_prefix(error, "install OpenBLAS (libopenblas0), or use the cpu backend");
+    if (!load_openblas(&openblas, error))
         return false;
-    }
-    openblas.set_num_threads(1); // Each search thread calls it, and `Threads` must bound them all.
-    text_append(backend->details, sizeof backend->details, "OpenBLAS for %s, fp32", openblas.get_corename());
+    openblas.openblas_set_num_threads(1); // Each search thread calls it, and `Threads` must bound them all.
+    text_append(backend->details, sizeof backend->details, "OpenBLAS for %s, fp32",
+                openblas.openblas_get_corename());
 
     Kernels kernels = *kernels_for(isa_best());
     kernels.panel = 0;
@@ -55,4 +67,5 @@ const BackendOps blas_backend = {
     .open_lane = cpu_open_lane,
     .close_lane = cpu_close_lane,
     .wait = cpu_wait,
+    .survey = blas_survey,
 };

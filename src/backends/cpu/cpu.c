@@ -29,6 +29,7 @@ bool cpu_open_with(Backend *backend, const BackendConfig *config, const Kernels 
         return FAIL(error, "out of memory");
     self->chunk = 16;
     backend->batch_size = 8;
+    backend->uses_cpu = true;
     return keys_integer(config->keys, "chunk", 1, 256, &self->chunk, error) &&
            program_build(&self->program, config->net, kernels, error);
 }

@@ -2,6 +2,7 @@
 // Arrays are channels last, need no alignment, and may have any size.
 #pragma once
 
+#include "backends/math/winograd.h"
 #include "net/planes.h"
 #include "simd/isa.h"
 
@@ -18,13 +19,6 @@ typedef struct Product {
     ptrdiff_t weight_stride, panel_stride;
     Activation activation;
 } Product;
-
-// Winograd's F(4x4, 3x3) covers a board with 4 tiles, and turns a 3x3 convolution into 36 matrix products
-// with a quarter of the multiplications. The interpolation points are 0, +-NEAR, +-FAR and infinity; these
-// lose fewer bits than the usual 1 and 2.
-enum { WINOGRAD_TILES = 4, WINOGRAD_POINTS = 36 };
-#define WINOGRAD_NEAR 0.625F
-#define WINOGRAD_FAR 1.5F
 
 // The last steps of an op: out = f(... + bias + skip). Whether each may be NULL is up to the kernel.
 typedef struct Finish {

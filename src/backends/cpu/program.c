@@ -3,6 +3,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "backends/math/winograd_filter.h"
+
 static int panel_of(const Kernels *kernels, int outputs) {
     return kernels->panel ? kernels->panel : outputs;
 }
@@ -24,33 +26,6 @@ Product packed_product(const Kernels *kernels, const float *weights, int rows, i
                      .panel_stride = panel * inputs};
 }
 
-// Three taps along a line, to their values at the six points, over the transform's denominators.
-static void filter_to_points(const double taps[3], double points[6]) {
-    const double a = WINOGRAD_NEAR;
-    const double b = WINOGRAD_FAR;
-    const double near = 1 / (2 * a * a * (a * a - b * b));
-    const double far = 1 / (2 * b * b * (b * b - a * a));
-    points[0] = taps[0] * (1 / (a * a * b * b));
-    points[1] = (taps[0] + a * taps[1] + a * a * taps[2]) * near;
-    points[2] = (taps[0] - a * taps[1] + a * a * taps[2]) * near;
-    points[3] = (taps[0] + b * taps[1] + b * b * taps[2]) * far;
-    points[4] = (taps[0] - b * taps[1] + b * b * taps[2]) * far;
-    points[5] = taps[2];
-}
-
-static void transform_filter(const float filter[9], float *out, size_t stride) {
-    double by_rank[3][6];
-    for (size_t rank = 0; rank < 3; rank++)
-        filter_to_points((double[3]){filter[3 * rank], filter[3 * rank + 1], filter[3 * rank + 2]},
-                         by_rank[rank]);
-    for (size_t v = 0; v < 6; v++) {
-        double points[6];
-        filter_to_points((double[3]){by_rank[0][v], by_rank[1][v], by_rank[2][v]}, points);
-        for (size_t u = 0; u < 6; u++)
-            out[(6 * u + v) * stride] = (float)points[u];
-    }
-}
-
 static void pack(const Kernels *kernels, const Tensor *tensor, float *out) {
     if (tensor->kind == TENSOR_PLAIN) {
         memcpy(out, tensor->data, tensor->count * sizeof *out);
@@ -67,7 +42,7 @@ static void pack(const Kernels *kernels, const Tensor *tensor, float *out) {
                 if (tensor->kind == TENSOR_MATRIX)
                     *slot = tensor->data[o * inputs + i];
                 else
-                    transform_filter(tensor->data + 9 * (o * inputs + i), slot, matrix_size);
+                    winograd_filter(tensor->data + 9 * (o * inputs + i), slot, matrix_size);
             }
         }
     }
@@ -98,10 +73,6 @@ static const float *pack_once(Packer *packer, TensorId id) {
     return packer->packed[id];
 }
 
-static ptrdiff_t offset_of(const Net *net, BufferId buffer) {
-    return buffer ? (ptrdiff_t)net->buffers[buffer].offset : -1;
-}
-
 static void add_instruction(Program *program, Packer *packer, const NetOp *op) {
     const Net *net = packer->net;
     const float *bias = pack_once(packer, op->bias);
@@ -109,10 +80,10 @@ static void add_instruction(Program *program, Packer *packer, const NetOp *op) {
         .op = *op,
         .weights = pack_once(packer, op->weights),
         .bias = bias,
-        .in = offset_of(net, op->in),
-        .side = offset_of(net, op->side),
-        .skip = offset_of(net, op->skip),
-        .out = offset_of(net, op->out),
+        .in = net_offset(net, op->in),
+        .side = net_offset(net, op->side),
+        .skip = net_offset(net, op->skip),
+        .out = net_offset(net, op->out),
     };
     if (op->kind == OP_CONVOLUTION)
         program->widest_convolution = MAX(program->widest_convolution, MAX(op->inputs, op->outputs));

@@ -1,38 +1,8 @@
 // The two transforms of Winograd convolution, on one vector of channels at a time.
-// Tile 2i + j covers ranks 4i to 4i + 3 and files 4j to 4j + 3. Point 6u + v is u along the ranks.
 #pragma once
 
 #include "backends/cpu/kernels/activation.h"
-
-// Six samples along a line, to their values at 0, NEAR, -NEAR, FAR, -FAR and infinity.
-ALWAYS_INLINE void to_points(const Vec d[6], Vec points[6]) {
-    const float a = WINOGRAD_NEAR;
-    const float b = WINOGRAD_FAR;
-    const Vec even_near = vec_fma(vec_set(-b * b), d[2], d[4]);
-    const Vec odd_near = vec_fma(vec_set(-b * b), d[1], d[3]);
-    const Vec even_far = vec_fma(vec_set(-a * a), d[2], d[4]);
-    const Vec odd_far = vec_fma(vec_set(-a * a), d[1], d[3]);
-    points[0] = vec_fma(vec_set(-a * a), vec_fma(vec_set(-b * b), d[0], d[2]), even_near);
-    points[1] = vec_fma(vec_set(a), odd_near, even_near);
-    points[2] = vec_fma(vec_set(-a), odd_near, even_near);
-    points[3] = vec_fma(vec_set(b), odd_far, even_far);
-    points[4] = vec_fma(vec_set(-b), odd_far, even_far);
-    points[5] = vec_fma(vec_set(-a * a), odd_near, vec_fma(vec_set(-b * b), d[3], d[5]));
-}
-
-// Six products at those points, to four outputs along a line.
-ALWAYS_INLINE void from_points(const Vec m[6], Vec out[4]) {
-    const float a = WINOGRAD_NEAR;
-    const float b = WINOGRAD_FAR;
-    const Vec even_near = m[1] + m[2];
-    const Vec odd_near = m[1] - m[2];
-    const Vec even_far = m[3] + m[4];
-    const Vec odd_far = m[3] - m[4];
-    out[0] = m[0] + even_near + even_far;
-    out[1] = vec_fma(vec_set(a), odd_near, vec_set(b) * odd_far);
-    out[2] = vec_fma(vec_set(a * a), even_near, vec_set(b * b) * even_far);
-    out[3] = vec_fma(vec_set(a * a * a), odd_near, vec_fma(vec_set(b * b * b), odd_far, m[5]));
-}
+#include "backends/math/winograd_lines.h"
 
 // A line of the board has two overlapping tiles, each with one sample off the edge.
 ALWAYS_INLINE void line_to_points(const Vec line[8], int half, Vec points[6]) {

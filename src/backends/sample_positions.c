@@ -1,4 +1,4 @@
-#include "cli/positions.h"
+#include "backends/samples.h"
 
 const char *const BENCH_POSITIONS[BENCH_POSITION_COUNT] = {
     "rnbqkbnr/pppppppp/8/8/8/8/PPPPPPPP/RNBQKBNR w KQkq - 0 1",

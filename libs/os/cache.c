@@ -1,0 +1,103 @@
+#include "os/cache.h"
+
+#include <errno.h>
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+#include <zlib.h>
+
+#include "base/random.h"
+
+enum { MAX_ENTRY_BYTES = 1 << 28 };
+
+typedef struct Header {
+    char magic[12];
+    uint32_t checksum;
+    uint64_t hash, size;
+} Header;
+
+void cache_key_add(CacheKey *key, const void *data, size_t size) {
+    uint64_t hash = hash_mix(key->hash + size + 1);
+    const char *bytes = data;
+    for (uint64_t word; size >= sizeof word; size -= sizeof word, bytes += sizeof word) {
+        memcpy(&word, bytes, sizeof word);
+        hash = (hash ^ word) * 0x9e3779b97f4a7c15ULL;
+        hash ^= hash >> 32;
+    }
+    uint64_t rest = 0;
+    memcpy(&rest, bytes, size);
+    key->hash = hash_mix(hash ^ rest);
+}
+
+void cache_key_add_text(CacheKey *key, const char *text) {
+    cache_key_add(key, text, strlen(text));
+}
+
+bool cache_folder(char path[PATH_SIZE]) {
+    char base[PATH_SIZE];
+    return path_of_user_folder(FOLDERS_CACHE, base) && path_join(path, base, "leeward");
+}
+
+static bool path_of_entry(CacheKey key, const char *suffix, char path[PATH_SIZE]) {
+    char folder[PATH_SIZE];
+    return cache_folder(folder) && snprintf(path, PATH_SIZE, "%s/%s-%016" PRIx64 "%s", folder, key.kind,
+                                            key.hash, suffix) < PATH_SIZE;
+}
+
+static Header header_for(CacheKey key, Blob blob) {
+    return (Header){"leeward c1\n", (uint32_t)crc32_z(0, blob.data, blob.size), key.hash, blob.size};
+}
+
+bool cache_read(CacheKey key, Blob *blob) {
+    char path[PATH_SIZE];
+    FILE *file = path_of_entry(key, "", path) ? fopen(path, "rb") : NULL;
+    if (!file)
+        return false;
+    Header header;
+    *blob = (Blob){0};
+    if (fread(&header, sizeof header, 1, file) == 1 && header.size && header.size <= MAX_ENTRY_BYTES)
+        *blob = (Blob){malloc(header.size), header.size};
+    bool is_whole = blob->data && fread(blob->data, blob->size, 1, file) == 1;
+    fclose(file);
+    if (is_whole) {
+        const Header expected = header_for(key, *blob);
+        is_whole = memcmp(&header, &expected, sizeof header) == 0;
+    }
+    if (!is_whole) {
+        free(blob->data);
+        *blob = (Blob){0};
+    }
+    return is_whole;
+}
+
+static void make_folders_above(char *path) {
+    for (char *slash = strchr(path + 1, '/'); slash; slash = strchr(slash + 1, '/')) {
+        *slash = '\0';
+        mkdir(path, 0700);
+        *slash = '/';
+    }
+}
+
+// It needs no fsync: the checksum catches what a power cut leaves.
+bool cache_write(CacheKey key, Blob blob, Error *error) {
+    char path[PATH_SIZE];
+    char temporary[PATH_SIZE];
+    if (!path_of_entry(key, "", path) || !path_of_entry(key, ".XXXXXX", temporary))
+        return FAIL(error, "there is no cache folder; set HOME or XDG_CACHE_HOME");
+    make_folders_above(path);
+    const int descriptor = mkstemp(temporary);
+    if (descriptor < 0)
+        return FAIL(error, "cannot write %s: %s", path, strerror(errno));
+    const Header header = header_for(key, blob);
+    errno = ENOSPC; // What a short write means.
+    const bool is_written = write(descriptor, &header, sizeof header) == sizeof header &&
+                            write(descriptor, blob.data, blob.size) == (ssize_t)blob.size;
+    if (close(descriptor) == 0 && is_written && rename(temporary, path) == 0)
+        return true;
+    error_set(error, "cannot write %s: %s", path, strerror(errno));
+    unlink(temporary);
+    return false;
+}

@@ -1,0 +1,64 @@
+#include "backends/catalog.h"
+
+#include "backends/blas/blas.h"
+#include "backends/compose/compose.h"
+#include "backends/cpu/cpu.h"
+#include "backends/cuda/cuda_backends.h"
+#include "backends/opencl/opencl.h"
+#include "backends/random.h"
+#include "backends/trivial.h"
+#include "build_features.h"
+
+static const BackendOps *const BACKENDS[] = {
+#ifdef HAVE_CUDA
+    &cuda_auto_backend,    &cuda_backend,       &cuda_fp16_backend,
+#endif
+#ifdef HAVE_CUDNN
+    &cudnn_auto_backend,   &cudnn_backend,      &cudnn_fp16_backend,
+#endif
+#ifdef HAVE_OPENCL
+    &opencl_backend,
+#endif
+    &cpu_backend,
+#ifdef HAVE_BLAS
+    &blas_backend,
+#endif
+    &multiplexing_backend, &roundrobin_backend, &demux_backend,
+    &check_backend,        &random_backend,     &trivial_backend,
+};
+
+// By the start of a backend's name.
+static const struct {
+    const char *family, *needs;
+} OPTIONAL[] = {
+    {"cuda", "the CUDA toolkit, 12 or 13"},
+    {"cudnn", "the CUDA toolkit and cuDNN 9"},
+    {"opencl", "ocl-icd-opencl-dev and libclblast-dev"},
+    {"blas", "libopenblas-dev"},
+};
+
+const BackendOps *backend_at(int index) {
+    return index < COUNT_OF(BACKENDS) ? BACKENDS[index] : NULL;
+}
+
+const char *backend_name_at(int index) {
+    return index == 0 ? AUTO_BACKEND : index <= COUNT_OF(BACKENDS) ? BACKENDS[index - 1]->name : NULL;
+}
+
+const BackendOps *backend_named(Text name, Error *error) {
+    char known[256] = "";
+    for (int i = 0; i < COUNT_OF(BACKENDS); i++) {
+        if (text_is(name, BACKENDS[i]->name))
+            return BACKENDS[i];
+        text_append(known, sizeof known, "%s%s", i ? ", " : "", BACKENDS[i]->name);
+    }
+    error_set(error, "this build has no backend '%.*s'; it has %s", TEXT_ARGS(name), known);
+    for (int i = 0; i < COUNT_OF(OPTIONAL); i++) {
+        Text rest = name;
+        if (text_strip_prefix(&rest, OPTIONAL[i].family) &&
+            (!rest.length || (name.start[0] == 'c' && (text_is(rest, "-auto") || text_is(rest, "-fp16")))))
+            error_set(error, "this build has no backend '%.*s'; install %s, and build again", TEXT_ARGS(name),
+                      OPTIONAL[i].needs);
+    }
+    return NULL;
+}

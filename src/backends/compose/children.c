@@ -1,0 +1,113 @@
+#include "backends/compose/children.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+bool children_add(Backend *backend, Backend *child, Error *error) {
+    Children *children = backend->state;
+    if (!child)
+        return false;
+    if (children->count && child->traits.input_format != backend->traits.input_format) {
+        backend_close(child);
+        return FAIL(error, "its children read different input formats");
+    }
+    if (!children->count)
+        backend->traits = child->traits;
+    backend->traits.has_wdl &= child->traits.has_wdl;
+    backend->traits.has_moves_left &= child->traits.has_moves_left;
+    backend->multiply_adds = MAX(backend->multiply_adds, child->multiply_adds);
+    backend->uses_cpu |= child->uses_cpu;
+    text_append(backend->details, sizeof backend->details, child->details[0] ? "%s%s (%s)" : "%s%s",
+                children->count ? ", " : "", child->ops->name, child->details);
+    children->at[children->count++].backend = child;
+    return true;
+}
+
+void *children_open(Backend *backend, const BackendConfig *config, size_t state_size,
+                    KeyList lists[MAX_CHILDREN], Error *error) {
+    Children *children = backend->state = calloc(1, state_size);
+    lists[0] = config->keys;
+    const int count = keys_children(config->keys, lists, MAX_CHILDREN);
+    if (!children || count > MAX_CHILDREN) {
+        error_set(error, children ? "it has more than %d children" : "out of memory", MAX_CHILDREN);
+        return NULL;
+    }
+    children->owner = backend->ops->name;
+    children->notifier = config->notifier;
+    backend->batch_size = MAX_BATCH;
+    bool wants_all_cores = false;
+    for (int i = 0; i < MAX(count, 1); i++) {
+        if (!children_add(backend, config->open_child(config->opener, lists[i], count > 0, error), error))
+            return NULL;
+        const Backend *child = children->at[i].backend;
+        backend->batch_size = MIN(backend->batch_size, child->batch_size);
+        backend->threads += child->threads;
+        backend->is_reduced |= child->is_reduced;
+        wants_all_cores |= !child->threads;
+    }
+    backend->threads = MIN(backend->threads + (wants_all_cores ? thread_allowed_cores() : 0), MAX_THREADS);
+    return children;
+}
+
+void children_close(Backend *backend) {
+    Children *children = backend->state;
+    for (int i = 0; children && i < children->count; i++)
+        backend_close(children->at[i].backend);
+    free(children);
+}
+
+// Only as far as its moves go: most of a request and of a result is unused.
+static void copy_request(EvalRequest *to, const EvalRequest *from) {
+    memcpy(to, from, offsetof(EvalRequest, policy_indices) + (size_t)from->move_count * sizeof(uint16_t));
+}
+
+static void copy_result(EvalResult *to, const EvalResult *from, int move_count) {
+    memcpy(to, from, offsetof(EvalResult, logits) + (size_t)move_count * sizeof(float));
+}
+
+static BatchStatus run_on(Backend *child, int lane_number, Batch *const *batches, int batch_count,
+                          Error *error) {
+    int total = 0;
+    for (int b = 0; b < batch_count; b++)
+        total += batches[b]->count;
+    Lane *lane = backend_lane(child, lane_number, round_up(MAX(total, 1), 64), error);
+    if (!lane)
+        return BATCH_FAILED;
+    lane->batch.cancel = batches[0]->cancel;
+    for (int b = 0; b < batch_count; b++)
+        for (int i = 0; i < batches[b]->count; i++)
+            copy_request(&lane->batch.requests[lane->batch.count++], &batches[b]->requests[i]);
+    const BatchStatus status = lane_evaluate(lane, error);
+    const EvalResult *result = lane->batch.results;
+    for (int b = 0; b < batch_count && status == BATCH_DONE; b++)
+        for (int i = 0; i < batches[b]->count; i++)
+            copy_result(&batches[b]->results[i], result++, batches[b]->requests[i].move_count);
+    return status;
+}
+
+BatchStatus child_evaluate(Children *children, int index, int lane_number, Batch *const *batches,
+                           int batch_count, Error *error) {
+    Child *child = &children->at[index];
+    const BatchStatus status = run_on(child->backend, lane_number, batches, batch_count, error);
+    if (status == BATCH_FAILED && !atomic_exchange(&child->is_dropped, true))
+        notify(children->notifier, "WARNING: %s drops its child %d, %s: %s", children->owner, index + 1,
+               child->backend->ops->name, error->message);
+    return status;
+}
+
+BatchStatus children_evaluate(Children *children, int first, int lane_number, Batch *batch, Error *error) {
+    for (int i = 0; i < children->count; i++) {
+        const int index = (first + i) % children->count;
+        const BatchStatus status = children->at[index].is_dropped
+                                       ? BATCH_FAILED
+                                       : child_evaluate(children, index, lane_number, &batch, 1, error);
+        if (status != BATCH_FAILED)
+            return status;
+    }
+    return children_exhausted(children, error);
+}
+
+BatchStatus children_exhausted(const Children *children, Error *error) {
+    error_set(error, "every child of %s has failed", children->owner);
+    return BATCH_FAILED;
+}

@@ -1,0 +1,11 @@
+// Compiling our kernels for the card that is present.
+#pragma once
+
+#include "backends/cuda/toolkit.h"
+#include "os/cache.h"
+
+// Gives machine code; or, for a card that this NVRTC does not know yet, PTX for the driver to finish.
+bool cuda_compile(const Nvrtc *nvrtc, int capability, bool is_half, Blob *image, Error *error);
+
+// Covers the compiler, its options and the source.
+CacheKey cuda_kernel_key(const Nvrtc *nvrtc, int capability, bool is_half);

@@ -1,0 +1,77 @@
+// What the files of the CUDA device layer share.
+#pragma once
+
+#include "backends/backend.h"
+#include "backends/cuda/toolkit.h"
+#include "backends/gpu/device.h"
+#include "build_features.h"
+
+// For each stream. It is what NVIDIA recommends for Hopper, and more than older cards use.
+enum { WORKSPACE_BYTES = 32 << 20 };
+
+typedef struct Convolver Convolver;
+
+typedef struct CudaDevice {
+    Device base;
+    Driver driver;
+    Toolkit toolkit;
+    CudaCard card;
+    CUcontext context;
+    CUmodule module;
+    CUfunction kernels[KERNEL_COUNT];
+    cublasLtHandle_t cublas;
+    Convolver *convolver; // NULL without cuDNN.
+    Notifier notifier;
+} CudaDevice;
+
+typedef struct CudaStream {
+    Stream base;
+    CUstream handle;
+    CUdeviceptr workspace;
+    void *convolver_state;
+    bool cannot_record;
+    bool has_run[MAX_BATCH + 1]; // By batch size, as are the graphs.
+    CUgraphExec graphs[MAX_BATCH + 1];
+} CudaStream;
+
+static inline CudaDevice *device_of(const Stream *stream) {
+    return (CudaDevice *)stream->device;
+}
+
+// The libraries take device addresses as pointers, which the host never follows.
+static inline void *device_pointer(uint64_t address) {
+    return (void *)(uintptr_t)address; // NOLINT(performance-no-int-to-ptr)
+}
+
+static inline void *activations_at(const Stream *stream, int offset) {
+    return device_pointer(stream->activations.address + (size_t)offset * element_size(stream->device));
+}
+
+// device.c
+Device *cuda_device_open(const BackendConfig *config, bool uses_cudnn, Error *error);
+
+// device.c: a context is current on one thread, and any thread may call us. So each entry makes it so.
+const Driver *cuda_enter(const Device *device);
+
+// stream.c
+Stream *cuda_open_stream(Device *device, Error *error);
+void cuda_close_stream(Stream *stream);
+Port *cuda_open_port(Device *device, size_t size, Error *error);
+void cuda_close_port(Device *device, Port *port);
+void cuda_upload(Stream *stream, DeviceMemory to, const void *from, size_t size);
+void cuda_download(Stream *stream, void *to, DeviceMemory from, size_t size);
+void cuda_launch(Stream *stream, const Launch *launch);
+void cuda_replay(Stream *stream, int size, void (*enqueue)(void *context), void *context);
+void cuda_mark(Stream *stream, Port *port);
+bool cuda_await(Device *device, Port *port, Error *error);
+
+// multiply.c
+void cuda_multiply(Stream *stream, const GpuProduct *product, Epilogue *epilogue);
+
+// convolve.c, which is built only with cuDNN's headers. Close the convolver even after a failure.
+bool convolver_open(CudaDevice *device, const char *folders, Error *error);
+void convolver_close(Convolver *convolver);
+bool convolver_open_stream(CudaStream *stream, Error *error);
+void convolver_close_stream(CudaStream *stream);
+void cuda_convolve(Stream *stream, const GpuProduct *product, Epilogue *epilogue);
+void convolver_survey(KeyList keys, Notifier lines);

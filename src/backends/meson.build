@@ -1,0 +1,102 @@
+features = configuration_data()
+
+sources += files(
+    'backend.c',
+    'catalog.c',
+    'compose/check.c',
+    'compose/children.c',
+    'compose/demux.c',
+    'compose/multiplexing.c',
+    'compose/roundrobin.c',
+    'cpu/cpu.c',
+    'cpu/execute.c',
+    'cpu/kernels.c',
+    'cpu/program.c',
+    'cpu/results.c',
+    'gpu/device.c',
+    'gpu/execute.c',
+    'gpu/lane.c',
+    'gpu/open.c',
+    'gpu/upload.c',
+    'math/winograd_filter.c',
+    'net_source.c',
+    'random.c',
+    'registry.c',
+    'sample_positions.c',
+    'samples.c',
+    'trivial.c',
+    'verify.c',
+)
+
+# The CPU's kernels are one source, compiled for each instruction set. libs/simd/isa.c picks one at run time.
+instruction_sets = {'c': []}
+if host_machine.cpu_family() == 'x86_64'
+    instruction_sets += {'avx2': ['-mavx2', '-mfma'], 'avx512': ['-mavx512f', '-mavx512bw', '-mfma']}
+endif
+kernel_libraries = []
+foreach isa, flags : instruction_sets
+    kernel_libraries += static_library('kernels_' + isa, 'cpu/kernels/table.c', include_directories: includes,
+        c_args: flags + ['-DSIMD_HEADER="simd/vec_@0@.h"'.format(isa), '-DKERNEL_TABLE=kernels_' + isa])
+endforeach
+
+# Vendors' libraries are opened at run time, so the build needs their headers only.
+openblas = dependency('openblas', required: get_option('blas'))
+features.set('HAVE_BLAS', openblas.found())
+if openblas.found()
+    sources += files('blas/blas.c')
+    dependencies += openblas.partial_dependency(compile_args: true, includes: true).as_system()
+endif
+
+headers = {}
+foreach vendor : ['opencl', 'nvidia']
+    flags = []
+    foreach folder : get_option(vendor + '_include')
+        flags += ['-isystem', folder]
+    endforeach
+    headers += {vendor: declare_dependency(compile_args: flags)}
+    features.set_quoted(vendor.to_upper() + '_LIBRARY_FOLDERS', ':'.join([''] + get_option(vendor + '_libdirs')))
+endforeach
+
+# In the order that stands in for their includes.
+gpu_kernels = files(
+    '../net/activation.h',
+    'math/winograd.h',
+    'gpu/kernels/layout.h',
+    'gpu/kernels/common.cl',
+    'math/activations.h',
+    'math/winograd_lines.h',
+    'gpu/kernels/attention.cl',
+    'gpu/kernels/input.cl',
+    'gpu/kernels/pointwise.cl',
+    'gpu/kernels/results.cl',
+    'gpu/kernels/winograd.cl',
+)
+embed = [find_program('python3'), files('../../tools/embed_source.py')]
+
+have_opencl = cc.has_header('CL/cl.h', dependencies: headers['opencl'], required: get_option('opencl'))
+have_opencl = have_opencl and cc.has_header('clblast_c.h', dependencies: headers['opencl'], required: get_option('opencl'))
+features.set('HAVE_OPENCL', have_opencl)
+if have_opencl
+    dependencies += headers['opencl']
+    sources += files('opencl/cards.c', 'opencl/compile.c', 'opencl/device.c', 'opencl/opencl.c', 'opencl/tune.c')
+    sources += custom_target(input: ['opencl/dialect.cl', gpu_kernels], output: 'opencl_source.c',
+                             command: [embed, 'OPENCL_KERNEL_SOURCE', '@OUTPUT@', '@INPUT@'])
+endif
+
+have_cuda = true
+foreach header : ['cuda.h', 'nvrtc.h', 'cublasLt.h']
+    have_cuda = have_cuda and cc.has_header(header, dependencies: headers['nvidia'], required: get_option('cuda'))
+endforeach
+have_cudnn = have_cuda and cc.has_header('cudnn.h', dependencies: headers['nvidia'], required: get_option('cudnn'))
+features.set('HAVE_CUDA', have_cuda)
+features.set('HAVE_CUDNN', have_cudnn)
+if have_cuda
+    dependencies += headers['nvidia']
+    sources += files('cuda/compile.c', 'cuda/cuda_backends.c', 'cuda/device.c', 'cuda/driver.c', 'cuda/multiply.c',
+                     'cuda/stream.c', 'cuda/toolkit.c')
+    sources += custom_target(input: ['cuda/dialect.cl', gpu_kernels], output: 'cuda_source.c',
+                             command: [embed, 'CUDA_KERNEL_SOURCE', '@OUTPUT@', '@INPUT@'])
+endif
+if have_cudnn
+    sources += files('cuda/convolve.c')
+endif

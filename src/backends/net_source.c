@@ -1,0 +1,45 @@
+#include "backends/net_source.h"
+
+#include <stdio.h>
+#include <string.h>
+
+#include "net/discover.h"
+
+bool net_source_locate(NetSource *source, const char *weights) {
+    *source = (NetSource){0};
+    const bool discovers =
+        !*weights || strcmp(weights, AUTODISCOVER) == 0 || strcmp(weights, "<built in>") == 0;
+    if (!(discovers ? net_discover(source->path) : text_copy(text_of(weights), source->path, PATH_SIZE)))
+        source->path[0] = '\0';
+    return source->path[0] != '\0';
+}
+
+const Net *net_source_load(NetSource *source, KeyList keys, Error *error) {
+    Text policy = text_of("vanilla");
+    Text value = text_of("winner");
+    bool moves_left = true;
+    char policy_name[32];
+    char value_name[32];
+    keys_text(keys, "policy_head", &policy);
+    keys_text(keys, "value_head", &value);
+    if (!text_copy(policy, policy_name, sizeof policy_name) ||
+        !text_copy(value, value_name, sizeof value_name)) {
+        error_set(error, "no net has a head with so long a name");
+        return NULL;
+    }
+    if (!keys_flag(keys, "mlh", &moves_left, error))
+        return NULL;
+    char heads[sizeof source->heads];
+    snprintf(heads, sizeof heads, "%s %s %d", policy_name, value_name, moves_left);
+    if (!source->net || strcmp(heads, source->heads) != 0) {
+        net_free(source->net);
+        source->net = net_load(source->path, (HeadChoice){policy_name, value_name, !moves_left}, error);
+        memcpy(source->heads, heads, sizeof heads);
+    }
+    return source->net;
+}
+
+void net_source_free(NetSource *source) {
+    net_free(source->net);
+    source->net = NULL;
+}

@@ -1,0 +1,22 @@
+// The net that backends are opened with. It is read when the first one needs it, and again only for one
+// whose keys choose other heads.
+#pragma once
+
+#include "base/keys.h"
+#include "net/net.h"
+#include "os/paths.h"
+
+#define AUTODISCOVER "<autodiscover>"
+
+typedef struct NetSource {
+    char path[PATH_SIZE]; // Empty if discovery found none.
+    Net *net;
+    char heads[96]; // That `net` has.
+} NetSource;
+
+// `weights` is the option's value: a path, or a request for discovery. False if that finds none.
+bool net_source_locate(NetSource *source, const char *weights);
+
+// Valid until the next call.
+const Net *net_source_load(NetSource *source, KeyList keys, Error *error);
+void net_source_free(NetSource *source);

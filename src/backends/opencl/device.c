@@ -1,0 +1,249 @@
+// The device layer on OpenCL 1.2.
+#include <stdlib.h>
+
+#include "backends/opencl/state.h"
+#include "base/half.h"
+
+typedef struct OpenClStream {
+    Stream base;
+    cl_command_queue queue;
+} OpenClStream;
+
+typedef struct OpenClPort {
+    Port base;
+    cl_event mark;
+} OpenClPort;
+
+static const OpenClApi *api_of(const Device *device) {
+    return &((const OpenClDevice *)device)->api;
+}
+
+static cl_command_queue queue_of(const Stream *stream) {
+    return ((const OpenClStream *)stream)->queue;
+}
+
+static void record(Stream *stream, cl_int status, const char *step) {
+    stream->failed = stream->failed || !opencl_check(status, step, &stream->error);
+}
+
+static bool prepare(Device *base, const char *workload, Error *error) {
+    OpenClDevice *device = (OpenClDevice *)base;
+    if (!opencl_compile(device, &device->tuning_key, error))
+        return false;
+    device->tuning_key.kind = "opencl-tuning";
+    cache_key_add_text(&device->tuning_key, workload);
+    opencl_apply_tuning(device);
+    return true;
+}
+
+static void close_device(Device *base) {
+    OpenClDevice *device = (OpenClDevice *)base;
+    opencl_release_kernels(device);
+    if (device->transfers)
+        device->api.clReleaseCommandQueue(device->transfers);
+    if (device->context)
+        device->api.clReleaseContext(device->context);
+    free(device);
+}
+
+// OpenCL does not tell what other programs hold.
+static size_t free_memory(Device *base) {
+    const OpenClDevice *device = (OpenClDevice *)base;
+    return device->card.memory - MIN(device->allocated, device->card.memory);
+}
+
+// Drivers allocate at the first use, so only filling the buffer shows whether there is room.
+static bool allocate(Device *base, size_t size, const void *contents, DeviceMemory *memory, Error *error) {
+    OpenClDevice *device = (OpenClDevice *)base;
+    const OpenClApi *api = &device->api;
+    const cl_ushort zero = 0;
+    cl_int status = CL_SUCCESS;
+    cl_mem buffer = api->clCreateBuffer(device->context, contents ? CL_MEM_READ_ONLY : CL_MEM_READ_WRITE,
+                                        size, NULL, &status);
+    if (buffer)
+        status = contents ? api->clEnqueueWriteBuffer(device->transfers, buffer, CL_TRUE, 0, size, contents,
+                                                      0, NULL, NULL)
+                          : api->clEnqueueFillBuffer(device->transfers, buffer, &zero, sizeof zero, 0, size,
+                                                     0, NULL, NULL);
+    status = status == CL_SUCCESS ? api->clFinish(device->transfers) : status;
+    if (status == CL_SUCCESS) {
+        memory->handle = buffer;
+        device->allocated += size;
+    } else if (buffer) {
+        api->clReleaseMemObject(buffer);
+    }
+    return opencl_check(status, "allocating", error);
+}
+
+static void release(Device *base, DeviceMemory memory) {
+    OpenClDevice *device = (OpenClDevice *)base;
+    size_t size = 0;
+    device->api.clGetMemObjectInfo(memory.handle, CL_MEM_SIZE, sizeof size, &size, NULL);
+    device->api.clReleaseMemObject(memory.handle);
+    device->allocated -= size;
+}
+
+static Stream *open_stream(Device *base, Error *error) {
+    const OpenClDevice *device = (OpenClDevice *)base;
+    OpenClStream *stream = calloc(1, sizeof *stream);
+    cl_int status = CL_OUT_OF_HOST_MEMORY;
+    if (stream)
+        *stream = (OpenClStream){
+            {.device = base}, device->api.clCreateCommandQueue(device->context, device->card.id, 0, &status)};
+    if (opencl_check(status, "creating a queue", error))
+        return &stream->base;
+    free(stream);
+    return NULL;
+}
+
+static void close_stream(Stream *stream) {
+    api_of(stream->device)->clFinish(queue_of(stream));
+    api_of(stream->device)->clReleaseCommandQueue(queue_of(stream));
+    free(stream);
+}
+
+static Port *open_port(Device *device, size_t size, Error *error) {
+    (void)device;
+    OpenClPort *port = calloc(1, sizeof *port + size);
+    if (port)
+        port->base.memory = port + 1;
+    else
+        error_set(error, "out of memory");
+    return (Port *)port;
+}
+
+static bool await(Device *device, Port *base, Error *error) {
+    OpenClPort *port = (OpenClPort *)base;
+    if (!port->mark)
+        return true;
+    const cl_int status = api_of(device)->clWaitForEvents(1, &port->mark);
+    api_of(device)->clReleaseEvent(port->mark);
+    port->mark = NULL;
+    return opencl_check(status, "computing a batch", error);
+}
+
+// After a failed submit, copies to and from the port may still be queued.
+static void close_port(Device *device, Port *port) {
+    Error ignored;
+    await(device, port, &ignored);
+    free(port);
+}
+
+static void upload(Stream *stream, DeviceMemory to, const void *from, size_t size) {
+    if (!stream->failed)
+        record(
+            stream,
+            api_of(stream->device)
+                ->clEnqueueWriteBuffer(queue_of(stream), to.handle, CL_FALSE, 0, size, from, 0, NULL, NULL),
+            "sending a batch");
+}
+
+static void download(Stream *stream, void *to, DeviceMemory from, size_t size) {
+    if (!stream->failed)
+        record(stream,
+               api_of(stream->device)
+                   ->clEnqueueReadBuffer(queue_of(stream), from.handle, CL_FALSE, 0, size, to, 0, NULL, NULL),
+               "fetching results");
+}
+
+static void launch_kernel(Stream *stream, const Launch *launch) {
+    const OpenClApi *api = api_of(stream->device);
+    cl_kernel kernel = ((OpenClDevice *)stream->device)->kernels[launch->kernel];
+    const char *name = KERNEL_NAMES[launch->kernel];
+    const DeviceMemory buffers[] = {stream->activations, launch->weights, launch->bias, stream->requests,
+                                    stream->results};
+    for (int i = 0; i < COUNT_OF(buffers); i++)
+        record(stream, api->clSetKernelArg(kernel, (cl_uint)i, sizeof buffers[i].handle, &buffers[i].handle),
+               name);
+    record(stream,
+           api->clSetKernelArg(kernel, COUNT_OF(buffers), sizeof launch->arguments, &launch->arguments),
+           name);
+    const size_t group = GROUP_SIZE;
+    const size_t threads = group * (size_t)launch->groups;
+    if (!stream->failed)
+        record(
+            stream,
+            api->clEnqueueNDRangeKernel(queue_of(stream), kernel, 1, NULL, &threads, &group, 0, NULL, NULL),
+            name);
+}
+
+// One routine serves single products too, since each that CLBlast compiles delays the start.
+static void multiply(Stream *stream, const GpuProduct *p, Epilogue *epilogue) {
+    (void)epilogue;
+    if (stream->failed)
+        return;
+    const OpenClApi *api = api_of(stream->device);
+    cl_command_queue queue = queue_of(stream);
+    const size_t m = (size_t)p->rows;
+    const size_t n = (size_t)p->outputs;
+    const size_t k = (size_t)p->inputs;
+#define OPERANDS(one)                                                                                        \
+    CLBlastLayoutRowMajor, CLBlastTransposeNo, CLBlastTransposeYes, m, n, k, one,                            \
+        stream->activations.handle, (size_t)p->in, k, (m * k), p->weights.handle, 0, k, (n * k), 0,          \
+        stream->activations.handle, (size_t)p->out, n, (m * n), (size_t)p->matrices, &queue, NULL
+    record(stream,
+           stream->device->is_half ? api->CLBlastHgemmStridedBatched(OPERANDS(half_from_float(1)))
+                                   : api->CLBlastSgemmStridedBatched(OPERANDS(1)),
+           "CLBlast's matrix product");
+#undef OPERANDS
+}
+
+static void mark(Stream *stream, Port *base) {
+    const OpenClApi *api = api_of(stream->device);
+    OpenClPort *port = (OpenClPort *)base;
+    if (port->mark)
+        api->clReleaseEvent(port->mark);
+    port->mark = NULL;
+    record(stream, api->clEnqueueMarkerWithWaitList(queue_of(stream), 0, NULL, &port->mark),
+           "ending a batch");
+    record(stream, api->clFlush(queue_of(stream)), "starting a batch");
+}
+
+static const DeviceOps OPENCL_OPS = {
+    .prepare = prepare,
+    .close = close_device,
+    .free_memory = free_memory,
+    .allocate = allocate,
+    .release = release,
+    .open_stream = open_stream,
+    .close_stream = close_stream,
+    .open_port = open_port,
+    .close_port = close_port,
+    .upload = upload,
+    .download = download,
+    .launch = launch_kernel,
+    .multiply = multiply,
+    .mark = mark,
+    .await = await,
+};
+
+static bool connect_card(OpenClDevice *device, Error *error) {
+    cl_int status = CL_SUCCESS;
+    device->context = device->api.clCreateContext(NULL, 1, &device->card.id, NULL, NULL, &status);
+    if (device->context)
+        device->transfers = device->api.clCreateCommandQueue(device->context, device->card.id, 0, &status);
+    return opencl_check(status, "opening the device", error);
+}
+
+Device *opencl_device_open(const BackendConfig *config, Error *error) {
+    OpenClDevice *device = calloc(1, sizeof *device);
+    if (!device) {
+        error_set(error, "out of memory");
+        return NULL;
+    }
+    if (!opencl_choose_card(config, &device->api, &device->card, error) || !connect_card(device, error)) {
+        close_device(&device->base);
+        return NULL;
+    }
+    const OpenClCard *card = &device->card;
+    const int batch_size = !card->is_gpu ? 16 : card->is_integrated ? 32 : 128;
+    device->notifier = config->notifier;
+    device->base = (Device){.ops = &OPENCL_OPS,
+                            .has_half = card->has_half,
+                            .prefers_half = card->has_half && card->is_gpu,
+                            .batch_size = batch_size,
+                            .max_batch = 2 * batch_size,
+                            .stream_count = 1};
+    text_append(device->base.name, sizeof device->base.name, "%s", card->name);
+    return &device->base;
+}

@@ -1,0 +1,27 @@
+// Built-in positions, for benchmarks and for the checks that backends make of themselves.
+#pragma once
+
+#include "backends/backend.h"
+
+enum { BENCH_POSITION_COUNT = 34 };
+
+// From games that Leeward played against itself. Any ten in a row span a game's phases.
+extern const char *const BENCH_POSITIONS[BENCH_POSITION_COUNT];
+
+typedef struct Sample {
+    Game game;
+    MoveList moves;
+} Sample;
+
+// The position after up to `plies` random moves, which `seed` fixes. Free its game afterwards.
+bool sample_make(Sample *sample, const char *position, int plies, uint64_t seed, Error *error);
+
+// One of an endless, fixed series, each with a full history. That makes the input as dense as in a search.
+bool sample_number(Sample *sample, int number, Error *error);
+
+// Fills the lane's batch with `count` of that series.
+bool lane_fill_with_samples(Lane *lane, int first, int count, Error *error);
+
+// Evaluates batches of `batch_size` samples on one lane for about that long. Gives positions per second, or 0
+// after a failure.
+double backend_measure_rate(Backend *backend, int batch_size, double milliseconds, Error *error);

@@ -1,0 +1,230 @@
+"""The host code of the CUDA backends, on stand-ins that compute on the CPU (see standin/standin.h).
+
+None of this is a result on a GPU.
+"""
+
+import re
+import shutil
+import subprocess
+
+import harness
+import pytest
+from harness import NETS, ROOT, TOWER, TRANSFORMER, best_moves, check_nets, evaluate, run, uci
+
+NET = f"--weights={TOWER}"
+KERNELS = re.findall(r"X\((\w+)\)", (ROOT / "src/backends/gpu/kernels/layout.h").read_text())[1:]
+
+
+class Machine:
+    """A folder of NVIDIA's libraries, and the flags that confine the engine to it."""
+
+    def __init__(self, folder, monkeypatch):
+        self.folder, self.monkeypatch = folder, monkeypatch
+        self.standin = harness.BUILD / "tests" / "libstandin.so"
+        folder.mkdir()
+        monkeypatch.setenv("LD_LIBRARY_PATH", str(folder))
+        for name in ("libcuda.so.1", "libcudnn.so.9"):
+            (folder / name).symlink_to(self.standin)
+        self.install(13)
+
+    def install(self, major):
+        (self.folder / f"libcublasLt.so.{major}").symlink_to(self.standin)
+        shutil.copy(self.standin, self.folder / f"libnvrtc.so.{major}")  # A copy knows its own name.
+
+    def remove(self, name):
+        """An empty file hides the system's library too."""
+        (self.folder / name).unlink()
+        (self.folder / name).touch()
+
+    def set(self, **settings):
+        for name, value in settings.items():
+            self.monkeypatch.setenv(f"STANDIN_{name.upper()}", str(value))
+
+    def flags(self, backend, keys=""):
+        return [f"--backend={backend}", f"--backend-opts=libdir='{self.folder}',max_batch=64,{keys}"]
+
+
+@pytest.fixture
+def machine(tmp_path, tmp_path_factory, monkeypatch):
+    harness.require_backend("cudnn")
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path_factory.getbasetemp() / "cuda-cache"))
+    return Machine(tmp_path / "nvidia", monkeypatch)
+
+
+@pytest.mark.long
+@pytest.mark.parametrize("backend", ["cuda", "cuda-fp16", "cudnn", "cudnn-fp16"])
+def test_parity(machine, backend):
+    check_nets(NETS, *machine.flags(backend), reduced="fp16" in backend)
+
+
+@pytest.mark.long
+def test_parity_of_trained_nets_in_fp16(machine):
+    check_nets(harness.shared("third-party/nets"), *machine.flags("cuda-fp16"), reduced=True, only="meangirl")
+
+
+@pytest.mark.parametrize("plain", [0, 1])
+@pytest.mark.parametrize(
+    "backend, net", [("cudnn", "classical-convpolicy"), ("cuda-fp16", "attn-pedense-enc")]
+)
+def test_parity_with_and_without_fusion_and_graphs(machine, backend, net, plain):
+    machine.set(plain=plain)
+    check_nets(NETS, *machine.flags(backend), reduced="fp16" in backend, only=net)
+
+
+@pytest.mark.parametrize(
+    "settings, missing, keys, message",
+    [
+        ({}, "libcuda.so.1", "", "no NVIDIA driver.*install"),
+        ({"cards": ""}, None, "", "finds no card"),
+        ({"driver": 12080}, None, "", r"up to CUDA 12\.8, and the toolkit is 13\.0; update the driver"),
+        ({}, "libnvrtc.so.13", "", "NVRTC is missing; install"),
+        ({}, "libcublasLt.so.13", "", "cuBLAS is missing; install.*libcublasLt.so.13"),
+        ({}, "libcudnn.so.9", "", "cuDNN is missing; install.*libcudnn.so.9"),
+        ({"cards": 52}, None, "", r"Stand-in 0 \(sm_52\) is too old for CUDA 13\.0.*install CUDA 12"),
+        ({}, None, "gpu=1", "no device gpu=1"),
+        ({"megabytes": 0}, None, "", "net does not fit in the memory"),
+        ({"wrong": 32}, None, "", "fails its self-test.*disagrees with the CPU"),
+        ({"nan": 0}, None, "", "fails its self-test.*not finite"),
+    ],
+)
+def test_failure_to_start_is_explained(machine, settings, missing, keys, message):
+    machine.set(**settings)
+    if missing:
+        machine.remove(missing)
+    assert re.search(message, run("eval", NET, *machine.flags("cudnn", keys), status=1).stderr)
+    output = uci("position startpos; go nodes 1; isready", NET, *machine.flags("cudnn", keys))
+    assert re.search(f"info string ERROR: .*{message}.*\nbestmove 0000\nreadyok", output)
+
+
+@pytest.mark.parametrize("settings, precision", [({"cards": 52}, "fp32"), ({"driver": 12020}, "fp16")])
+def test_cuda_12_serves_where_13_cannot(machine, settings, precision):
+    machine.set(**settings)
+    machine.install(12)
+    assert f"on cuda-auto (Stand-in 0, {precision})" in run("eval", NET, *machine.flags("auto")).stderr
+
+
+def test_card_newer_than_the_toolkit(machine):
+    machine.set(cards=130)
+    assert "(Stand-in 0, fp32)" in run("eval", NET, *machine.flags("cuda")).stderr
+
+
+def test_auto_backs_off_step_by_step(machine):
+    machine.set(wrong=16)
+    assert re.search(
+        r"falling back to fp32.*on cuda-auto \(Stand-in 0, fp32",
+        run("eval", NET, *machine.flags("auto")).stderr,
+        re.S,
+    )
+    machine.set(wrong=32)
+    assert re.search(
+        r"passed over.*cuda-auto.*disagrees.* on (cpu|opencl) ",
+        run("eval", NET, *machine.flags("auto")).stderr,
+        re.S,
+    )
+
+
+def test_too_little_memory_shrinks_the_batch(machine):
+    machine.set(megabytes=70)
+    assert re.search(r"room for batches of \d, not 64", run("eval", NET, *machine.flags("cuda")).stderr)
+    check_nets(NETS, *machine.flags("cuda"), only=TOWER.name.split(".")[0] + ".")
+
+
+def test_batch_size_in_lc0s_grammar(machine):
+    keys = f"--backend-opts=libdir='{machine.folder}',max_batch=32,cudnn(minibatch-size=512)"
+    done = run("eval", NET, "--threads=1", keys, stdin="startpos\n" * 100)
+    assert "on cudnn " in done.stderr and "WARNING" not in done.stderr
+    assert "batches 5 and 0" in done.stderr  # Four for the self-test, and one for all the positions.
+
+
+def test_search_keeps_two_batches_in_flight_and_replays_graphs(machine):
+    done = run(
+        f"--weights={TRANSFORMER}",
+        *machine.flags("cuda"),
+        "--max-collision-visits-scaling-end=0",
+        stdin="go nodes 200\nwait\n",
+    )
+    assert " nodes 200 " in done.stdout
+    assert re.search(r"graph launches [1-9]\d*, most in flight 2\n", done.stderr)
+
+
+@pytest.mark.parametrize("fault", ["lost", "nan"])
+@pytest.mark.parametrize("wrapper", ["multiplexing", "roundrobin", "demux"])
+def test_search_outlives_one_of_two_cards(machine, wrapper, fault):
+    machine.set(cards="90,86", **{fault: 7})
+    output = uci("go nodes 300", NET, *machine.flags(wrapper, "backend=cuda,(gpu=0),(gpu=1)"))
+    assert output.count(f"{wrapper} drops its child 1, cuda: ") == 1
+    assert " nodes 300 " in output and "nan" not in output and "ERROR" not in output
+
+
+def test_auto_goes_on_with_the_cpu_when_its_only_card_is_lost(machine):
+    machine.set(lost=7)
+    output = uci("go nodes 300; isready; go nodes 300", NET, *machine.flags("auto"))
+    assert re.search(r"ERROR: CUDA error 719.*passed over.* nodes 300 ", output, re.S)
+    assert len(best_moves(output)) == 2 and "0000" not in best_moves(output)
+
+
+def test_kernel_cache_survives_anything(machine, tmp_path, monkeypatch):
+    def compiles():
+        return "compiling" in run("eval", NET, *machine.flags("cuda"), stdin="startpos").stderr
+
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
+    command = [harness.engine(), "eval", NET, *machine.flags("cuda")]
+    assert [
+        engine.wait() for engine in [subprocess.Popen(command, stdin=subprocess.DEVNULL) for _ in range(2)]
+    ] == [0, 0]
+    assert not compiles()
+    [entry] = (tmp_path / "cache" / "leeward").glob("cuda-*")
+    whole = entry.read_bytes()
+    entry.write_bytes(whole[:1000] + bytes(100) + whole[1100:])
+    assert compiles() and not compiles()
+    monkeypatch.setenv("XDG_CACHE_HOME", "/dev/null/cache")
+    assert compiles()
+    monkeypatch.delenv("XDG_CACHE_HOME")
+    monkeypatch.delenv("HOME", raising=False)
+    assert compiles()
+
+
+def test_result_does_not_depend_on_padding(machine):
+    alone = evaluate(["startpos"], NET, *machine.flags("cuda"))
+    assert (
+        evaluate(["startpos moves e2e4"] * 6 + ["startpos"], NET, *machine.flags("cuda", "min_batch=16"))[-1:]
+        == alone
+    )
+
+
+@pytest.mark.long
+def test_gpu_script_runs(machine):
+    options = [
+        "--no-sanitizer",
+        "--only=se-convpolicy-scalar",
+        "--shapes=tiny",
+        "--batch-size=4",
+        "--batches=2",
+    ]
+    harness.run_checker(
+        ROOT / "tools" / "check_gpu.py",
+        f"--build={harness.BUILD}",
+        f"--keys=libdir='{machine.folder}',max_batch=32",
+        *options,
+    )
+
+
+@pytest.mark.long
+@pytest.mark.parametrize(
+    "major, capability, precision",
+    [
+        (13, capability, precision)
+        for capability in (75, 80, 86, 89, 90, 120)
+        for precision in ("fp32", "fp16")
+    ]
+    + [(12, 52, "fp32"), (12, 90, "fp16")],
+)
+def test_real_nvrtc_compiles_every_kernel(major, capability, precision, monkeypatch):
+    folder = ROOT / "build" / f"cuda{major}" / "lib"
+    if not folder.exists():
+        pytest.skip("needs .ci/get_cuda.py")
+    monkeypatch.setenv("LD_LIBRARY_PATH", str(folder))
+    command = [harness.BUILD / "tests" / "compile_kernels", folder, str(major), str(capability), precision]
+    image = subprocess.check_output(command)
+    assert image.startswith(b"\x7fELF") and len(KERNELS) > 10
+    assert [name for name in KERNELS if f".text.{name}\0".encode() not in image] == []

@@ -1,0 +1,184 @@
+#!/usr/bin/env python3
+"""Writes a net with random weights in a real net's shape, for timing and for tests.
+
+    make_net.py bt4 bt4.pb.gz
+    make_net.py tower tower.pb.gz --layers 20 --width 256
+
+The weights are scaled so that activations keep a usual size, and the outputs depend on the position.
+"""
+
+import argparse
+import dataclasses
+import math
+import pathlib
+from typing import Any
+
+import numpy as np
+from netfile import net_class, write_net
+
+PLANES, CLOCK_PLANE, SQUARES = 112, 109, 64
+
+
+@dataclasses.dataclass
+class Shape:
+    layers: int
+    width: int
+    heads: int = 0  # 0 is a residual tower.
+    ffn: int = 0
+    position_code: int = 32
+    smolgen: int = 256
+    outliers: float = 1  # Makes a few channels of each layer this many times the others, as training does.
+
+
+SHAPES = {
+    "tower": Shape(10, 128),
+    "tiny": Shape(3, 64, heads=2, ffn=128, position_code=8, smolgen=32),
+    "t1": Shape(10, 256, heads=8, ffn=1024),
+    "bt3": Shape(15, 768, heads=24, ffn=1024, position_code=512),
+    "bt4": Shape(15, 1024, heads=32, ffn=1536, position_code=512),
+}
+
+
+def store(layer: Any, values: Any) -> None:
+    """As LINEAR16, which is what real nets use."""
+    low, high = float(values.min()), float(values.max())
+    layer.min_val, layer.max_val = low, high
+    layer.params = np.rint((values - low) * (65535 / ((high - low) or 1))).astype("<u2").tobytes()
+
+
+class Maker:
+    def __init__(self, shape: Shape, seed: int) -> None:
+        self.shape = shape
+        self.random = np.random.default_rng(seed)
+        self.emphasis = np.ones(shape.width, dtype=np.float32)
+        self.emphasis[5::50] = shape.outliers
+
+    def normal(self, deviation: float, *size: int) -> Any:
+        return self.random.standard_normal(size, dtype=np.float32) * deviation
+
+    def matrix(self, outputs: int, inputs: int, gain: float = 1, reads_body: bool = False) -> Any:
+        values = self.normal(gain / math.sqrt(inputs), outputs, inputs)
+        return values / np.repeat(self.emphasis, inputs // self.shape.width) if reads_body else values
+
+    def dense(self, owner: Any, stem: str, outputs: int, inputs: int, **options: Any) -> None:
+        store(getattr(owner, f"{stem}_w"), self.matrix(outputs, inputs, **options))
+        store(getattr(owner, f"{stem}_b"), self.normal(0.1, outputs))
+
+    def norm(self, owner: Any, stem: str, size: int, emphasis: Any = 1) -> None:
+        store(getattr(owner, f"{stem}_gammas"), (1 + self.normal(0.1, size)) * emphasis)
+        store(getattr(owner, f"{stem}_betas"), self.normal(0.1, size))
+
+    def convolution(self, block: Any, weights: Any) -> None:
+        store(block.weights, weights)
+        store(block.biases, self.normal(0.1, len(weights)))
+
+    def input_matrix(self, taps: int, extra: int) -> Any:
+        """Few planes are set on a square, and the clock plane goes up to 100."""
+        planes = self.normal(0.3 / math.sqrt(taps), self.shape.width, PLANES, taps)
+        planes[:, CLOCK_PLANE] /= 20
+        return np.hstack(
+            [
+                planes.reshape(self.shape.width, -1),
+                self.normal(0.5 / math.sqrt(extra or 1), self.shape.width, extra),
+            ]
+        )
+
+    def tower(self, weights: Any) -> None:
+        width = self.shape.width
+        self.convolution(weights.input, self.input_matrix(9, 0))
+        for _ in range(self.shape.layers):
+            block = weights.residual.add()
+            self.convolution(block.conv1, self.matrix(width, 9 * width, gain=1.4) * self.emphasis[:, None])
+            self.convolution(block.conv2, self.matrix(width, 9 * width, gain=0.7, reads_body=True))
+            for number, outputs, inputs in ((1, width // 4, width), (2, 2 * width, width // 4)):
+                store(getattr(block.se, f"w{number}"), self.matrix(outputs, inputs, gain=0.5))
+                store(getattr(block.se, f"b{number}"), self.normal(0.1, outputs))
+        self.convolution(weights.policy1, self.matrix(width, 9 * width))
+        self.convolution(weights.policy, self.matrix(80, 9 * width))
+        self.convolution(weights.value, self.matrix(32, width))
+        self.convolution(weights.moves_left, self.matrix(8, width))
+        self.scalar_heads(weights, 32, 8)
+
+    def ffn(self, ffn: Any) -> None:
+        self.dense(ffn, "dense1", self.shape.ffn, self.shape.width, reads_body=True)
+        self.dense(ffn, "dense2", self.shape.width, self.shape.ffn)
+
+    def encoder(self, layer: Any) -> None:
+        shape, smolgen = self.shape, layer.mha.smolgen
+        for stem in ("q", "k", "v", "dense"):
+            self.dense(layer.mha, stem, shape.width, shape.width, reads_body=stem != "dense")
+        store(smolgen.compress, self.matrix(32, shape.width, reads_body=True))
+        self.dense(smolgen, "dense1", shape.smolgen, 32 * SQUARES)
+        self.norm(smolgen, "ln1", shape.smolgen)
+        self.dense(smolgen, "dense2", shape.smolgen * shape.heads, shape.smolgen)
+        self.norm(smolgen, "ln2", shape.smolgen * shape.heads)
+        self.ffn(layer.ffn)
+        for stem in ("ln1", "ln2"):
+            self.body_norm(layer, stem)
+
+    def body_norm(self, owner: Any, stem: str) -> None:
+        """Outliers come from the shift: in the scale they would compound through the skip connections."""
+        self.norm(owner, stem, self.shape.width)
+        store(getattr(owner, f"{stem}_betas"), self.normal(0.1, self.shape.width) + self.emphasis - 1)
+
+    def transformer(self, weights: Any) -> None:
+        shape = self.shape
+        self.dense(weights, "ip_emb_preproc", SQUARES * shape.position_code, 12 * SQUARES, gain=5)
+        store(weights.ip_emb_w, self.input_matrix(1, shape.position_code))
+        store(weights.ip_emb_b, self.normal(0.1, shape.width))
+        self.norm(weights, "ip_emb_ln", shape.width)
+        store(weights.ip_mult_gate, 1 + self.normal(0.1, shape.width, SQUARES))
+        store(weights.ip_add_gate, self.normal(0.3, shape.width, SQUARES))
+        self.ffn(weights.ip_emb_ffn)
+        self.body_norm(weights, "ip_emb_ffn_ln")
+        weights.headcount = shape.heads
+        store(weights.smolgen_w, self.matrix(SQUARES * SQUARES, shape.smolgen))
+        for _ in range(shape.layers):
+            self.encoder(weights.encoder.add())
+        self.dense(weights, "ip_pol", shape.width, shape.width, reads_body=True)
+        self.dense(weights, "ip2_pol", shape.width, shape.width, gain=1.5)
+        self.dense(weights, "ip3_pol", shape.width, shape.width, gain=1.5)
+        store(weights.ip4_pol_w, self.matrix(4, shape.width))
+        self.dense(weights, "ip_val", 128, shape.width, reads_body=True)
+        self.dense(weights, "ip_mov", 32, shape.width, reads_body=True)
+        self.scalar_heads(weights, 128, 32)
+
+    def scalar_heads(self, weights: Any, value_channels: int, length_channels: int) -> None:
+        self.dense(weights, "ip1_val", 128, SQUARES * value_channels, gain=1.4)
+        self.dense(weights, "ip2_val", 3, 128, gain=1.4)
+        self.dense(weights, "ip1_mov", 128, SQUARES * length_channels)
+        store(weights.ip2_mov_w, self.matrix(1, 128, gain=10))
+        store(weights.ip2_mov_b, np.array([60.0]))
+
+
+def make_net(shape: Shape, seed: int = 1) -> Any:
+    net = net_class()(magic=0x1C0)
+    net.min_version.minor = 30
+    net.format.weights_encoding = 1
+    header = net.format.network_format
+    header.input, header.output, header.value, header.moves_left = 1, 2, 2, 1
+    if shape.heads:
+        header.network, header.policy, header.input_embedding = 6, 3, 2
+        header.default_activation, header.smolgen_activation = 1, 7  # Mish and swish.
+        Maker(shape, seed).transformer(net.weights)
+    else:
+        header.network, header.policy = 4, 2
+        Maker(shape, seed).tower(net.weights)
+    return net
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser.add_argument("shape", choices=SHAPES)
+    parser.add_argument("out", type=pathlib.Path)
+    parser.add_argument("--layers", type=int)
+    parser.add_argument("--width", type=int)
+    parser.add_argument("--outliers", type=float, help="how many times larger a few channels are")
+    parser.add_argument("--seed", type=int, default=1)
+    args = parser.parse_args()
+    changes = {name: value for name in ("layers", "width", "outliers") if (value := getattr(args, name))}
+    write_net(make_net(dataclasses.replace(SHAPES[args.shape], **changes), args.seed), args.out)
+
+
+if __name__ == "__main__":
+    main()
