@@ -10,7 +10,7 @@ cc = meson.get_compiler('c')
 add_project_arguments('-D_GNU_SOURCE', '-fno-math-errno', language: 'c')
 add_project_arguments(cc.get_supported_arguments(
     '-Wshadow', '-Wstrict-prototypes', '-Wmissing-prototypes', '-Wvla', '-Wundef', '-Wwrite-strings',
-    '-Wdouble-promotion', '-Wfloat-conversion', '-Wformat-security', '-Wcast-align',
+    '-Wfloat-conversion', '-Wformat-security', '-Wcast-align',
 ), language: 'c')
 
 includes = include_directories('src', 'libs', 'libs/proto')

@@ -20,12 +20,11 @@ test_programs += executable('gemm_rate', 'gpu/gemm_rate.c', dependencies: core, 
 
 if have_cudnn
     test_programs += executable('compile_kernels', 'gpu/compile_kernels.c', dependencies: core, build_by_default: false)
-    # Its fibres switch stacks behind the back of a sanitizer, and of GCC's analysis of which registers a call spares.
+    # Its fibres switch stacks behind a sanitizer's back.
     test_programs += shared_library('standin',
         'standin/cards.c', 'standin/cublas.c', 'standin/cudnn.c', 'standin/kernels.c', 'standin/memory.c',
         'standin/nvrtc.c', 'standin/streams.c',
-        c_args: ['-DSOURCE_ROOT="@0@"'.format(meson.project_source_root()), '-fno-sanitize=all',
-                 cc.get_supported_arguments('-fno-ipa-ra')],
+        c_args: ['-DSOURCE_ROOT="@0@"'.format(meson.project_source_root()), '-fno-sanitize=all'],
         include_directories: includes, dependencies: dependencies, build_by_default: false)
 endif
 

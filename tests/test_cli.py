@@ -3,9 +3,10 @@
 import json
 import re
 
-import chess
 import pytest
 from harness import ROOT, TOWER, evaluate, run, uci
+
+import chess
 
 NET = f"--weights={TOWER}"
 

@@ -12,7 +12,7 @@ import pytest
 from harness import NETS, ROOT, TOWER, TRANSFORMER, best_moves, check_nets, evaluate, run, uci
 
 NET = f"--weights={TOWER}"
-KERNELS = re.findall(r"X\((\w+)\)", (ROOT / "src/backends/gpu/kernels/layout.h").read_text())[1:]
+KERNELS = re.findall(r"X\((\w+)\)", (ROOT / "src/backends/gpu/kernels/layout.h").read_text())
 
 
 class Machine:

@@ -1,9 +1,10 @@
 import random
 import re
 
-import chess
 import pytest
 from harness import run, shared
+
+import chess
 
 SUITES = ["standard", "fischer", "perft-marcel", "ferdy_perft_enpassant_1"]
 

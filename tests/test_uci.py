@@ -3,10 +3,11 @@
 import random
 import re
 
-import chess
 import chess.engine
 import pytest
 from harness import TOWER, best_moves, engine, evaluate, run, run_checker, shared, uci
+
+import chess
 
 NET = f"--weights={TOWER}"
 MIDDLEGAME = "r1bq1rk1/ppp1nppp/4n3/3p3Q/3P4/1BP1B3/PP1N2PP/R4RK1 w - - 1 16"
@@ -90,7 +91,8 @@ def test_valuehead_plays_to_the_best_position():
 
 def test_errors_leave_the_engine_alive():
     output = uci(
-        "position fen nonsense; go nodes 1; position startpos; setoption name WeightsFile value /none; go nodes 1;"
+        "position fen nonsense; go nodes 1; position startpos;"
+        "setoption name WeightsFile value /none; go nodes 1;"
         f"setoption name WeightsFile value {TOWER}; go nodes 1"
     )
     assert output.count("info string ERROR: ") >= 2

@@ -4,7 +4,7 @@
     ./build.sh test && build/venv/bin/python tools/check_gpu.py
 
 It checks parity in fp32 and fp16, runs compute-sanitizer, and times nets of three real shapes beside plain
-cuBLAS products of the same sizes. It starts no step after nine minutes. The exit code covers correctness only.
+cuBLAS products of the same sizes. It gives up after nine minutes. Speed has no part in the exit code.
 """
 
 import argparse
@@ -110,9 +110,7 @@ class Check:
                 self.engine, "backendbench", f"--weights={net}", *sizes, *self.flags(backend)
             ):
                 rate = float(output.splitlines()[-1].split(",")[1])
-                print(
-                    f"{shape:6} {backend:11} {rate:8.0f}/s; products alone {products:8.0f}/s: {rate / products:.0%}"
-                )
+                print(f"{shape:6} {backend:11} {rate:8.0f}/s, {rate / products:.0%} of GEMM's {products:.0f}")
         print(f"{shape:6} search      {self.search(net)}", flush=True)
 
 

@@ -1,4 +1,5 @@
 // The eval mode: positions in, the net's opinion of each out, as JSON lines.
+#include <assert.h>
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -66,6 +67,7 @@ static void print_error(int64_t line_number, const char *message) {
 
 static void add_position(Evaluation *run, const Game *game) {
     Share *share = &run->shares[run->waiting++ / run->batch_size];
+    assert(share->lane);
     MoveList *moves = &share->moves[share->lane->batch.count];
     generate_moves(game_position(game), moves);
     lane_add(share->lane, game, moves, run->settings->search.history_fill);

@@ -1,5 +1,6 @@
 #include "mcts/select.h"
 
+#include <assert.h>
 #include <math.h>
 
 static float prior_of(const Selector *selector, int index) {
@@ -95,6 +96,7 @@ static int find_leader(const Contest *contest, uint32_t visits, uint32_t *lead) 
         best = claim > best_claim ? i : best;
         best_claim = MAX(claim, best_claim);
     }
+    assert(contest->count > 0);
     *lead = visits;
     if (contest->value[best] < runner_up) {
         const float room =

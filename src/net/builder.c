@@ -64,7 +64,7 @@ TensorId builder_zeros(Builder *builder, TensorKind kind, int outputs, int input
     if (!builder_require(builder, net->tensor_count < MAX_TENSORS, "the net has too many layers"))
         return 0;
     const size_t count = element_count(kind, outputs, inputs);
-    float *data = calloc(count, sizeof *data);
+    float *data = calloc(MAX(count, 1), sizeof *data);
     net->tensors[net->tensor_count] = (Tensor){kind, outputs, inputs, count, data};
     builder_require(builder, data != NULL, "out of memory");
     return net->tensor_count++;
@@ -86,8 +86,11 @@ TensorId builder_tensor(Builder *builder, const char *name, const Pb__Layer *lay
 void builder_discard(Builder *builder, TensorId tensor) {
     if (builder->failed)
         return;
-    free(builder->net->tensors[tensor].data);
-    builder->net->tensors[tensor] = (Tensor){0};
+    float *data = builder->net->tensors[tensor].data;
+    builder->net->tensors[tensor].data = NULL;
+    builder->net->tensors[tensor].count = 0;
+    builder->net->tensors[tensor].kind = TENSOR_PLAIN;
+    free(data);
 }
 
 void builder_scale(Builder *builder, TensorId tensor, float factor) {

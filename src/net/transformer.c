@@ -19,7 +19,7 @@ static Flow add_branch(Builder *builder, LayerPair layers, Flow in, Flow skip, f
 }
 
 static Flow add_ffn(Builder *builder, const Pb__Ffn *ffn, Flow in, EncoderStyle style) {
-    if (!builder_require(builder, ffn != NULL, "the FFN is missing"))
+    if (!builder_require(builder, ffn != NULL, "the FFN is missing") || !ffn)
         return in;
     const Flow hidden = builder_dense(builder, DENSE_OF(ffn, dense1), in, style.ffn_activation);
     return add_branch(builder, DENSE_OF(ffn, dense2), hidden, in, style.branch_scale);
@@ -83,7 +83,7 @@ static Flow add_attention(Builder *builder, const Pb__Mha *mha, Flow in, Encoder
 }
 
 Flow build_encoder(Builder *builder, const Pb__EncoderLayer *layer, Flow in, EncoderStyle style) {
-    if (!builder_require(builder, layer->mha != NULL, "mha is missing"))
+    if (!builder_require(builder, layer->mha != NULL, "mha is missing") || !layer->mha)
         return in;
     Flow flow = add_attention(builder, layer->mha, in, style);
     flow = builder_norm(builder, NORM_OF(layer, ln1), flow, style.epsilon);

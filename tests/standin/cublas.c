@@ -193,7 +193,6 @@ static size_t bytes_of(const Layout *l) {
            (l->is_half ? 2 : 4);
 }
 
-// NOLINTNEXTLINE(readability-inconsistent-declaration-parameter-name): A to D name the operands here.
 cublasStatus_t cublasLtMatmul(cublasLtHandle_t handle, cublasLtMatmulDesc_t operation, const void *alpha,
                               const void *a, cublasLtMatrixLayout_t a_layout, const void *b,
                               cublasLtMatrixLayout_t b_layout, const void *beta, const void *c,

@@ -40,10 +40,13 @@ __attribute__((noinline)) static void jump(Jump to) {
     __builtin_longjmp(to, 1);
 }
 
-__attribute__((noinline)) static void pass_over(Jump from, Jump to) {
+static void save_and_jump(Jump from, Jump to) {
     if (!__builtin_setjmp(from))
         jump(to);
 }
+
+// A compiler that saw which function this calls would count on registers that the other fibres change.
+static void (*volatile const pass_over)(Jump from, Jump to) = save_and_jump;
 
 static void yield(void) {
     pass_over(fibres[turn], scheduler);
@@ -58,7 +61,7 @@ static void fibre_main(void) {
     }
 }
 
-__attribute__((noinline)) static void start_fibre(void) {
+static void create_fibre(void) {
     static _Alignas(64) char stacks[GROUP_SIZE][STACK_BYTES];
     static ucontext_t context;
     getcontext(&context);
@@ -67,6 +70,8 @@ __attribute__((noinline)) static void start_fibre(void) {
     if (!__builtin_setjmp(scheduler))
         setcontext(&context);
 }
+
+static void (*volatile const start_fibre)(void) = create_fibre;
 
 // Every other block runs its threads backwards, so that a missing barrier shows either way.
 static void run_call(const void *arguments) {

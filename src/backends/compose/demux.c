@@ -54,7 +54,7 @@ static void share_out(Demux *self, const Batch *batch, Part *parts) {
     for (int i = 0; i < count; i++) {
         const Record *record = &self->records[i];
         speeds[i] = self->children.at[i].is_dropped ? 0
-                    : record->positions             ? record->positions / record->milliseconds
+                    : record->positions > 0 ? record->positions / record->milliseconds
                                                     : 1e9;
     }
     spin_unlock(&self->lock);
@@ -110,7 +110,7 @@ static void run_parts(Demux *self, Part *parts, int lane_number) {
 
 static BatchStatus demux_wait(Lane *lane, Error *error) {
     Demux *self = lane->backend->state;
-    Part parts[MAX_CHILDREN];
+    Part parts[MAX_CHILDREN] = {0};
     share_out(self, &lane->batch, parts);
     run_parts(self, parts, lane_number(lane));
     for (int i = 0; i < self->children.count; i++) {

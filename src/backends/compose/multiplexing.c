@@ -26,8 +26,9 @@ static bool multiplexing_open(Backend *backend, const BackendConfig *config, Err
     KeyList lists[MAX_CHILDREN];
     bool ok = children_open(backend, config, sizeof(Multiplexer), lists, error) != NULL;
     Multiplexer *self = backend->state;
-    if (self)
-        monitor_init(&self->monitor);
+    if (!self)
+        return false;
+    monitor_init(&self->monitor);
     for (int i = 0; ok && i < self->children.count; i++) {
         const Backend *child = self->children.at[i].backend;
         Seats *seats = &self->seats[i];
