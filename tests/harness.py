@@ -12,6 +12,7 @@ BUILD = ROOT / "build" / "release"
 NETS = ROOT / "tests" / "data" / "nets"
 TOWER = NETS / "se-convpolicy-wdl-mlh.pb.gz"
 TRANSFORMER = NETS / "attn-pedense-multihead.pb.gz"
+ISAS = ["c", "avx2", "avxvnni", "avx512", "avx512vnni", "avx512bf16", "neon", "neondot"]
 
 
 def shared(path):

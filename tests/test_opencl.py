@@ -1,8 +1,7 @@
 """The opencl backend on whatever device the machine has: in CI that is PoCL, on the CPU."""
 
+import pathlib
 import re
-import shutil
-import subprocess
 
 import harness
 import pytest
@@ -11,6 +10,7 @@ from harness import NETS, TOWER, check_nets, run, shared
 pytestmark = pytest.mark.unsanitized
 FLAGS = ["--backend=opencl", "--backend-opts=precision=fp32"]
 NET = f"--weights={TOWER}"
+OCLGRIND = pathlib.Path("/usr/lib/oclgrind/liboclgrind-rt-icd.so")
 
 
 @pytest.fixture
@@ -75,23 +75,15 @@ def test_tuning_shows_progress_and_keeps_parity(device):
         "attn-pemap-smolgen-gating-mish",
     ],
 )
-def test_kernels_are_clean_under_oclgrind(net):
+def test_kernels_are_clean_under_oclgrind(net, monkeypatch):
     """The start's self-test runs the net, and compares it with the CPU."""
     harness.require_backend("opencl")
-    if not shutil.which("oclgrind"):
+    if not OCLGRIND.exists():
         pytest.skip("needs Oclgrind")
-    command = [
-        "oclgrind",
-        "--check-api",
-        "--data-races",
-        harness.engine(),
-        "eval",
-        f"--weights={NETS / net}.pb.gz",
-        *FLAGS,
-    ]
-    done = subprocess.run(command, stdin=subprocess.DEVNULL, capture_output=True, text=True)
+    monkeypatch.setenv("OCL_ICD_VENDORS", str(OCLGRIND))
+    monkeypatch.setenv("OCLGRIND_CHECK_API", "1")
+    monkeypatch.setenv("OCLGRIND_DATA_RACES", "1")
+    done = run("eval", f"--weights={NETS / net}.pb.gz", *FLAGS)
     lines = done.stderr.splitlines()
-    assert done.returncode == 0 and [line.split()[0] for line in lines] == ["compiling", "loaded"], (
-        done.stderr[:3000]
-    )
+    assert [line.split()[0] for line in lines] == ["compiling", "loaded"], done.stderr[:3000]
     assert "Oclgrind" in lines[1]

@@ -11,7 +11,7 @@ FOLDERS = [
 
 
 @pytest.mark.parametrize("folder", FOLDERS)
-@pytest.mark.parametrize("isa", ["c", "avx2", "avx512"])
+@pytest.mark.parametrize("isa", ["c", "avx2", "avx512", "neon"])
 def test_cpu_in_fp32(isa, folder):
     require_isa(isa)
     check_nets(

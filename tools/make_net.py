@@ -50,22 +50,25 @@ class Maker:
     def __init__(self, shape: Shape, seed: int) -> None:
         self.shape = shape
         self.random = np.random.default_rng(seed)
-        self.emphasis = np.ones(shape.width, dtype=np.float32)
-        self.emphasis[5::50] = shape.outliers
+
+    def emphasis(self, channels: int) -> Any:
+        """One layer multiplies its outputs by this and the next divides by it, which keeps the net sound."""
+        factors = np.ones(channels, dtype=np.float32)
+        factors[5::50] = self.shape.outliers
+        return factors
 
     def normal(self, deviation: float, *size: int) -> Any:
         return self.random.standard_normal(size, dtype=np.float32) * deviation
 
-    def matrix(self, outputs: int, inputs: int, gain: float = 1, reads_body: bool = False) -> Any:
-        values = self.normal(gain / math.sqrt(inputs), outputs, inputs)
-        return values / np.repeat(self.emphasis, inputs // self.shape.width) if reads_body else values
+    def matrix(self, outputs: int, inputs: int, gain: float = 1) -> Any:
+        return self.normal(gain / math.sqrt(inputs), outputs, inputs)
 
-    def dense(self, owner: Any, stem: str, outputs: int, inputs: int, **options: Any) -> None:
-        store(getattr(owner, f"{stem}_w"), self.matrix(outputs, inputs, **options))
+    def dense(self, owner: Any, stem: str, outputs: int, inputs: int, gain: Any = 1) -> None:
+        store(getattr(owner, f"{stem}_w"), self.matrix(outputs, inputs) * gain)
         store(getattr(owner, f"{stem}_b"), self.normal(0.1, outputs))
 
-    def norm(self, owner: Any, stem: str, size: int, emphasis: Any = 1) -> None:
-        store(getattr(owner, f"{stem}_gammas"), (1 + self.normal(0.1, size)) * emphasis)
+    def norm(self, owner: Any, stem: str, size: int) -> None:
+        store(getattr(owner, f"{stem}_gammas"), 1 + self.normal(0.1, size))
         store(getattr(owner, f"{stem}_betas"), self.normal(0.1, size))
 
     def convolution(self, block: Any, weights: Any) -> None:
@@ -88,8 +91,12 @@ class Maker:
         self.convolution(weights.input, self.input_matrix(9, 0))
         for _ in range(self.shape.layers):
             block = weights.residual.add()
-            self.convolution(block.conv1, self.matrix(width, 9 * width, gain=1.4) * self.emphasis[:, None])
-            self.convolution(block.conv2, self.matrix(width, 9 * width, gain=0.7, reads_body=True))
+            self.convolution(
+                block.conv1, self.matrix(width, 9 * width, gain=1.4) * self.emphasis(width)[:, None]
+            )
+            self.convolution(
+                block.conv2, self.matrix(width, 9 * width, gain=0.7) / self.emphasis(width).repeat(9)
+            )
             for number, outputs, inputs in ((1, width // 4, width), (2, 2 * width, width // 4)):
                 store(getattr(block.se, f"w{number}"), self.matrix(outputs, inputs, gain=0.5))
                 store(getattr(block.se, f"b{number}"), self.normal(0.1, outputs))
@@ -100,26 +107,22 @@ class Maker:
         self.scalar_heads(weights, 32, 8)
 
     def ffn(self, ffn: Any) -> None:
-        self.dense(ffn, "dense1", self.shape.ffn, self.shape.width, reads_body=True)
-        self.dense(ffn, "dense2", self.shape.width, self.shape.ffn)
+        self.dense(ffn, "dense1", self.shape.ffn, self.shape.width, self.emphasis(self.shape.ffn)[:, None])
+        self.dense(ffn, "dense2", self.shape.width, self.shape.ffn, 1 / self.emphasis(self.shape.ffn))
 
     def encoder(self, layer: Any) -> None:
         shape, smolgen = self.shape, layer.mha.smolgen
-        for stem in ("q", "k", "v", "dense"):
-            self.dense(layer.mha, stem, shape.width, shape.width, reads_body=stem != "dense")
-        store(smolgen.compress, self.matrix(32, shape.width, reads_body=True))
+        emphasis = self.emphasis(shape.width)
+        for stem, gain in (("q", 1), ("k", 1), ("v", emphasis[:, None]), ("dense", 1 / emphasis)):
+            self.dense(layer.mha, stem, shape.width, shape.width, gain)
+        store(smolgen.compress, self.matrix(32, shape.width))
         self.dense(smolgen, "dense1", shape.smolgen, 32 * SQUARES)
         self.norm(smolgen, "ln1", shape.smolgen)
         self.dense(smolgen, "dense2", shape.smolgen * shape.heads, shape.smolgen)
         self.norm(smolgen, "ln2", shape.smolgen * shape.heads)
         self.ffn(layer.ffn)
         for stem in ("ln1", "ln2"):
-            self.body_norm(layer, stem)
-
-    def body_norm(self, owner: Any, stem: str) -> None:
-        """Outliers come from the shift: in the scale they would compound through the skip connections."""
-        self.norm(owner, stem, self.shape.width)
-        store(getattr(owner, f"{stem}_betas"), self.normal(0.1, self.shape.width) + self.emphasis - 1)
+            self.norm(layer, stem, shape.width)
 
     def transformer(self, weights: Any) -> None:
         shape = self.shape
@@ -130,17 +133,17 @@ class Maker:
         store(weights.ip_mult_gate, 1 + self.normal(0.1, shape.width, SQUARES))
         store(weights.ip_add_gate, self.normal(0.3, shape.width, SQUARES))
         self.ffn(weights.ip_emb_ffn)
-        self.body_norm(weights, "ip_emb_ffn_ln")
+        self.norm(weights, "ip_emb_ffn_ln", shape.width)
         weights.headcount = shape.heads
         store(weights.smolgen_w, self.matrix(SQUARES * SQUARES, shape.smolgen))
         for _ in range(shape.layers):
             self.encoder(weights.encoder.add())
-        self.dense(weights, "ip_pol", shape.width, shape.width, reads_body=True)
+        self.dense(weights, "ip_pol", shape.width, shape.width)
         self.dense(weights, "ip2_pol", shape.width, shape.width, gain=1.5)
         self.dense(weights, "ip3_pol", shape.width, shape.width, gain=1.5)
         store(weights.ip4_pol_w, self.matrix(4, shape.width))
-        self.dense(weights, "ip_val", 128, shape.width, reads_body=True)
-        self.dense(weights, "ip_mov", 32, shape.width, reads_body=True)
+        self.dense(weights, "ip_val", 128, shape.width)
+        self.dense(weights, "ip_mov", 32, shape.width)
         self.scalar_heads(weights, 128, 32)
 
     def scalar_heads(self, weights: Any, value_channels: int, length_channels: int) -> None:

@@ -9,6 +9,9 @@ static inline uint64_t hash_mix(uint64_t x) {
     return x ^ (x >> 31);
 }
 
+// To tell files apart; it does not withstand an adversary.
+uint64_t hash_bytes(uint64_t seed, const void *data, size_t size);
+
 typedef struct Random {
     uint64_t state;
 } Random;

@@ -20,16 +20,7 @@ typedef struct Header {
 } Header;
 
 void cache_key_add(CacheKey *key, const void *data, size_t size) {
-    uint64_t hash = hash_mix(key->hash + size + 1);
-    const char *bytes = data;
-    for (uint64_t word; size >= sizeof word; size -= sizeof word, bytes += sizeof word) {
-        memcpy(&word, bytes, sizeof word);
-        hash = (hash ^ word) * 0x9e3779b97f4a7c15ULL;
-        hash ^= hash >> 32;
-    }
-    uint64_t rest = 0;
-    memcpy(&rest, bytes, size);
-    key->hash = hash_mix(hash ^ rest);
+    key->hash = hash_bytes(key->hash, data, size);
 }
 
 void cache_key_add_text(CacheKey *key, const char *text) {

@@ -1,6 +1,7 @@
 #include "os/memory.h"
 
 #include <sys/mman.h>
+#include <unistd.h>
 
 bool pages_reserve(Pages *pages, size_t size, const char *purpose, Error *error) {
     void *start = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
@@ -16,4 +17,11 @@ void pages_release(Pages *pages) {
     if (pages->start)
         munmap(pages->start, pages->size);
     *pages = (Pages){0};
+}
+
+void pages_discard(void *start, size_t size) {
+    const size_t page = (size_t)sysconf(_SC_PAGESIZE);
+    const size_t before = (page - (uintptr_t)start % page) % page;
+    if (size >= before + page)
+        madvise((char *)start + before, (size - before) / page * page, MADV_DONTNEED);
 }

@@ -1,6 +1,13 @@
 #include "simd/isa.h"
 
-static const char *const NAMES[ISA_COUNT] = {"c", "avx2", "avx512"};
+#if defined(__x86_64__)
+#include <cpuid.h>
+#elif defined(__aarch64__) && defined(__linux__)
+#include <sys/auxv.h>
+#endif
+
+static const char *const NAMES[ISA_COUNT] = {"c",          "avx2",       "avxvnni", "avx512",
+                                             "avx512vnni", "avx512bf16", "neon",    "neondot"};
 
 const char *isa_name(Isa isa) {
     return NAMES[isa];
@@ -13,16 +20,48 @@ Isa isa_from_name(Text name) {
     return (Isa)isa;
 }
 
+#if defined(__x86_64__)
+// Clang 14's __builtin_cpu_supports() does not know this one.
+static bool has_avx_vnni(void) {
+    unsigned registers[4] = {0};
+    __get_cpuid_count(7, 1, &registers[0], &registers[1], &registers[2], &registers[3]);
+    return registers[0] >> 4 & 1;
+}
+
 // The compiler's test also asks whether the system saves the wide registers.
 bool isa_is_supported(Isa isa) {
-#ifdef __x86_64__
-    if (isa == ISA_AVX2)
+    switch (isa) {
+    case ISA_AVX2:
         return __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma");
-    if (isa == ISA_AVX512)
-        return __builtin_cpu_supports("avx512f") && __builtin_cpu_supports("avx512bw");
+    case ISA_AVX_VNNI:
+        return isa_is_supported(ISA_AVX2) && (isa_is_supported(ISA_AVX512_VNNI) || has_avx_vnni());
+    case ISA_AVX512:
+        return __builtin_cpu_supports("avx512f") && __builtin_cpu_supports("avx512bw") &&
+               __builtin_cpu_supports("avx512vl");
+    case ISA_AVX512_VNNI:
+        return isa_is_supported(ISA_AVX512) && __builtin_cpu_supports("avx512vnni");
+    case ISA_AVX512_BF16:
+        return isa_is_supported(ISA_AVX512_VNNI) && __builtin_cpu_supports("avx512bf16");
+    default:
+        return isa == ISA_C;
+    }
+}
+#elif defined(__aarch64__)
+bool isa_is_supported(Isa isa) {
+#ifdef __linux__
+    const bool has_dot = getauxval(AT_HWCAP) & HWCAP_ASIMDDP;
+#elif defined(__APPLE__)
+    const bool has_dot = true; // Every Mac with an Arm processor has it.
+#else
+    const bool has_dot = false;
 #endif
+    return isa == ISA_C || isa == ISA_NEON || (isa == ISA_NEON_DOT && has_dot);
+}
+#else
+bool isa_is_supported(Isa isa) {
     return isa == ISA_C;
 }
+#endif
 
 Isa isa_best(void) {
     int isa = ISA_COUNT - 1;

@@ -3,8 +3,18 @@
 
 #include "base/text.h"
 
-// From the slowest up.
-typedef enum { ISA_C, ISA_AVX2, ISA_AVX512, ISA_COUNT } Isa;
+// Within a family, from the slowest up.
+typedef enum {
+    ISA_C,
+    ISA_AVX2,
+    ISA_AVX_VNNI,
+    ISA_AVX512,
+    ISA_AVX512_VNNI,
+    ISA_AVX512_BF16,
+    ISA_NEON,
+    ISA_NEON_DOT,
+    ISA_COUNT,
+} Isa;
 
 const char *isa_name(Isa isa);
 

@@ -4,6 +4,9 @@
 
 #include SIMD_HEADER
 
+// The outputs of a tile of a matrix product.
+enum { PANEL = TILE_VECTORS * VEC_WIDTH };
+
 // The first `count` lanes only. The others load as zero, and their memory is not touched.
 ALWAYS_INLINE Vec vec_load_some(const float *source, int count) {
     return count >= VEC_WIDTH ? vec_load(source) : vec_load_masked(source, count);

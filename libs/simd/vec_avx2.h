@@ -48,3 +48,22 @@ ALWAYS_INLINE float vec_largest(Vec v) {
     v = vec_max(v, _mm256_permute_ps(v, 0x4e));
     return _mm256_cvtss_f32(vec_max(v, _mm256_permute_ps(v, 0xb1)));
 }
+
+ALWAYS_INLINE void avx2_store_low16(void *target, Vec v) {
+    const __m256i halves = _mm256_shuffle_epi8((__m256i)v, _mm256_set1_epi64x(0x0d0c090805040100));
+    _mm_storeu_si128(target, _mm256_castsi256_si128(_mm256_permute4x64_epi64(halves, 0x08)));
+}
+
+ALWAYS_INLINE void avx2_store_low8(void *target, Vec v) {
+    const __m256i bytes = _mm256_shuffle_epi8((__m256i)v, _mm256_set1_epi32(0x0c080400));
+    _mm_storel_epi64(target,
+                     _mm_unpacklo_epi32(_mm256_castsi256_si128(bytes), _mm256_extracti128_si256(bytes, 1)));
+}
+
+#define vec_store_low16 avx2_store_low16
+#define vec_store_low8 avx2_store_low8
+
+#ifndef HAS_VNNI
+#define DOT_REGISTER "x"
+#include "simd/x86_dot.h"
+#endif

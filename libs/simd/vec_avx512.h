@@ -34,3 +34,11 @@ ALWAYS_INLINE void vec_store_masked(float *target, Vec v, int count) {
 ALWAYS_INLINE Vec vec_round(Vec v) {
     return _mm512_cvtepi32_ps(_mm512_cvtps_epi32(v));
 }
+
+#define vec_store_low16(target, v) _mm256_storeu_si256((void *)(target), _mm512_cvtepi32_epi16((__m512i)(v)))
+#define vec_store_low8(target, v) _mm_storeu_si128((void *)(target), _mm512_cvtepi32_epi8((__m512i)(v)))
+
+#ifndef HAS_VNNI
+#define DOT_REGISTER "v"
+#include "simd/x86_dot.h"
+#endif

@@ -13,6 +13,8 @@ Backend *backend_start(const BackendOps *ops, const BackendConfig *config, Error
         return NULL;
     }
     backend->ops = ops;
+    Text precision;
+    keys_text(config->keys, "precision", &precision); // One without a net is exact, and meets any.
     if (config->net) {
         backend->traits = config->net->traits;
         backend->multiply_adds = net_multiply_adds(config->net);
@@ -23,6 +25,16 @@ Backend *backend_start(const BackendOps *ops, const BackendConfig *config, Error
     error_prefix(error, "cannot start the %s backend", ops->name);
     backend_close(backend);
     return NULL;
+}
+
+void backend_adopt(Backend *backend, Notifier notifier) {
+    backend->ops->adopt(backend);
+    notify(notifier, "calibrated %s (%s)", backend->ops->name, backend->details);
+}
+
+void backend_settle(Backend *backend, Notifier notifier) {
+    if (backend->can_refine && backend->ops->refine(backend, NULL))
+        backend_adopt(backend, notifier);
 }
 
 int backend_thread_count(const Backend *backend, int wanted) {
@@ -72,14 +84,18 @@ void backend_close(Backend *backend) {
     free(backend);
 }
 
-void lane_add(Lane *lane, const Game *game, const MoveList *moves, HistoryFill fill) {
-    assert(lane->batch.count < lane->batch.capacity);
-    EvalRequest *request = &lane->batch.requests[lane->batch.count++];
-    const Orientation orientation =
-        planes_encode(game, lane->backend->traits.input_format, fill, &request->planes);
+void request_encode(EvalRequest *request, const Game *game, const MoveList *moves, InputFormat format,
+                    HistoryFill fill) {
+    const Orientation orientation = planes_encode(game, format, fill, &request->planes);
     request->move_count = moves->count;
     for (int i = 0; i < moves->count; i++)
         request->policy_indices[i] = (uint16_t)policy_index(moves->moves[i], orientation);
+}
+
+void lane_add(Lane *lane, const Game *game, const MoveList *moves, HistoryFill fill) {
+    assert(lane->batch.count < lane->batch.capacity);
+    request_encode(&lane->batch.requests[lane->batch.count++], game, moves,
+                   lane->backend->traits.input_format, fill);
 }
 
 bool lane_submit(Lane *lane, Error *error) {

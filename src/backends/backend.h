@@ -43,6 +43,7 @@ typedef struct Lane {
 
 typedef struct BackendConfig {
     const Net *net; // NULL unless the backend needs one. It is freed after open().
+    Net *spare_net; // The same, if nobody else needs its tensors: the backend may free them early. Or NULL.
     KeyList keys;
     Notifier notifier;
     bool is_automatic; // The user has not named it, so it should refuse a device that the CPU would beat.
@@ -64,6 +65,11 @@ typedef struct BackendOps {
     // no submit(), and does its work in wait(): so the search's threads are the only ones that compute.
     bool (*submit)(Lane *lane, Error *error);
     BatchStatus (*wait)(Lane *lane, Error *error);
+    // While `can_refine`, the backend would get faster by some work of its own. refine() does that until it
+    // is done, and returns true, or until `interrupt`, which may be NULL. It changes no result. adopt() then
+    // switches over, which does. No batch may be in flight during either.
+    bool (*refine)(Backend *backend, const atomic_bool *interrupt);
+    void (*adopt)(Backend *backend);
     // Optional. Says which vendor libraries load, and lists the devices, a line at a time.
     void (*survey)(KeyList keys, Notifier lines);
     // Optional. Looks for faster settings for at most that long, and stores them for later runs.
@@ -74,9 +80,10 @@ struct Backend {
     const BackendOps *ops;
     void *state;
     NetTraits traits;
-    int batch_size;       // What the search should gather, unless told otherwise.
-    int threads;          // How many searching threads keep it busy; 0 is one for each core.
-    bool uses_cpu;        // It computes on the thread that waits.
+    int batch_size; // What the search should gather, unless told otherwise.
+    int threads;    // How many searching threads keep it busy; 0 is one for each core.
+    bool uses_cpu;  // It computes on the thread that waits.
+    bool can_refine;
     bool is_reduced;      // It computes in less than fp32.
     double multiply_adds; // For one position; 0 without a net.
     char details[512];    // Such as the instruction set, for the line that announces it.
@@ -84,6 +91,12 @@ struct Backend {
 };
 
 Backend *backend_start(const BackendOps *ops, const BackendConfig *config, Error *error);
+
+// adopt(), with a notice of the result.
+void backend_adopt(Backend *backend, Notifier notifier);
+
+// refine() and adopt(), however long that takes, if there is anything to refine.
+void backend_settle(Backend *backend, Notifier notifier);
 
 // `wanted` is the Threads option.
 int backend_thread_count(const Backend *backend, int wanted);
@@ -96,6 +109,9 @@ void backend_close(Backend *backend);
 static inline int lane_number(const Lane *lane) {
     return (int)(lane - lane->backend->lanes);
 }
+
+void request_encode(EvalRequest *request, const Game *game, const MoveList *moves, InputFormat format,
+                    HistoryFill fill);
 
 // Appends the game's last position to the lane's batch.
 void lane_add(Lane *lane, const Game *game, const MoveList *moves, HistoryFill fill);

@@ -8,10 +8,14 @@ sources += files(
     'compose/demux.c',
     'compose/multiplexing.c',
     'compose/roundrobin.c',
+    'cpu/calibration.c',
     'cpu/cpu.c',
     'cpu/execute.c',
     'cpu/kernels.c',
+    'cpu/matrix.c',
+    'cpu/precision.c',
     'cpu/program.c',
+    'cpu/ranking.c',
     'cpu/results.c',
     'gpu/device.c',
     'gpu/execute.c',
@@ -28,16 +32,7 @@ sources += files(
     'verify.c',
 )
 
-# The CPU's kernels are one source, compiled for each instruction set. libs/simd/isa.c picks one at run time.
-instruction_sets = {'c': []}
-if host_machine.cpu_family() == 'x86_64'
-    instruction_sets += {'avx2': ['-mavx2', '-mfma'], 'avx512': ['-mavx512f', '-mavx512bw', '-mfma']}
-endif
-kernel_libraries = []
-foreach isa, flags : instruction_sets
-    kernel_libraries += static_library('kernels_' + isa, 'cpu/kernels/table.c', include_directories: includes,
-        c_args: flags + ['-DSIMD_HEADER="simd/vec_@0@.h"'.format(isa), '-DKERNEL_TABLE=kernels_' + isa])
-endforeach
+subdir('cpu/kernels')
 
 # Vendors' libraries are opened at run time, so the build needs their headers only.
 openblas = dependency('openblas', required: get_option('blas'))

@@ -8,7 +8,8 @@
 
 typedef struct Opener {
     NetSource source;
-    Text flag; // The Backend option.
+    Text flag;        // The Backend option.
+    bool has_wrapper; // Otherwise one backend is all that needs the net.
     Notifier notifier;
 } Opener;
 
@@ -45,6 +46,7 @@ static Backend *open_best(Opener *opener, KeyList keys, Error *error) {
             return backend;
         notify(opener->notifier, "passed over: %s", error->message);
     }
+    config.spare_net = opener->has_wrapper ? NULL : opener->source.net;
     return backend_start(&cpu_backend, &config, error);
 }
 
@@ -60,6 +62,8 @@ static Backend *open_named(Opener *opener, Text name, KeyList keys, Error *error
                   ops->name);
     else if (ops->needs_net)
         config.net = net_source_load(&opener->source, keys, error);
+    opener->has_wrapper |= ops->is_wrapper;
+    config.spare_net = opener->has_wrapper ? NULL : opener->source.net;
     return config.net || !ops->needs_net ? backend_start(ops, &config, error) : NULL;
 }
 

@@ -27,6 +27,16 @@ bool sample_number(Sample *sample, int number, Error *error) {
                        (uint64_t)number, error);
 }
 
+bool sample_varied(Sample *sample, int number, Error *error) {
+    static const int PLIES[] = {2, 1, HISTORY_PLIES, 3};
+    const int plies = number < BENCH_POSITION_COUNT ? 0 : PLIES[number % COUNT_OF(PLIES)];
+    if (!sample_make(sample, BENCH_POSITIONS[number % BENCH_POSITION_COUNT], plies, (uint64_t)number, error))
+        return false;
+    if (number % 5 == 4)
+        sample->game.entries[sample->game.count - 1].position.clock = 40 + number * 7 % 60;
+    return true;
+}
+
 bool lane_fill_with_samples(Lane *lane, int first, int count, Error *error) {
     lane->batch.count = 0;
     for (int number = first; number < first + count; number++) {

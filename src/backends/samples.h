@@ -19,6 +19,9 @@ bool sample_make(Sample *sample, const char *position, int plies, uint64_t seed,
 // One of an endless, fixed series, each with a full history. That makes the input as dense as in a search.
 bool sample_number(Sample *sample, int number, Error *error);
 
+// Another series, closer to real games: most have few random moves or none, and some a high 50-move count.
+bool sample_varied(Sample *sample, int number, Error *error);
+
 // Fills the lane's batch with `count` of that series.
 bool lane_fill_with_samples(Lane *lane, int first, int count, Error *error);
 

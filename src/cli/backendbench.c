@@ -91,6 +91,7 @@ static bool time_backend(const Settings *settings, const Sample *samples, int sa
     Backend *backend = backend_open(&settings->backend, STDERR_NOTICES, error);
     if (!backend)
         return false;
+    backend_settle(backend, STDERR_NOTICES);
     const int threads = backend_thread_count(backend, settings->search.threads);
     Runner *runners = calloc((size_t)threads, sizeof *runners);
     double *timings = calloc(MAX_TIMINGS, sizeof *timings);

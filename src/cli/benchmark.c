@@ -49,6 +49,7 @@ static bool search_positions(Settings *settings, bool shows_progress, Totals *to
     if (!request.has_movetime && !request.limits.nodes)
         return FAIL(totals->error, "--nodes or --movetime must set a limit");
     settings->move_overhead_ms = 0;
+    settings->waits_for_calibration = true;
     const SearchListener listener = {shows_progress ? print_progress : NULL, add_answer, STDERR_NOTICES,
                                      totals};
     Engine *engine = engine_create(settings, listener, (Notifier){keep_failure, totals}, totals->error);
@@ -101,6 +102,7 @@ void set_bench_defaults(Settings *settings) {
     settings->bench.position_count = 10;
     settings->search.threads = 1;
     settings->search.seed = 1;
+    text_copy(text_of("precision=fp32"), settings->backend.options, sizeof settings->backend.options);
 }
 
 // By the net's size, never by the machine's speed: the work must be the same everywhere, and fit a minute.

@@ -12,5 +12,8 @@ Backend *open_for_survey(const BackendOps *ops, const Settings *settings, const 
         if (keys_parse(&given, settings->backend.options, error) &&
             keys_own_text((KeyList){&given, 0}, KEPT[i], &value))
             kept.items[kept.count++] = (KeyItem){.name = text_of(KEPT[i]), .value = value};
-    return backend_start(ops, &(BackendConfig){.net = net, .keys = {&kept, 0}}, error);
+    Backend *backend = backend_start(ops, &(BackendConfig){.net = net, .keys = {&kept, 0}}, error);
+    if (backend)
+        backend_settle(backend, (Notifier){0});
+    return backend;
 }

@@ -12,7 +12,7 @@ struct Engine {
     Notifier errors;
     Workshop *workshop;
     Game game; // Empty after a bad position.
-    bool must_clear_graph;
+    bool must_clear_graph, is_new_game;
     TimeBank bank;
     Search *search;
     bool is_on_clock; // Whether that search is. If so, it has:
@@ -70,22 +70,28 @@ void engine_await_ready(Engine *engine) {
         workshop_await_idle(engine->workshop);
 }
 
-static void submit(Engine *engine, Search *search) {
+static void submit(Engine *engine, Search *search, bool is_timed) {
     const Settings *settings = engine->settings;
     const int megabytes =
         settings->ram_limit_megabytes ? settings->ram_limit_megabytes : settings->hash_megabytes;
-    const Job job = {settings->backend, MIN(megabytes, MAX_GRAPH_MEGABYTES), engine->must_clear_graph,
+    const Job job = {settings->backend,
+                     MIN(megabytes, MAX_GRAPH_MEGABYTES),
+                     engine->must_clear_graph,
+                     engine->is_new_game,
+                     settings->waits_for_calibration,
+                     is_timed,
                      search};
     workshop_submit(engine->workshop, &job);
-    engine->must_clear_graph = false;
+    engine->must_clear_graph = engine->is_new_game = false;
 }
 
 void engine_prepare(Engine *engine) {
     engine_stop(engine);
-    submit(engine, NULL);
+    submit(engine, NULL, false);
 }
 
 void engine_new_game(Engine *engine) {
+    engine->is_new_game = true;
     engine_forget(engine);
     engine_prepare(engine);
     engine->bank = (TimeBank){0};
@@ -158,7 +164,7 @@ void engine_go(Engine *engine, const GoRequest *request) {
         engine->search = search_start(&engine->game, &params, &limits, engine->listener, &error);
     }
     if (engine->search) {
-        submit(engine, engine->search);
+        submit(engine, engine->search, limits.infinite || limits.ponder || isfinite(limits.time.target));
     } else {
         notify(engine->errors, "%s", error.message);
         engine->listener.answer(engine->listener.context, NULL, ANSWER_FAILED);

@@ -45,6 +45,7 @@ typedef struct Settings {
     int move_overhead_ms;
     float slowmover, rating_advantage;
     bool preload;
+    bool waits_for_calibration; // However long it takes. It is no option: the benchmarks set it.
     char time_manager[512], contempt[1024], opponent[512];
     char log_file[PATH_SIZE], config_file[PATH_SIZE], syzygy_paths[PATH_SIZE];
 

@@ -12,12 +12,15 @@ struct Workshop {
     Monitor monitor; // Guards the next four.
     Job waiting;
     bool has_waiting, is_busy, is_closing;
+    atomic_bool is_called; // Something is waiting for the thread, which must stop refining.
 
     // The working thread's own.
     Job job;
     BackendChoice attempted; // What `backend` is, or failed to become.
     Backend *backend;
-    bool is_broken; // It has failed in a search, as when a GPU is lost.
+    bool is_broken;  // It has failed in a search, as when a GPU is lost.
+    bool is_in_game; // The backend has searched since the game started, and must stay as it is.
+    bool is_refined;
     Graph graph;
     Error announced; // The failure that the host has been told of since the last search.
 };
@@ -31,7 +34,7 @@ static bool same_choice(const BackendChoice *a, const BackendChoice *b) {
 static bool get_ready(Workshop *workshop, const Job *job, Error *error) {
     if (!same_choice(&workshop->attempted, &job->backend) || workshop->is_broken ||
         (!workshop->backend && job->search)) {
-        workshop->is_broken = false;
+        workshop->is_broken = workshop->is_in_game = workshop->is_refined = false;
         backend_close(workshop->backend);
         graph_clear(&workshop->graph);
         workshop->attempted = job->backend;
@@ -43,11 +46,42 @@ static bool get_ready(Workshop *workshop, const Job *job, Error *error) {
            graph_reserve(&workshop->graph, job->graph_megabytes, error);
 }
 
+// A small net is calibrated in a fraction of a second, which counts as part of loading it.
+static bool refines_quickly(const Workshop *workshop) {
+    return workshop->backend->multiply_adds < 3e8;
+}
+
+static bool has_refining_left(const Workshop *workshop) {
+    return workshop->backend && workshop->backend->can_refine && !workshop->is_broken &&
+           !(workshop->is_refined && workshop->is_in_game);
+}
+
+static void refine(Workshop *workshop, const atomic_bool *interrupt) {
+    workshop->is_refined =
+        workshop->is_refined || workshop->backend->ops->refine(workshop->backend, interrupt);
+    if (workshop->is_refined && !workshop->is_in_game)
+        backend_adopt(workshop->backend, workshop->notices);
+}
+
+// A timed search never waits for it. Another does, so that it is the same whatever came before.
+static void refine_for_job(Workshop *workshop, const Job *job) {
+    if (!has_refining_left(workshop) || workshop->is_in_game)
+        return;
+    if (workshop->is_refined || job->waits_for_calibration ||
+        (refines_quickly(workshop) && job->search && !job->is_timed))
+        refine(workshop, NULL);
+    else if (refines_quickly(workshop) && !job->search)
+        refine(workshop, &workshop->is_called);
+}
+
 static void do_job(Workshop *workshop, const Job *job) {
     Error error;
     if (job->clears_graph)
         graph_clear(&workshop->graph);
+    workshop->is_in_game &= !job->starts_game;
     bool ok = get_ready(workshop, job, &error);
+    refine_for_job(workshop, job);
+    workshop->is_in_game |= job->search != NULL;
     if (ok && job->search && !search_run(job->search, &workshop->graph, workshop->backend, &error)) {
         ok = false;
         workshop->is_broken = true;
@@ -68,12 +102,18 @@ static void work(void *context) {
     Workshop *workshop = context;
     monitor_enter(&workshop->monitor);
     while (!workshop->is_closing) {
+        if (!workshop->has_waiting && has_refining_left(workshop)) {
+            monitor_leave(&workshop->monitor);
+            refine(workshop, &workshop->is_called);
+            monitor_enter(&workshop->monitor);
+            continue;
+        }
         if (!workshop->has_waiting) {
             monitor_wait_until(&workshop->monitor, CLOCK_NEVER);
             continue;
         }
         workshop->job = workshop->waiting;
-        workshop->has_waiting = false;
+        workshop->is_called = workshop->has_waiting = false;
         workshop->is_busy = true;
         monitor_leave(&workshop->monitor);
         do_job(workshop, &workshop->job);
@@ -101,7 +141,7 @@ Workshop *workshop_create(Notifier notices, Notifier errors, Error *error) {
 
 void workshop_destroy(Workshop *workshop) {
     monitor_enter(&workshop->monitor);
-    workshop->is_closing = true;
+    workshop->is_called = workshop->is_closing = true;
     monitor_wake_all(&workshop->monitor);
     monitor_leave(&workshop->monitor);
     thread_join(&workshop->thread);
@@ -116,11 +156,13 @@ void workshop_destroy(Workshop *workshop) {
 void workshop_submit(Workshop *workshop, const Job *job) {
     monitor_enter(&workshop->monitor);
     const bool owes_clearing = workshop->has_waiting && workshop->waiting.clears_graph;
+    const bool owes_new_game = workshop->has_waiting && workshop->waiting.starts_game;
     if (workshop->has_waiting)
         search_release(workshop->waiting.search);
     workshop->waiting = *job;
     workshop->waiting.clears_graph |= owes_clearing;
-    workshop->has_waiting = true;
+    workshop->waiting.starts_game |= owes_new_game;
+    workshop->is_called = workshop->has_waiting = true;
     monitor_wake_all(&workshop->monitor);
     monitor_leave(&workshop->monitor);
 }

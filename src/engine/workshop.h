@@ -10,7 +10,8 @@ typedef struct Workshop Workshop;
 typedef struct Job {
     BackendChoice backend;
     int graph_megabytes;
-    bool clears_graph;
+    bool clears_graph, starts_game, waits_for_calibration;
+    bool is_timed;  // The search is on a clock, or someone is watching it.
     Search *search; // NULL to only get ready. The workshop takes over one of its references.
 } Job;
 

@@ -1,7 +1,10 @@
 #include "net/net.h"
 
+#include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
+#include "base/random.h"
 #include "net/architecture.h"
 #include "net/describe.h"
 #include "net/plan.h"
@@ -27,7 +30,8 @@ static bool lower(Net *net, const Pb__Net *file, HeadChoice heads, Error *error)
 }
 
 Net *net_load(const char *path, HeadChoice heads, Error *error) {
-    Pb__Net *file = weights_file_read(path, error);
+    uint64_t hash = 0;
+    Pb__Net *file = weights_file_read(path, &hash, error);
     Net *net = file ? calloc(1, sizeof *net) : NULL;
     if (file && !net)
         error_set(error, "out of memory");
@@ -35,6 +39,11 @@ Net *net_load(const char *path, HeadChoice heads, Error *error) {
         error_prefix(error, "cannot load the net %s", path);
         net_free(net);
         net = NULL;
+    } else {
+        char choice[128];
+        snprintf(choice, sizeof choice, "%s %s %d", heads.policy ? heads.policy : "vanilla",
+                 heads.value ? heads.value : "winner", net->traits.has_moves_left);
+        net->hash = hash_bytes(hash, choice, strlen(choice));
     }
     pb__net__free_unpacked(file, NULL);
     return net;

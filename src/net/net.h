@@ -101,6 +101,7 @@ typedef struct Net {
     NetBuffer *buffers;
     int op_count, tensor_count, buffer_count;
     size_t activation_size; // Floats per position, for all buffers together.
+    uint64_t hash;          // Of the file and the choice of heads.
     char summary[96];       // Such as "6x64 SE tower".
     char description[2048]; // Lines of "Name: value".
 } Net;

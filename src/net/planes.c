@@ -4,7 +4,12 @@
 
 #include "chess/fen.h"
 
-enum { HISTORY_SLOTS = 8, SLOT_PLANES = 13, CASTLING_PLANE = 104, SIDE_PLANE = 108, ARMAGEDDON_PLANE = 110 };
+enum {
+    HISTORY_SLOTS = HISTORY_PLANES / STEP_PLANES,
+    CASTLING_PLANE = 104,
+    SIDE_PLANE = 108,
+    ARMAGEDDON_PLANE = 110
+};
 
 static bool is_canonical(InputFormat format) {
     return format >= INPUT_CANONICAL;
@@ -96,7 +101,7 @@ static void write_history(const Game *game, InputFormat format, HistoryFill fill
         if (index < 0 && (repeats_only || !allows_filler(position, fill, index)))
             return;
         if (!repeats_only || index == present || entry->repeated_for_net)
-            write_slot(planes + (ptrdiff_t)SLOT_PLANES * slot++, entry, index < 0, orientation);
+            write_slot(planes + (ptrdiff_t)STEP_PLANES * slot++, entry, index < 0, orientation);
         if (canonical && position->clock == 0)
             return;
     }

@@ -7,6 +7,8 @@
 enum {
     INPUT_PLANES = 112,
     BOARD_PLANES = 12, // The first: our pawns, knights, bishops, rooks, queens and king, then theirs.
+    STEP_PLANES = 13,  // For each position of the history, the latest first.
+    HISTORY_PLANES = 8 * STEP_PLANES,
     CLOCK_PLANE = 109,
 };
 

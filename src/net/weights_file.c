@@ -7,6 +7,7 @@
 #include <unistd.h>
 #include <zlib.h>
 
+#include "base/random.h"
 #include "base/text.h"
 
 // The largest nets in use inflate to 400 MB.
@@ -119,13 +120,14 @@ static Pb__Net *parse(Bytes bytes, Error *error) {
     return NULL;
 }
 
-Pb__Net *weights_file_read(const char *path, Error *error) {
+Pb__Net *weights_file_read(const char *path, uint64_t *hash, Error *error) {
     Source source;
     if (!open_source(path, &source, error))
         return NULL;
     gzbuffer(source.stream, 1 << 18);
     Bytes bytes = {0};
     Pb__Net *file = read_all(source, &bytes, error) ? parse(bytes, error) : NULL;
+    *hash = file ? hash_bytes(0, bytes.data, bytes.size) : 0;
     gzclose(source.stream);
     free(bytes.data);
     return file;

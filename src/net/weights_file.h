@@ -5,8 +5,8 @@
 #include "weights.pb-c.h"
 
 // Reads a gzip or plain file, or the net that is appended to an executable. Free the result with
-// pb__net__free_unpacked().
-Pb__Net *weights_file_read(const char *path, Error *error);
+// pb__net__free_unpacked(). The hash is of the inflated bytes.
+Pb__Net *weights_file_read(const char *path, uint64_t *hash, Error *error);
 
 // Whether the file starts as a net does. It reads a few bytes only.
 bool weights_file_has_magic(const char *path);

@@ -1,24 +1,25 @@
-// One harness for all CPU kernels: each instruction set must give what plain C gives, on the same random
-// input, for sizes that fill vectors and sizes that do not, and must write nothing else.
+// One harness for all CPU kernels: each instruction set and format must give what plain C gives in fp32, on
+// the same random input, for sizes that fill vectors and sizes that do not, and must write nothing else.
 #include <math.h>
 #include <stdio.h>
 #include <string.h>
 
-#include "backends/cpu/program.h"
+#include "backends/cpu/matrix.h"
 #include "base/random.h"
 #include "unit.h"
 
-enum { ARRAY = 1 << 18 };
+enum { ARRAY = 1 << 18, MAX_ROWS = 70 };
 
 // A case reads a, b and c, and writes `out`, all of which is compared.
 typedef struct Arrays {
-    float a[ARRAY], b[ARRAY], c[ARRAY], scratch[ARRAY], out[ARRAY];
+    float a[ARRAY], b[ARRAY], c[ARRAY], scratch[ARRAY], packed[2 * ARRAY], out[ARRAY];
     InputPlanes planes;
 } Arrays;
 
 typedef struct Shape {
     int rows, inputs, outputs;
     Activation activation;
+    Format format;
 } Shape;
 
 typedef void Case(const Kernels *kernels, Arrays *x, Shape shape);
@@ -27,27 +28,53 @@ static Finish finish_of(Arrays *x, Shape shape) {
     return (Finish){x->b + 3, x->c + 1, x->out + 1, shape.activation};
 }
 
-static void run_product(const Kernels *kernels, Arrays *x, Shape shape) {
-    const int panel = kernels->panel;
-    for (int i = 0; i < shape.inputs; i++)
-        for (int o = 0; o < shape.outputs; o++)
-            x->scratch[(o / panel * shape.inputs + i) * panel + o % panel] = x->b[o * shape.inputs + i];
-    Product product = packed_product(kernels, x->scratch, shape.rows, shape.inputs, shape.outputs);
-    product.in = x->a;
+// As a dense layer uses the kernels: the weights are b, and the input a.
+static void multiply_in(Format format, const Kernels *kernels, Arrays *x, Shape shape) {
+    const Tensor tensor = {TENSOR_MATRIX, shape.outputs, shape.inputs, 0, x->b};
+    Matrix full = matrix_layout(kernels, &tensor);
+    Matrix narrow = matrix_layout_as(&full, format);
+    full.words = memset(x->packed, 0, (full.size + narrow.size) * sizeof(float));
+    narrow.words = full.words + full.size;
+    matrix_pack(&full, &tensor);
+    RowScale scales[MAX_ROWS];
+    if (format != FORMAT_FP32) {
+        matrix_narrow(&narrow, &full, kernels);
+        kernels->formats[format].narrow(x->a, shape.rows, shape.inputs, x->scratch, scales);
+    }
+    Product product = matrix_product(format == FORMAT_FP32 ? &full : &narrow, 0, shape.rows);
+    product.in = format == FORMAT_FP32 ? x->a : x->scratch;
+    product.row_scales = scales;
     product.bias = shape.rows % 2 ? x->c : NULL;
     product.skip = shape.rows % 3 ? x->c + 7 : NULL;
     product.out = x->out + 1;
     product.out_stride++;
     product.activation = shape.activation;
-    kernels->product(&product);
+    kernels->formats[format].product(&product);
 }
 
+static void run_product(const Kernels *kernels, Arrays *x, Shape shape) {
+    multiply_in(shape.format, kernels, x, shape);
+}
+
+// In int16, the points are widened again to be compared.
 static void run_winograd_in(const Kernels *kernels, Arrays *x, Shape shape) {
-    kernels->winograd_in(x->a, shape.outputs, x->out, WINOGRAD_TILES * shape.outputs + 5);
+    const int channels = shape.outputs;
+    const int stride = WINOGRAD_TILES * round_up(channels, 16) + 5;
+    const float scale = kernels->winograd_in(x->a, channels, shape.format,
+                                             shape.format == FORMAT_FP32 ? x->out : x->scratch, stride);
+    for (int point = 0; point < WINOGRAD_POINTS && shape.format == FORMAT_INT16; point++) {
+        for (int i = 0; i < WINOGRAD_TILES * channels; i++) {
+            int16_t number;
+            const float *row =
+                x->scratch + point * stride + i / channels * narrow_stride(FORMAT_INT16, channels);
+            memcpy(&number, (const char *)row + i % channels * sizeof number, sizeof number);
+            x->out[point * stride + i] = (float)number * scale * winograd_gain(point);
+        }
+    }
 }
 
 static void run_winograd_out(const Kernels *kernels, Arrays *x, Shape shape) {
-    kernels->winograd_out(x->a, WINOGRAD_TILES * shape.outputs + 5, shape.outputs, finish_of(x, shape));
+    kernels->winograd_out(x->a, WINOGRAD_TILES * shape.outputs + 5, shape.outputs, 0.7F, finish_of(x, shape));
 }
 
 static void run_planes(const Kernels *kernels, Arrays *x, Shape shape) {
@@ -90,22 +117,30 @@ static void run_dot(const Kernels *kernels, Arrays *x, Shape shape) {
     x->out[0] = kernels->dot(x->a, x->b, shape.inputs);
 }
 
+// The tolerance is a share of 1 plus the result. In a narrow format it grows with the root of the inputs,
+// too.
 static const struct {
     const char *name;
     Case *run;
+    Format format;
+    float tolerance;
 } CASES[] = {
-    {"product", run_product},
-    {"winograd_in", run_winograd_in},
-    {"winograd_out", run_winograd_out},
-    {"planes", run_planes},
-    {"board", run_board},
-    {"pool", run_pool},
-    {"excite", run_excite},
-    {"norm", run_norm},
-    {"gate", run_gate},
-    {"activate", run_activate},
-    {"softmax", run_softmax},
-    {"dot", run_dot},
+    {"product", run_product, FORMAT_FP32, 1e-4F},
+    {"bf16 product", run_product, FORMAT_BF16, 8e-3F},
+    {"int16 product", run_product, FORMAT_INT16, 3e-4F},
+    {"int8 product", run_product, FORMAT_INT8, 3e-2F},
+    {"winograd_in", run_winograd_in, FORMAT_FP32, 1e-4F},
+    {"int16 winograd_in", run_winograd_in, FORMAT_INT16, 2e-3F},
+    {"winograd_out", run_winograd_out, FORMAT_FP32, 1e-4F},
+    {"planes", run_planes, FORMAT_FP32, 1e-4F},
+    {"board", run_board, FORMAT_FP32, 1e-4F},
+    {"pool", run_pool, FORMAT_FP32, 1e-4F},
+    {"excite", run_excite, FORMAT_FP32, 1e-4F},
+    {"norm", run_norm, FORMAT_FP32, 1e-4F},
+    {"gate", run_gate, FORMAT_FP32, 1e-4F},
+    {"activate", run_activate, FORMAT_FP32, 1e-4F},
+    {"softmax", run_softmax, FORMAT_FP32, 1e-4F},
+    {"dot", run_dot, FORMAT_FP32, 1e-4F},
 };
 
 static void fill(Arrays *x, Random *random) {
@@ -121,37 +156,72 @@ static void fill(Arrays *x, Random *random) {
     x->planes.clock = 7;
 }
 
-static void compare_with_c(Isa isa) {
-    static const int SIZES[] = {1, 3, 8, 15, 16, 17, 32, 47, 64, 80, 129, 200};
-    static Arrays x;
+static void check_case(int number, const Kernels *kernels, Arrays *x, Shape shape) {
     static float expected[ARRAY];
-    if (!isa_is_supported(isa))
-        skip();
-    Random random = {1};
-    fill(&x, &random);
-    for (int round = 0; round < 4 * COUNT_OF(SIZES); round++) {
-        const Shape shape = {1 + (int)(random_next(&random) % 70),
-                             SIZES[random_next(&random) % COUNT_OF(SIZES)], SIZES[round / 4],
-                             (Activation)(random_next(&random) % ACTIVATION_COUNT)};
-        for (int i = 0; i < COUNT_OF(CASES); i++) {
-            memcpy(x.out, x.c, sizeof x.out);
-            CASES[i].run(kernels_for(ISA_C), &x, shape);
-            memcpy(expected, x.out, sizeof expected);
-            memcpy(x.out, x.c, sizeof x.out);
-            CASES[i].run(kernels_for(isa), &x, shape);
-            for (int at = 0; at < ARRAY; at++)
-                if (!(fabsf(x.out[at] - expected[at]) <= 1e-4F * (1 + fabsf(expected[at]))))
-                    fail_msg("%s, %d rows, %d inputs, %d outputs, activation %d: [%d] is %g, not %g",
-                             CASES[i].name, shape.rows, shape.inputs, shape.outputs, shape.activation, at,
-                             (double)x.out[at], (double)expected[at]);
+    const Kernels reference = kernels_for(ISA_C);
+    memcpy(x->out, x->c, sizeof x->out);
+    CASES[number].run(&reference, x, shape);
+    memcpy(expected, x->out, sizeof expected);
+    memcpy(x->out, x->c, sizeof x->out);
+    shape.format = CASES[number].format;
+    CASES[number].run(kernels, x, shape);
+    const bool grows = CASES[number].run == run_product && shape.format != FORMAT_FP32;
+    const float tolerance = CASES[number].tolerance * (grows ? sqrtf((float)shape.inputs) : 1);
+    // Most of the array must be untouched, which is quicker to see by the block.
+    for (int block = 0; block < ARRAY; block += 256) {
+        const bool is_same =
+            memcmp((void *)(x->out + block), (void *)(expected + block), 256 * sizeof(float)) == 0;
+        for (int at = block; at < block + 256 && !is_same; at++)
+            if (!(fabsf(x->out[at] - expected[at]) <= tolerance * (1 + fabsf(expected[at]))))
+                fail_msg("%s, %d rows, %d inputs, %d outputs, activation %d: [%d] is %g, not %g",
+                         CASES[number].name, shape.rows, shape.inputs, shape.outputs, shape.activation, at,
+                         x->out[at], expected[at]);
+    }
+}
+
+// Equal numbers make every product as large as it can be, and with one sign.
+static void check_against_overflow(const Kernels *kernels, Arrays *x) {
+    const Shape shape = {.rows = 6, .inputs = 3000, .outputs = 17};
+    for (Format format = FORMAT_INT16; format <= FORMAT_INT8; format++) {
+        for (int sign = -1; sign <= 1; sign += 2) {
+            for (int i = 0; i < shape.inputs * shape.outputs; i++) {
+                x->a[i] = 1000;
+                x->b[i] = (float)sign;
+            }
+            multiply_in(format, kernels, x, shape);
+            assert_float_equal(x->out[1], 3e6F * (float)sign, 3e4F);
         }
     }
 }
 
-TEST(avx2_kernels_agree_with_c) {
-    compare_with_c(ISA_AVX2);
+static void compare_with_c(Isa isa) {
+    static const int SIZES[] = {1, 3, 8, 15, 16, 17, 32, 47, 64, 80, 129, 200};
+    static Arrays x;
+    if (!isa_is_supported(isa))
+        skip();
+    const Kernels kernels = kernels_for(isa);
+    Random random = {1};
+    fill(&x, &random);
+    for (int round = 0; round < 4 * COUNT_OF(SIZES); round++) {
+        Shape shape = {.rows = 1 + (int)(random_next(&random) % MAX_ROWS), .outputs = SIZES[round / 4]};
+        shape.inputs = SIZES[random_next(&random) % COUNT_OF(SIZES)];
+        shape.activation = (Activation)(random_next(&random) % ACTIVATION_COUNT);
+        for (int i = 0; i < COUNT_OF(CASES); i++)
+            check_case(i, &kernels, &x, shape);
+    }
+    check_against_overflow(&kernels, &x);
 }
 
-TEST(avx512_kernels_agree_with_c) {
-    compare_with_c(ISA_AVX512);
-}
+#define TEST_ISA(name, isa)                                                                                  \
+    TEST(name##_kernels_agree_with_the_reference) {                                                          \
+        compare_with_c(isa);                                                                                 \
+    }
+
+TEST_ISA(c, ISA_C)
+TEST_ISA(avx2, ISA_AVX2)
+TEST_ISA(avxvnni, ISA_AVX_VNNI)
+TEST_ISA(avx512, ISA_AVX512)
+TEST_ISA(avx512vnni, ISA_AVX512_VNNI)
+TEST_ISA(avx512bf16, ISA_AVX512_BF16)
+TEST_ISA(neon, ISA_NEON)
+TEST_ISA(neondot, ISA_NEON_DOT)

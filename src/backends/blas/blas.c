@@ -14,6 +14,7 @@ typedef struct OpenBlas {
 } OpenBlas;
 
 static OpenBlas openblas;
+static void (*activate)(float *values, ptrdiff_t count, Activation activation);
 
 static bool load_openblas(OpenBlas *api, Error *error) {
     const LibrarySymbol symbols[] = {OPENBLAS_FUNCTIONS(LIBRARY_SYMBOL)};
@@ -41,22 +42,24 @@ static void blas_product(const Product *p) {
     openblas.cblas_sgemm(CblasRowMajor, CblasNoTrans, CblasNoTrans, p->rows, p->outputs, p->inputs, 1, p->in,
                          (blasint)p->in_stride, p->weights, (blasint)p->weight_stride, has_terms ? 1 : 0,
                          p->out, (blasint)p->out_stride);
-    const Kernels *ours = p->activation == ACTIVATION_NONE ? NULL : kernels_for(isa_best());
-    for (ptrdiff_t row = 0; ours && row < p->rows; row++)
-        ours->activate(p->out + row * p->out_stride, p->outputs, p->activation);
+    for (ptrdiff_t row = 0; p->activation != ACTIVATION_NONE && row < p->rows; row++)
+        activate(p->out + row * p->out_stride, p->outputs, p->activation);
 }
 
 static bool blas_open(Backend *backend, const BackendConfig *config, Error *error) {
     if (!load_openblas(&openblas, error))
         return false;
     openblas.openblas_set_num_threads(1); // Each search thread calls it, and `Threads` must bound them all.
-    text_append(backend->details, sizeof backend->details, "OpenBLAS for %s, fp32",
-                openblas.openblas_get_corename());
+    char name[64] = "";
+    text_append(name, sizeof name, "OpenBLAS for %s", openblas.openblas_get_corename());
 
-    Kernels kernels = *kernels_for(isa_best());
+    Kernels kernels = kernels_for(isa_best());
+    activate = kernels.activate;
     kernels.panel = 0;
-    kernels.product = blas_product;
-    return cpu_open_with(backend, config, &kernels, error);
+    kernels.formats[FORMAT_FP32].product = blas_product;
+    for (Format format = FORMAT_FP32; format < FORMAT_COUNT; format++)
+        kernels.speeds[format] = format == FORMAT_FP32;
+    return cpu_open_with(backend, config, &kernels, name, error);
 }
 
 const BackendOps blas_backend = {

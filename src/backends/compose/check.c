@@ -116,7 +116,7 @@ static BatchStatus check_wait(Lane *lane, Error *error) {
 
 const BackendOps check_backend = {
     .name = "check",
-    .is_wrapper = true,
+    WRAPPER_OPS,
     .open = check_open,
     .close = children_close,
     .wait = check_wait,

@@ -3,6 +3,37 @@
 #include <stdlib.h>
 #include <string.h>
 
+static void describe(Backend *backend) {
+    const Children *children = backend->state;
+    backend->details[0] = '\0';
+    backend->can_refine = false;
+    for (int i = 0; i < children->count; i++) {
+        const Backend *child = children->at[i].backend;
+        backend->can_refine |= child->can_refine;
+        backend->is_reduced |= child->is_reduced;
+        text_append(backend->details, sizeof backend->details, child->details[0] ? "%s%s (%s)" : "%s%s",
+                    i ? ", " : "", child->ops->name, child->details);
+    }
+}
+
+bool children_refine(Backend *backend, const atomic_bool *interrupt) {
+    const Children *children = backend->state;
+    for (int i = 0; i < children->count; i++) {
+        Backend *child = children->at[i].backend;
+        if (child->can_refine && !child->ops->refine(child, interrupt))
+            return false;
+    }
+    return true;
+}
+
+void children_adopt(Backend *backend) {
+    const Children *children = backend->state;
+    for (int i = 0; i < children->count; i++)
+        if (children->at[i].backend->can_refine)
+            children->at[i].backend->ops->adopt(children->at[i].backend);
+    describe(backend);
+}
+
 bool children_add(Backend *backend, Backend *child, Error *error) {
     Children *children = backend->state;
     if (!child)
@@ -17,9 +48,8 @@ bool children_add(Backend *backend, Backend *child, Error *error) {
     backend->traits.has_moves_left &= child->traits.has_moves_left;
     backend->multiply_adds = MAX(backend->multiply_adds, child->multiply_adds);
     backend->uses_cpu |= child->uses_cpu;
-    text_append(backend->details, sizeof backend->details, child->details[0] ? "%s%s (%s)" : "%s%s",
-                children->count ? ", " : "", child->ops->name, child->details);
     children->at[children->count++].backend = child;
+    describe(backend);
     return true;
 }
 
@@ -42,7 +72,6 @@ void *children_open(Backend *backend, const BackendConfig *config, size_t state_
         const Backend *child = children->at[i].backend;
         backend->batch_size = MIN(backend->batch_size, child->batch_size);
         backend->threads += child->threads;
-        backend->is_reduced |= child->is_reduced;
         wants_all_cores |= !child->threads;
     }
     backend->threads = MIN(backend->threads + (wants_all_cores ? thread_allowed_cores() : 0), MAX_THREADS);

@@ -29,6 +29,11 @@ bool children_add(Backend *backend, Backend *child, Error *error);
 // Closes the children, and frees the state.
 void children_close(Backend *backend);
 
+bool children_refine(Backend *backend, const atomic_bool *interrupt);
+void children_adopt(Backend *backend);
+
+#define WRAPPER_OPS .is_wrapper = true, .refine = children_refine, .adopt = children_adopt
+
 // Has one child evaluate the batches together, on its lane of that number. A child that fails is dropped.
 BatchStatus child_evaluate(Children *children, int index, int lane_number, Batch *const *batches,
                            int batch_count, Error *error);

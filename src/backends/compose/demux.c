@@ -54,7 +54,7 @@ static void share_out(Demux *self, const Batch *batch, Part *parts) {
     for (int i = 0; i < count; i++) {
         const Record *record = &self->records[i];
         speeds[i] = self->children.at[i].is_dropped ? 0
-                    : record->positions > 0 ? record->positions / record->milliseconds
+                    : record->positions > 0         ? record->positions / record->milliseconds
                                                     : 1e9;
     }
     spin_unlock(&self->lock);
@@ -133,7 +133,7 @@ static BatchStatus demux_wait(Lane *lane, Error *error) {
 
 const BackendOps demux_backend = {
     .name = "demux",
-    .is_wrapper = true,
+    WRAPPER_OPS,
     .open = demux_open,
     .close = children_close,
     .wait = demux_wait,

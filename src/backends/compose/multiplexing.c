@@ -130,7 +130,7 @@ static BatchStatus multiplexing_wait(Lane *lane, Error *error) {
 
 const BackendOps multiplexing_backend = {
     .name = "multiplexing",
-    .is_wrapper = true,
+    WRAPPER_OPS,
     .open = multiplexing_open,
     .close = multiplexing_close,
     .wait = multiplexing_wait,

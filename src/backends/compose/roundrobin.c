@@ -25,7 +25,7 @@ static BatchStatus roundrobin_wait(Lane *lane, Error *error) {
 
 const BackendOps roundrobin_backend = {
     .name = "roundrobin",
-    .is_wrapper = true,
+    WRAPPER_OPS,
     .open = roundrobin_open,
     .close = children_close,
     .wait = roundrobin_wait,

@@ -1,51 +1,78 @@
 #include "backends/cpu/cpu.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 #include "backends/cpu/execute.h"
+#include "backends/cpu/precision.h"
 
 typedef struct CpuBackend {
     Program program;
+    Precision precision;
     int chunk;
+    char kernels_name[64];
 } CpuBackend;
 
 static bool choose_isa(KeyList keys, Isa *isa, Error *error) {
     Text name = text_of(isa_name(isa_best()));
     keys_text(keys, "isa", &name);
     *isa = isa_from_name(name);
-    if (*isa == ISA_COUNT)
-        return FAIL(error, "isa must be c, avx2 or avx512, not '%.*s'", TEXT_ARGS(name));
-    return isa_is_supported(*isa) ||
-           FAIL(error, "this processor lacks %s; its best is %s", isa_name(*isa), isa_name(isa_best()));
+    if (*isa != ISA_COUNT)
+        return isa_is_supported(*isa) ||
+               FAIL(error, "this processor lacks %s; its best is %s", isa_name(*isa), isa_name(isa_best()));
+    char known[128] = "";
+    for (Isa each = ISA_C; each < ISA_COUNT; each++)
+        text_append(known, sizeof known, "%s%s", each ? ", " : "", isa_name(each));
+    return FAIL(error, "isa must be one of %s, not '%.*s'", known, TEXT_ARGS(name));
 }
 
-bool cpu_open_with(Backend *backend, const BackendConfig *config, const Kernels *kernels, Error *error) {
-    Text precision = text_of("auto");
-    keys_text(config->keys, "precision", &precision);
-    if (!text_is(precision, "auto") && !text_is(precision, "fp32"))
-        return FAIL(error, "precision must be auto or fp32, not '%.*s'", TEXT_ARGS(precision));
+// A convolution's products have 4 rows for each position, and need 32 to outlast the fetching of their
+// weights. A transformer's have 64, and gain more from activations that fit the cache.
+static int usual_chunk(const Net *net) {
+    for (int i = 0; i < net->op_count; i++)
+        if (net->ops[i].kind == OP_CONVOLUTION)
+            return 8;
+    return 4;
+}
+
+static void describe(Backend *backend) {
+    const CpuBackend *self = backend->state;
+    text_copy(text_of(self->kernels_name), backend->details, sizeof backend->details);
+    backend->is_reduced = precision_describe(&self->precision, backend->details, sizeof backend->details);
+    backend->can_refine = precision_is_pending(&self->precision);
+}
+
+bool cpu_open_with(Backend *backend, const BackendConfig *config, const Kernels *kernels, const char *name,
+                   Error *error) {
     CpuBackend *self = backend->state = calloc(1, sizeof *self);
     if (!self)
         return FAIL(error, "out of memory");
-    self->chunk = 16;
+    text_append(self->kernels_name, sizeof self->kernels_name, "%s", name);
+    self->chunk = usual_chunk(config->net);
     backend->batch_size = 8;
     backend->uses_cpu = true;
-    return keys_integer(config->keys, "chunk", 1, 256, &self->chunk, error) &&
-           program_build(&self->program, config->net, kernels, error);
+    if (!keys_integer(config->keys, "chunk", 1, MAX_CHUNK, &self->chunk, error) ||
+        !program_build(&self->program, config->net, config->spare_net, kernels, error) ||
+        !precision_start(&self->precision, &self->program, config->net, name, config->keys, error))
+        return false;
+    describe(backend);
+    return true;
 }
 
 static bool cpu_open(Backend *backend, const BackendConfig *config, Error *error) {
     Isa isa = ISA_C;
     if (!choose_isa(config->keys, &isa, error))
         return false;
-    text_append(backend->details, sizeof backend->details, "%s, fp32", isa_name(isa));
-    return cpu_open_with(backend, config, kernels_for(isa), error);
+    const Kernels kernels = kernels_for(isa);
+    return cpu_open_with(backend, config, &kernels, isa_name(isa), error);
 }
 
 void cpu_close(Backend *backend) {
     CpuBackend *self = backend->state;
-    if (self)
+    if (self) {
+        precision_free(&self->precision);
         program_free(&self->program);
+    }
     free(self);
 }
 
@@ -70,6 +97,15 @@ BatchStatus cpu_wait(Lane *lane, Error *error) {
     return program_run(&self->program, lane->state, &lane->batch);
 }
 
+static bool cpu_refine(Backend *backend, const atomic_bool *interrupt) {
+    return precision_refine(&((CpuBackend *)backend->state)->precision, interrupt);
+}
+
+static void cpu_adopt(Backend *backend) {
+    precision_adopt(&((CpuBackend *)backend->state)->precision);
+    describe(backend);
+}
+
 const BackendOps cpu_backend = {
     .name = "cpu",
     .needs_net = true,
@@ -78,4 +114,6 @@ const BackendOps cpu_backend = {
     .open_lane = cpu_open_lane,
     .close_lane = cpu_close_lane,
     .wait = cpu_wait,
+    .refine = cpu_refine,
+    .adopt = cpu_adopt,
 };

@@ -7,7 +7,8 @@
 extern const BackendOps cpu_backend;
 
 // Its parts, for a backend that only swaps some of the kernels.
-bool cpu_open_with(Backend *backend, const BackendConfig *config, const Kernels *kernels, Error *error);
+bool cpu_open_with(Backend *backend, const BackendConfig *config, const Kernels *kernels, const char *name,
+                   Error *error);
 void cpu_close(Backend *backend);
 bool cpu_open_lane(Lane *lane, Error *error);
 void cpu_close_lane(Lane *lane);

@@ -2,27 +2,41 @@
 
 #include "backends/cpu/results.h"
 
+// A dense layer narrows about this many bytes of its input at a time, which then stay in the cache.
+enum { NARROW_BLOCK_BYTES = 128 << 10, MOST_NARROW_ROWS = 384, LEAST_NARROW_ROWS = 48 };
+
 // An instruction with its buffers, for `count` positions.
 typedef struct Call {
     const Kernels *kernels;
-    const Instruction *instruction;
+    const NetOp *op;
+    const Matrix *weights;
+    const float *bias;
     int count;
     const float *in, *side, *skip;
     float *out, *scratch;
 } Call;
 
 // The spare cache line spreads the matrices over the cache's sets.
-static ptrdiff_t winograd_stride(int positions, int channels) {
-    return round_up(WINOGRAD_TILES * positions * channels, 32) + 16;
+static ptrdiff_t winograd_stride(int positions, const NetOp *op) {
+    return round_up(WINOGRAD_TILES * positions * round_up(MAX(op->inputs, op->outputs), 16), 32) + 16;
+}
+
+static size_t scratch_for(const NetOp *op, int positions) {
+    if (op->kind == OP_CONVOLUTION)
+        return (WINOGRAD_POINTS + 1) * (size_t)winograd_stride(positions, op);
+    if (op->kind == OP_DENSE)
+        return (size_t)MIN(positions * op->rows, MOST_NARROW_ROWS) *
+               (size_t)narrow_stride(FORMAT_INT16, op->inputs);
+    return op->kind == OP_ATTENTION ? SQUARES * (size_t)(SQUARES + op->outputs / op->heads) : 0;
 }
 
 bool workspace_reserve(Workspace *workspace, const Program *program, int chunk, Error *error) {
     const size_t activations = program->activation_size * (size_t)chunk + KERNEL_SLACK;
-    const size_t convolution =
-        (WINOGRAD_POINTS + 1) * (size_t)winograd_stride(chunk, program->widest_convolution);
-    const size_t attention = SQUARES * (size_t)(SQUARES + program->widest_head);
-    const size_t floats = activations + MAX(convolution, attention) + KERNEL_SLACK;
-    if (!pages_reserve(&workspace->pages, floats * sizeof(float), "the net's activations", error))
+    size_t scratch = 0;
+    for (int i = 0; i < program->count; i++)
+        scratch = MAX(scratch, scratch_for(&program->instructions[i].op, chunk));
+    if (!pages_reserve(&workspace->pages, (activations + scratch + KERNEL_SLACK) * sizeof(float),
+                       "the net's activations", error))
         return false;
     workspace->chunk = chunk;
     workspace->activations = workspace->pages.start;
@@ -31,52 +45,62 @@ bool workspace_reserve(Workspace *workspace, const Program *program, int chunk, 
 }
 
 static Finish finish_at(const Call *call, int position) {
-    const NetOp *op = &call->instruction->op;
+    const NetOp *op = call->op;
     const ptrdiff_t at = (ptrdiff_t)position * op->rows * op->outputs;
-    return (Finish){call->instruction->bias, call->skip ? call->skip + at : NULL, call->out + at,
-                    op->activation};
+    return (Finish){call->bias, call->skip ? call->skip + at : NULL, call->out + at, op->activation};
 }
 
 static void run_dense(const Call *call) {
-    const NetOp *op = &call->instruction->op;
-    Product product = packed_product(call->kernels, call->instruction->weights, call->count * op->rows,
-                                     op->inputs, op->outputs);
-    product.in = call->in;
-    product.bias = call->instruction->bias;
-    product.skip = call->skip;
-    product.out = call->out;
+    const NetOp *op = call->op;
+    const FormatKernels *kernels = &call->kernels->formats[call->weights->format];
+    const int rows = call->count * op->rows;
+    Product product = matrix_product(call->weights, 0, rows);
+    const int most = CLAMP(NARROW_BLOCK_BYTES / (product.inputs * (int)sizeof(float)), LEAST_NARROW_ROWS,
+                           MOST_NARROW_ROWS);
+    const int block = kernels->narrow ? divide_up(rows, divide_up(rows, most)) : rows;
+    RowScale scales[MOST_NARROW_ROWS];
+    product.bias = call->bias;
     product.activation = op->activation;
-    call->kernels->product(&product);
+    product.row_scales = scales;
+    for (ptrdiff_t row = 0; row < rows; row += block) {
+        product.rows = MIN(block, rows - (int)row);
+        product.in = kernels->narrow ? call->scratch : call->in;
+        product.skip = call->skip ? call->skip + row * op->outputs : NULL;
+        product.out = call->out + row * op->outputs;
+        if (kernels->narrow)
+            kernels->narrow(call->in + row * op->inputs, product.rows, op->inputs, call->scratch, scales);
+        kernels->product(&product);
+    }
 }
 
 // Each point's product overwrites the inputs of the point before, which are spent and still in cache.
 static void run_convolution(const Call *call) {
     const Kernels *kernels = call->kernels;
-    const NetOp *op = &call->instruction->op;
-    const ptrdiff_t stride = winograd_stride(call->count, MAX(op->inputs, op->outputs));
+    const NetOp *op = call->op;
+    const Format format = call->weights->format;
+    const ptrdiff_t stride = winograd_stride(call->count, op);
+    const ptrdiff_t position_size = WINOGRAD_TILES * matrix_product(call->weights, 0, 0).in_stride;
     float *outputs = call->scratch;
     float *inputs = outputs + stride;
+    float scales[MAX_CHUNK];
     for (ptrdiff_t i = 0; i < call->count; i++)
-        kernels->winograd_in(call->in + i * SQUARES * op->inputs, op->inputs,
-                             inputs + i * WINOGRAD_TILES * op->inputs, stride);
-
-    Product product = packed_product(kernels, call->instruction->weights, WINOGRAD_TILES * call->count,
-                                     op->inputs, op->outputs);
-    const size_t matrix_size = packed_size(kernels, op->inputs, op->outputs);
-    for (int point = 0; point < WINOGRAD_POINTS; point++, product.weights += matrix_size) {
+        scales[i] = kernels->winograd_in(call->in + i * SQUARES * op->inputs, op->inputs, format,
+                                         inputs + i * position_size, stride);
+    for (int point = 0; point < WINOGRAD_POINTS; point++) {
+        Product product = matrix_product(call->weights, point, WINOGRAD_TILES * call->count);
         product.in = inputs + point * stride;
         product.out = outputs + point * stride;
-        kernels->product(&product);
+        kernels->formats[format].product(&product);
     }
     for (int i = 0; i < call->count; i++)
         kernels->winograd_out(outputs + (ptrdiff_t)i * WINOGRAD_TILES * op->outputs, stride, op->outputs,
-                              finish_at(call, i));
+                              scales[i], finish_at(call, i));
 }
 
 // `queries` points at the head's first channel, in a position's [64, Q then K then V].
 static void run_attention_head(const Call *call, const float *queries, const float *logit_bias, float *out) {
     const Kernels *kernels = call->kernels;
-    const NetOp *op = &call->instruction->op;
+    const NetOp *op = call->op;
     const int depth = op->outputs / op->heads;
     const float *keys = queries + op->outputs;
     float *logits = call->scratch;
@@ -85,33 +109,33 @@ static void run_attention_head(const Call *call, const float *queries, const flo
         for (ptrdiff_t c = 0; c < depth; c++)
             keys_by_channel[c * SQUARES + square] = keys[square * op->inputs + c];
 
-    kernels->product(&(Product){.rows = SQUARES,
-                                .inputs = depth,
-                                .outputs = SQUARES,
-                                .in = queries,
-                                .in_stride = op->inputs,
-                                .weights = keys_by_channel,
-                                .weight_stride = SQUARES,
-                                .panel_stride = kernels->panel,
-                                .skip = logit_bias,
-                                .skip_stride = SQUARES,
-                                .out = logits,
-                                .out_stride = SQUARES});
+    kernels->formats[FORMAT_FP32].product(&(Product){.rows = SQUARES,
+                                                     .inputs = depth,
+                                                     .outputs = SQUARES,
+                                                     .in = queries,
+                                                     .in_stride = op->inputs,
+                                                     .weights = keys_by_channel,
+                                                     .weight_stride = SQUARES,
+                                                     .panel_stride = kernels->panel,
+                                                     .skip = logit_bias,
+                                                     .skip_stride = SQUARES,
+                                                     .out = logits,
+                                                     .out_stride = SQUARES});
     kernels->softmax(logits);
-    kernels->product(&(Product){.rows = SQUARES,
-                                .inputs = SQUARES,
-                                .outputs = depth,
-                                .in = logits,
-                                .in_stride = SQUARES,
-                                .weights = keys + op->outputs,
-                                .weight_stride = op->inputs,
-                                .panel_stride = kernels->panel,
-                                .out = out,
-                                .out_stride = op->outputs});
+    kernels->formats[FORMAT_FP32].product(&(Product){.rows = SQUARES,
+                                                     .inputs = SQUARES,
+                                                     .outputs = depth,
+                                                     .in = logits,
+                                                     .in_stride = SQUARES,
+                                                     .weights = keys + op->outputs,
+                                                     .weight_stride = op->inputs,
+                                                     .panel_stride = kernels->panel,
+                                                     .out = out,
+                                                     .out_stride = op->outputs});
 }
 
 static void run_attention(const Call *call, ptrdiff_t position) {
-    const NetOp *op = &call->instruction->op;
+    const NetOp *op = call->op;
     const ptrdiff_t depth = op->outputs / op->heads;
     for (int head = 0; head < op->heads; head++) {
         const float *bias =
@@ -123,8 +147,8 @@ static void run_attention(const Call *call, ptrdiff_t position) {
 
 static void run_on_position(const Call *call, int position, const EvalRequest *request, EvalResult *result) {
     const Kernels *kernels = call->kernels;
-    const NetOp *op = &call->instruction->op;
-    const float *weights = call->instruction->weights;
+    const NetOp *op = call->op;
+    const float *weights = call->weights->words;
     const ptrdiff_t row = (ptrdiff_t)position * op->inputs; // Of a buffer with one row for each position.
     switch (op->kind) {
     case OP_PLANES:
@@ -151,7 +175,7 @@ static void run_on_position(const Call *call, int position, const EvalRequest *r
         run_attention(call, position);
         break;
     default:
-        write_result(kernels, call->instruction, call->in + op->rows * row, request, result);
+        write_result(kernels, op, weights, call->bias, call->in + op->rows * row, request, result);
     }
 }
 
@@ -159,29 +183,27 @@ static float *buffer_at(const Workspace *workspace, ptrdiff_t offset, int count)
     return offset < 0 ? NULL : workspace->activations + offset * count;
 }
 
-static bool run_chunk(const Program *program, const Workspace *workspace, const Batch *batch, int first,
-                      int count) {
-    for (const Instruction *step = program->instructions; step < program->instructions + program->count;
-         step++) {
-        if (batch_is_cancelled(batch))
-            return false;
-        const Call call = {&program->kernels,
-                           step,
-                           count,
-                           buffer_at(workspace, step->in, count),
-                           buffer_at(workspace, step->side, count),
-                           buffer_at(workspace, step->skip, count),
-                           buffer_at(workspace, step->out, count),
-                           workspace->scratch};
-        if (step->op.kind == OP_DENSE)
-            run_dense(&call);
-        else if (step->op.kind == OP_CONVOLUTION)
-            run_convolution(&call);
-        else
-            for (int i = 0; i < count; i++)
-                run_on_position(&call, i, &batch->requests[first + i], &batch->results[first + i]);
-    }
-    return true;
+float *program_step(const Program *program, int index, const Workspace *workspace, const Batch *batch) {
+    const Instruction *step = &program->instructions[index];
+    const int count = batch->count;
+    const Call call = {&program->kernels,
+                       &step->op,
+                       &program->matrices[step->op.weights],
+                       program->matrices[step->op.bias].words,
+                       count,
+                       buffer_at(workspace, step->in, count),
+                       buffer_at(workspace, step->side, count),
+                       buffer_at(workspace, step->skip, count),
+                       buffer_at(workspace, step->out, count),
+                       workspace->scratch};
+    if (step->op.kind == OP_DENSE)
+        run_dense(&call);
+    else if (step->op.kind == OP_CONVOLUTION)
+        run_convolution(&call);
+    else
+        for (int i = 0; i < count; i++)
+            run_on_position(&call, i, &batch->requests[i], &batch->results[i]);
+    return call.out;
 }
 
 BatchStatus program_run(const Program *program, const Workspace *workspace, const Batch *batch) {
@@ -190,8 +212,12 @@ BatchStatus program_run(const Program *program, const Workspace *workspace, cons
     // Even chunks, since each streams all the weights through the cache.
     for (int first = 0, chunks = divide_up(batch->count, workspace->chunk); chunks > 0; chunks--) {
         const int count = divide_up(batch->count - first, chunks);
-        if (!run_chunk(program, workspace, batch, first, count))
-            return BATCH_CANCELLED;
+        const Batch chunk = {count, count, batch->requests + first, batch->results + first, NULL};
+        for (int i = 0; i < program->count; i++) {
+            if (batch_is_cancelled(batch))
+                return BATCH_CANCELLED;
+            program_step(program, i, workspace, &chunk);
+        }
         first += count;
     }
     return BATCH_DONE;

@@ -4,7 +4,9 @@
 #include "backends/backend.h"
 #include "backends/cpu/program.h"
 
-// One thread's memory.
+enum { MAX_CHUNK = 256 };
+
+// One thread's memory. It serves a program and all its variants.
 typedef struct Workspace {
     int chunk; // The most positions that go through the net together.
     float *activations, *scratch;
@@ -15,3 +17,6 @@ bool workspace_reserve(Workspace *workspace, const Program *program, int chunk, 
 
 // It looks at the batch's cancel flag before each op.
 BatchStatus program_run(const Program *program, const Workspace *workspace, const Batch *batch);
+
+// One instruction, on a batch that is a single chunk. Returns its output buffer, if it has one.
+float *program_step(const Program *program, int index, const Workspace *workspace, const Batch *batch);

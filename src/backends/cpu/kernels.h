@@ -9,15 +9,51 @@
 // A kernel may read, but never uses, this many floats past the end of a matrix product's `weights`.
 enum { KERNEL_SLACK = 64 };
 
-// out = f(bias + skip + in * weights). Strides are in floats, and bias and skip may be NULL.
+// What a matrix product computes in. Its inputs and weights come in 32-bit words of 1, 2, 2 or 4 numbers, and
+// its outputs are always floats. A word is typed as a float, whatever it holds.
+typedef enum { FORMAT_FP32, FORMAT_BF16, FORMAT_INT16, FORMAT_INT8, FORMAT_COUNT } Format;
+
+static inline int numbers_per_word(Format format) {
+    return format == FORMAT_FP32 ? 1 : format == FORMAT_INT8 ? 4 : 2;
+}
+
+static inline bool is_integer(Format format) {
+    return format >= FORMAT_INT16;
+}
+
+// The words from one narrowed row to the next. It leaves room to write whole vectors.
+static inline int narrow_stride(Format format, int inputs) {
+    return round_up(inputs, 16) / numbers_per_word(format);
+}
+
+// No int16 sum can overflow: a row of inputs and a column of weights are scaled to lengths whose product is
+// below 2^31, and that bounds their dot product. Winograd's inputs seldom come near their bound, and get
+// more.
+enum {
+    INT16_LIMIT = 32760,
+    DENSE_LENGTH = 45000,
+    WINOGRAD_INPUT_LENGTH = 90000,
+    WINOGRAD_WEIGHT_LENGTH = 22500,
+};
+
+// A row's numbers are scale * integer + zero. Only int8 has a zero.
+typedef struct RowScale {
+    float scale, zero;
+} RowScale;
+
+// out = f(bias + skip + in * weights). Strides are in words, and bias and skip may be NULL.
 typedef struct Product {
-    int rows, inputs, outputs;
+    int rows, inputs, outputs; // `inputs` counts words.
     const float *in, *weights, *bias, *skip;
     float *out;
     ptrdiff_t in_stride, skip_stride, out_stride;
-    // The weight from input i to output o is at (o / panel) * panel_stride + i * weight_stride + o % panel.
+    // The word from input i to output o is at (o / panel) * panel_stride + i * weight_stride + o % panel.
     ptrdiff_t weight_stride, panel_stride;
     Activation activation;
+    // For the integer formats. By output, in whole panels: what a weight of 1 stands for, and for int8 the
+    // sum of the integer weights.
+    const float *weight_scales, *weight_sums;
+    const RowScale *row_scales; // NULL leaves the rows' scales to the caller.
 } Product;
 
 // The last steps of an op: out = f(... + bias + skip). Whether each may be NULL is up to the kernel.
@@ -27,14 +63,25 @@ typedef struct Finish {
     Activation activation;
 } Finish;
 
+// The kernels that depend on the format.
+typedef struct FormatKernels {
+    void (*product)(const Product *product);
+    // From rows of floats, back to back, to rows of words that are narrow_stride() apart. NULL for fp32.
+    void (*narrow)(const float *in, int rows, int inputs, float *words, RowScale *scales);
+    int weight_limit; // The largest integer weight.
+} FormatKernels;
+
 // Unless it takes a number of rows, a kernel works on one position. net.h defines the ops.
 typedef struct Kernels {
     int panel; // The outputs in one panel of packed weights; 0 for all of them.
-    void (*product)(const Product *product);
+    FormatKernels formats[FORMAT_COUNT];
+    float speeds[FORMAT_COUNT]; // Of the products, with fp32 as 1. 0 if it lacks the format.
 
-    // From a board [64, channels] to 36 matrices [4, channels] that are `stride` apart, and back.
-    void (*winograd_in)(const float *board, int channels, float *points, ptrdiff_t stride);
-    void (*winograd_out)(const float *points, ptrdiff_t stride, int channels, Finish finish);
+    // From a board [64, channels] to 36 matrices [4, channels] that are `stride` apart, and back. In int16
+    // the rows are narrow_stride() apart, and the result is the `scale` to give to winograd_out(). An input
+    // of 1 at point p then stands for scale * winograd_gain(p).
+    float (*winograd_in)(const float *board, int channels, Format format, float *points, ptrdiff_t stride);
+    void (*winograd_out)(const float *points, ptrdiff_t stride, int channels, float scale, Finish finish);
 
     void (*planes)(const InputPlanes *planes, const float *weights, int window, int channels, Finish finish);
     void (*board)(const InputPlanes *planes, const float *weights, int outputs, Finish finish);
@@ -49,5 +96,18 @@ typedef struct Kernels {
     float (*dot)(const float *a, const float *b, int count);
 } Kernels;
 
+// The most by which the transform can enlarge a board's numbers at that point.
+static inline float winograd_gain(int point) {
+    const float a = WINOGRAD_NEAR;
+    const float b = WINOGRAD_FAR;
+    const float end = (1 + a * a) * (1 + b * b);
+    const float near = (1 + a) * (1 + b * b);
+    const float far = (1 + b) * (1 + a * a);
+    const float by_line[6] = {end, near, near, far, far, end};
+    return by_line[point / 6] * by_line[point % 6];
+}
+
 // The instruction set must be supported.
-const Kernels *kernels_for(Isa isa);
+Kernels kernels_for(Isa isa);
+
+const char *format_name(Format format);

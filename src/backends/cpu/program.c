@@ -3,114 +3,106 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "backends/math/winograd_filter.h"
-
-static int panel_of(const Kernels *kernels, int outputs) {
-    return kernels->panel ? kernels->panel : outputs;
-}
-
-size_t packed_size(const Kernels *kernels, int inputs, int outputs) {
-    return (size_t)inputs * (size_t)round_up(outputs, panel_of(kernels, outputs));
-}
-
-Product packed_product(const Kernels *kernels, const float *weights, int rows, int inputs, int outputs) {
-    const ptrdiff_t panel = panel_of(kernels, outputs);
-    return (Product){.rows = rows,
-                     .inputs = inputs,
-                     .outputs = outputs,
-                     .weights = weights,
-                     .in_stride = inputs,
-                     .skip_stride = outputs,
-                     .out_stride = outputs,
-                     .weight_stride = panel,
-                     .panel_stride = panel * inputs};
-}
-
-static void pack(const Kernels *kernels, const Tensor *tensor, float *out) {
-    if (tensor->kind == TENSOR_PLAIN) {
-        memcpy(out, tensor->data, tensor->count * sizeof *out);
+static void pack_once(Program *program, const Net *net, Net *spare, TensorId id, float **next) {
+    Matrix *matrix = &program->matrices[id];
+    if (!id || matrix->words)
         return;
-    }
-    const size_t inputs = (size_t)tensor->inputs;
-    const size_t outputs = (size_t)tensor->outputs;
-    const size_t panel = (size_t)panel_of(kernels, tensor->outputs);
-    const size_t matrix_size = packed_size(kernels, tensor->inputs, tensor->outputs);
-    for (size_t first = 0; first < outputs; first += panel) {
-        for (size_t i = 0; i < inputs; i++) {
-            for (size_t o = first; o < MIN(first + panel, outputs); o++) {
-                float *slot = out + first * inputs + i * panel + (o - first);
-                if (tensor->kind == TENSOR_MATRIX)
-                    *slot = tensor->data[o * inputs + i];
-                else
-                    winograd_filter(tensor->data + 9 * (o * inputs + i), slot, matrix_size);
-            }
-        }
+    matrix->words = *next;
+    *next += matrix->size;
+    matrix_pack(matrix, &net->tensors[id]);
+    if (spare) {
+        free(spare->tensors[id].data);
+        spare->tensors[id].data = NULL;
     }
 }
 
-// In whole cache lines.
-static size_t space_for(const Kernels *kernels, const Tensor *tensor) {
-    size_t size = tensor->count;
-    if (tensor->kind != TENSOR_PLAIN)
-        size = packed_size(kernels, tensor->inputs, tensor->outputs) *
-               (tensor->kind == TENSOR_FILTER ? WINOGRAD_POINTS : 1);
-    return (size + 15) / 16 * 16;
+// As kernels/sparse.h wants the weights of OP_PLANES.
+static void accumulate_history(float *weights, size_t plane_size) {
+    for (size_t at = STEP_PLANES * plane_size; at < HISTORY_PLANES * plane_size; at++)
+        weights[at] += weights[at - STEP_PLANES * plane_size];
 }
 
-typedef struct Packer {
-    const Net *net;
-    const Kernels *kernels;
-    const float **packed; // By tensor, since ops may share one.
-    float *next;
-} Packer;
-
-static const float *pack_once(Packer *packer, TensorId id) {
-    if (id && !packer->packed[id]) {
-        packer->packed[id] = packer->next;
-        pack(packer->kernels, &packer->net->tensors[id], packer->next);
-        packer->next += space_for(packer->kernels, &packer->net->tensors[id]);
+bool program_build(Program *program, const Net *net, Net *spare, const Kernels *kernels, Error *error) {
+    *program = (Program){.kernels = *kernels,
+                         .instructions = calloc((size_t)net->op_count, sizeof(Instruction)),
+                         .matrices = calloc((size_t)net->tensor_count, sizeof(Matrix)),
+                         .count = net->op_count,
+                         .matrix_count = net->tensor_count,
+                         .activation_size = net->activation_size};
+    if (!program->instructions || !program->matrices)
+        return FAIL(error, "out of memory");
+    // What may be narrowed lies apart from the rest, so that it can be given back in whole pages.
+    size_t sizes[2] = {0};
+    for (int i = 1; i < net->tensor_count; i++) {
+        program->matrices[i] = matrix_layout(kernels, &net->tensors[i]);
+        sizes[matrix_takes(&program->matrices[i], FORMAT_INT16)] += program->matrices[i].size;
     }
-    return packer->packed[id];
-}
-
-static void add_instruction(Program *program, Packer *packer, const NetOp *op) {
-    const Net *net = packer->net;
-    const float *bias = pack_once(packer, op->bias);
-    program->instructions[program->count++] = (Instruction){
-        .op = *op,
-        .weights = pack_once(packer, op->weights),
-        .bias = bias,
-        .in = net_offset(net, op->in),
-        .side = net_offset(net, op->side),
-        .skip = net_offset(net, op->skip),
-        .out = net_offset(net, op->out),
-    };
-    if (op->kind == OP_CONVOLUTION)
-        program->widest_convolution = MAX(program->widest_convolution, MAX(op->inputs, op->outputs));
-    if (op->kind == OP_ATTENTION)
-        program->widest_head = MAX(program->widest_head, op->outputs / op->heads);
-}
-
-bool program_build(Program *program, const Net *net, const Kernels *kernels, Error *error) {
-    *program = (Program){.kernels = *kernels, .activation_size = net->activation_size};
-    size_t floats = KERNEL_SLACK;
-    for (int i = 1; i < net->tensor_count; i++)
-        floats += space_for(kernels, &net->tensors[i]);
-    if (!pages_reserve(&program->weights, floats * sizeof(float), "the net's weights", error))
+    if (!pages_reserve(&program->full, (sizes[0] + sizes[1] + KERNEL_SLACK) * sizeof(float),
+                       "the net's weights", error))
         return false;
-
-    Packer packer = {net, kernels, calloc((size_t)net->tensor_count, sizeof(float *)),
-                     program->weights.start};
-    program->instructions = calloc((size_t)net->op_count, sizeof(Instruction));
-    const bool allocated = packer.packed && program->instructions;
-    for (int i = 0; allocated && i < net->op_count; i++)
-        add_instruction(program, &packer, &net->ops[i]);
-    free(packer.packed);
-    return allocated || FAIL(error, "out of memory");
+    float *next[2] = {program->full.start, (float *)program->full.start + sizes[0]};
+    for (int i = 0; i < net->op_count; i++) {
+        const NetOp *op = &net->ops[i];
+        pack_once(program, net, spare, op->bias, &next[0]);
+        pack_once(program, net, spare, op->weights,
+                  &next[matrix_takes(&program->matrices[op->weights], FORMAT_INT16)]);
+        if (op->kind == OP_PLANES)
+            accumulate_history(program->matrices[op->weights].words,
+                               (size_t)op->window * op->window * op->outputs);
+        program->instructions[i] = (Instruction){*op, net_offset(net, op->in), net_offset(net, op->side),
+                                                 net_offset(net, op->skip), net_offset(net, op->out)};
+    }
+    return true;
 }
 
 void program_free(Program *program) {
-    pages_release(&program->weights);
+    pages_release(&program->full);
+    pages_release(&program->narrowed);
     free(program->instructions);
+    free(program->matrices);
     *program = (Program){0};
+}
+
+bool variant_start(Variant *variant, const Program *full, const uint8_t *formats, Error *error) {
+    *variant = (Variant){.program = *full};
+    Matrix *matrices = variant->program.matrices = calloc((size_t)full->matrix_count, sizeof(Matrix));
+    if (!matrices)
+        return FAIL(error, "out of memory");
+    size_t size = KERNEL_SLACK;
+    for (int i = 0; i < full->matrix_count; i++) {
+        matrices[i] =
+            formats[i] == FORMAT_FP32 ? full->matrices[i] : matrix_layout_as(&full->matrices[i], formats[i]);
+        size += formats[i] == FORMAT_FP32 ? 0 : matrices[i].size;
+    }
+    return pages_reserve(&variant->program.narrowed, size * sizeof(float), "the net's weights", error);
+}
+
+bool variant_advance(Variant *variant, const Program *full) {
+    Program *program = &variant->program;
+    for (; variant->next < program->count; variant->next++) {
+        const TensorId id = program->instructions[variant->next].op.weights;
+        Matrix *matrix = &program->matrices[id];
+        if (id && !matrix->words) {
+            matrix->words = (float *)program->narrowed.start + variant->used;
+            variant->used += matrix->size;
+            matrix_narrow(matrix, &full->matrices[id], &full->kernels);
+            return true;
+        }
+    }
+    return false;
+}
+
+void variant_free(Variant *variant) {
+    pages_release(&variant->program.narrowed);
+    free(variant->program.matrices);
+    *variant = (Variant){0};
+}
+
+void program_adopt(Program *program, Variant *variant) {
+    for (int i = 0; i < program->matrix_count; i++)
+        if (variant->program.matrices[i].format != FORMAT_FP32)
+            pages_discard(program->matrices[i].words, program->matrices[i].size * sizeof(float));
+    free(program->matrices);
+    *program = variant->program;
+    *variant = (Variant){0};
 }

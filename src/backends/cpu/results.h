@@ -5,5 +5,5 @@
 #include "backends/cpu/program.h"
 
 // `in` is the position's part of the op's input.
-void write_result(const Kernels *kernels, const Instruction *instruction, const float *in,
-                  const EvalRequest *request, EvalResult *result);
+void write_result(const Kernels *kernels, const NetOp *op, const float *weights, const float *bias,
+                  const float *in, const EvalRequest *request, EvalResult *result);

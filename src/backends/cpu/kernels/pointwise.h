@@ -13,18 +13,26 @@ static void pool(const float *in, int channels, float *out) {
     });
 }
 
+// A band of channels at a time, square by square, which reads and writes in the order of memory.
 static void excite(const float *in, const float *excitation, int channels, Finish finish) {
+    enum { BAND = 256 };
     const Vec floor = fused_floor(finish.activation);
     const ptrdiff_t size = (ptrdiff_t)SQUARES * channels;
-    FOR_EACH_VECTOR(c, lanes, channels, {
-        const Vec factor = sigmoid(vec_load_some(excitation + c, lanes));
-        const Vec term = vec_load_some(excitation + channels + c, lanes);
-        for (ptrdiff_t at = c; at < size; at += channels) {
-            const Vec sum =
-                vec_fma(factor, vec_load_some(in + at, lanes), term) + vec_load_some(finish.skip + at, lanes);
-            vec_store_some(finish.out + at, vec_max(floor, sum), lanes);
+    for (int first = 0; first < channels; first += BAND) {
+        const int width = MIN(BAND, channels - first);
+        const float *terms = excitation + channels + first;
+        float factors[BAND];
+        FOR_EACH_VECTOR(c, lanes, width,
+                        vec_store(factors + c, sigmoid(vec_load_some(excitation + first + c, lanes))));
+        for (ptrdiff_t row = first; row < size; row += channels) {
+            FOR_EACH_VECTOR(c, lanes, width, {
+                const Vec sum = vec_fma(vec_load(factors + c), vec_load_some(in + row + c, lanes),
+                                        vec_load_some(terms + c, lanes));
+                vec_store_some(finish.out + row + c,
+                               vec_max(floor, sum + vec_load_some(finish.skip + row + c, lanes)), lanes);
+            });
         }
-    });
+    }
     activate_rest(finish.out, size, finish.activation);
 }
 

@@ -1,4 +1,4 @@
-// The matrix product, where nearly all the time goes.
+// The matrix product in FORMAT, where nearly all the time goes.
 //
 // A panel of weights stays in the first-level cache while a block of rows, small enough for the second,
 // passes over it tile by tile. Each sum runs over the inputs in order, so a row's result does not depend
@@ -6,8 +6,9 @@
 #pragma once
 
 #include "backends/cpu/kernels/activation.h"
+#include "simd/words.h"
 
-enum { PANEL = TILE_VECTORS * VEC_WIDTH, ROW_BLOCK_BYTES = 192 << 10 };
+enum { ROW_BLOCK_BYTES = 192 << 10 };
 
 typedef struct Tile {
     ptrdiff_t row, column;
@@ -17,14 +18,59 @@ typedef struct Tile {
     uintptr_t ahead, ahead_step;
 } Tile;
 
-// `rows` and `vectors` are constants after inlining. `last_lanes` is the width of the last vector.
-ALWAYS_INLINE void multiply_tile(const Product *p, const Tile *tile, int rows, int vectors, int last_lanes) {
-    Vec sums[TILE_ROWS][TILE_VECTORS];
+ALWAYS_INLINE Vec multiply_add(Vec sums, Vec x, Vec w) {
+    return FORMAT == FORMAT_FP32    ? vec_fma(x, w, sums)
+           : FORMAT == FORMAT_BF16  ? vec_dot_bf16(sums, x, w)
+           : FORMAT == FORMAT_INT16 ? vec_dot_int16(sums, x, w)
+                                    : vec_dot_int8(sums, x, w);
+}
+
+typedef Vec Sums[TILE_ROWS][TILE_VECTORS];
+
+// In these three, `rows` and `vectors` are constants after inlining. `last_lanes` is the last vector's width.
+ALWAYS_INLINE void scale_tile(const Product *p, const Tile *tile, Sums sums, int rows, int vectors) {
+    const RowScale *row_scales = p->row_scales;
     UNROLLED for (int v = 0; v < vectors; v++) {
-        const int lanes = v + 1 < vectors ? VEC_WIDTH : last_lanes;
-        const Vec bias = p->bias ? vec_load_some(p->bias + tile->column + v * VEC_WIDTH, lanes) : vec_set(0);
-        UNROLLED for (int r = 0; r < rows; r++) sums[r][v] = bias;
+        const ptrdiff_t column = tile->column + v * VEC_WIDTH;
+        const Vec scale = vec_load(p->weight_scales + column);
+        UNROLLED for (int r = 0; r < rows; r++) sums[r][v] = vec_from_integers(sums[r][v]) * scale;
+        if (!row_scales)
+            continue;
+        const Vec total = (FORMAT == FORMAT_INT8 ? vec_load(p->weight_sums + column) : vec_set(0)) * scale;
+        UNROLLED for (int r = 0; r < rows; r++) {
+            sums[r][v] *= vec_set(row_scales[tile->row + r].scale);
+            if (FORMAT == FORMAT_INT8)
+                sums[r][v] = vec_fma(total, vec_set(row_scales[tile->row + r].zero), sums[r][v]);
+        }
     }
+}
+
+ALWAYS_INLINE void store_tile(const Product *p, const Tile *tile, Sums sums, int rows, int vectors,
+                              int last_lanes) {
+#define FOR_EACH_SUM(...)                                                                                    \
+    UNROLLED for (int r = 0; r < rows; r++) {                                                                \
+        UNROLLED for (int v = 0; v < vectors; v++) {                                                         \
+            const int lanes = v + 1 < vectors ? VEC_WIDTH : last_lanes;                                      \
+            const ptrdiff_t column = tile->column + v * VEC_WIDTH;                                           \
+            (void)lanes, (void)column, __VA_ARGS__;                                                          \
+        }                                                                                                    \
+    }
+    if (p->bias)
+        FOR_EACH_SUM(sums[r][v] += vec_load_some(p->bias + column, lanes))
+    if (p->skip)
+        FOR_EACH_SUM(sums[r][v] += vec_load_some(p->skip + (tile->row + r) * p->skip_stride + column, lanes))
+    if (p->activation == ACTIVATION_RELU)
+        FOR_EACH_SUM(sums[r][v] = vec_max(vec_set(0), sums[r][v]))
+    float *out = p->out + tile->row * p->out_stride;
+    const ptrdiff_t out_stride = p->out_stride;
+    FOR_EACH_SUM(vec_store_some(out + r * out_stride + column, sums[r][v], lanes))
+#undef FOR_EACH_SUM
+}
+
+ALWAYS_INLINE void multiply_tile(const Product *p, const Tile *tile, int rows, int vectors, int last_lanes) {
+    Sums sums;
+    UNROLLED for (int r = 0; r < rows; r++) UNROLLED for (int v = 0; v < vectors; v++) sums[r][v] =
+        vec_set(0);
 
     const float *in = p->in + tile->row * p->in_stride;
     const float *weights = tile->panel;
@@ -34,26 +80,15 @@ ALWAYS_INLINE void multiply_tile(const Product *p, const Tile *tile, int rows, i
         UNROLLED for (int v = 0; v < vectors; v++) w[v] = vec_load(weights + v * VEC_WIDTH);
         UNROLLED for (int r = 0; r < rows; r++) {
             const Vec x = vec_set(in[r * p->in_stride]);
-            UNROLLED for (int v = 0; v < vectors; v++) sums[r][v] = vec_fma(x, w[v], sums[r][v]);
+            UNROLLED for (int v = 0; v < vectors; v++) sums[r][v] = multiply_add(sums[r][v], x, w[v]);
         }
         vec_prefetch(ahead);
         ahead += tile->ahead_step;
         weights += p->weight_stride;
     }
-
-    const Vec floor = fused_floor(p->activation);
-    const float *skip = p->skip ? p->skip + tile->row * p->skip_stride + tile->column : NULL;
-    float *out = p->out + tile->row * p->out_stride + tile->column;
-    const ptrdiff_t skip_stride = p->skip_stride;
-    const ptrdiff_t out_stride = p->out_stride;
-    UNROLLED for (int r = 0; r < rows; r++) {
-        UNROLLED for (int v = 0; v < vectors; v++) {
-            const int lanes = v + 1 < vectors ? VEC_WIDTH : last_lanes;
-            if (skip)
-                sums[r][v] += vec_load_some(skip + r * skip_stride + v * VEC_WIDTH, lanes);
-            vec_store_some(out + r * out_stride + v * VEC_WIDTH, vec_max(floor, sums[r][v]), lanes);
-        }
-    }
+    if (is_integer(FORMAT))
+        scale_tile(p, tile, sums, rows, vectors);
+    store_tile(p, tile, sums, rows, vectors, last_lanes);
 }
 
 // The rows are shared out evenly: a last tile of one or two rows could not keep the multipliers busy.

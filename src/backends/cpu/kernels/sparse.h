@@ -1,15 +1,19 @@
 // The layers that read the input planes. Those are a few hundred set bits and some constant planes, so
 // adding up weights is far cheaper than multiplying, and exact.
+//
+// Most men stand still through the history. So each step's weights are summed with those of the later steps
+// (accumulate_history), and only the bits that differ from the step before count, as 1 or -1.
 #pragma once
 
 #include <string.h>
 
 #include "backends/cpu/kernels/activation.h"
 
-ALWAYS_INLINE void add_to(float *target, const float *terms, ptrdiff_t count) {
+ALWAYS_INLINE void add_to(float *target, const float *terms, float factor, ptrdiff_t count) {
     FOR_EACH_VECTOR(at, lanes, count,
                     vec_store_some(target + at,
-                                   vec_load_some(target + at, lanes) + vec_load_some(terms + at, lanes),
+                                   vec_fma(vec_set(factor), vec_load_some(terms + at, lanes),
+                                           vec_load_some(target + at, lanes)),
                                    lanes));
 }
 
@@ -60,13 +64,15 @@ static void start_from_full_planes(const FullPlanes *full, int window, ptrdiff_t
 }
 
 // A rank of the window is one run of floats, both in the weights and on the board.
-ALWAYS_INLINE void scatter(const float *weights, int window, ptrdiff_t channels, int square, float *out) {
+ALWAYS_INLINE void scatter(const float *weights, int window, ptrdiff_t channels, int square, float factor,
+                           float *out) {
     const int reach = window / 2;
     const int first_file = MAX(file_of(square) - reach, 0);
     const int files = MIN(file_of(square) + reach, 7) - first_file + 1;
     for (int rank = MAX(rank_of(square) - reach, 0); rank <= MIN(rank_of(square) + reach, 7); rank++) {
         const int tap = (rank - rank_of(square) + reach) * window + first_file - file_of(square) + reach;
-        add_to(out + square_at(first_file, rank) * channels, weights + tap * channels, files * channels);
+        add_to(out + square_at(first_file, rank) * channels, weights + tap * channels, factor,
+               files * channels);
     }
 }
 
@@ -76,18 +82,27 @@ static void convolve_planes(const InputPlanes *planes, const float *weights, int
     const ptrdiff_t board_size = (ptrdiff_t)SQUARES * channels;
     FullPlanes full;
     full.count = 0;
+    Bitboard changes[INPUT_PLANES];
     for (int plane = 0; plane < INPUT_PLANES; plane++) {
-        if (planes->squares[plane] == ALL_SQUARES) {
+        const Bitboard set = planes->squares[plane];
+        changes[plane] =
+            set ^ (plane < HISTORY_PLANES - STEP_PLANES ? planes->squares[plane + STEP_PLANES] : 0);
+        if (changes[plane] == ALL_SQUARES && (set == ALL_SQUARES || !set)) {
             full.weights[full.count] = weights + plane * plane_size;
-            full.values[full.count++] = plane == CLOCK_PLANE ? planes->clock : 1;
+            full.values[full.count++] = plane == CLOCK_PLANE ? planes->clock : set ? 1 : -1;
+            changes[plane] = 0;
         }
     }
     start_from_full_planes(&full, window, channels, finish);
-    for (int plane = 0; plane < INPUT_PLANES; plane++)
-        for (Bitboard set = planes->squares[plane]; set && set != ALL_SQUARES;)
-            scatter(weights + plane * plane_size, window, channels, pop_square(&set), finish.out);
+    for (int plane = 0; plane < INPUT_PLANES; plane++) {
+        while (changes[plane]) {
+            const int square = pop_square(&changes[plane]);
+            scatter(weights + plane * plane_size, window, channels, square,
+                    planes->squares[plane] >> square & 1 ? 1 : -1, finish.out);
+        }
+    }
     if (finish.skip)
-        add_to(finish.out, finish.skip, board_size);
+        add_to(finish.out, finish.skip, 1, board_size);
     activate(finish.out, board_size, finish.activation);
 }
 
@@ -95,6 +110,6 @@ static void sum_board_rows(const InputPlanes *planes, const float *weights, int 
     memcpy(finish.out, finish.bias, (size_t)outputs * sizeof(float));
     for (int plane = 0; plane < BOARD_PLANES; plane++)
         for (Bitboard set = planes->squares[plane]; set;)
-            add_to(finish.out, weights + (ptrdiff_t)(BOARD_PLANES * pop_square(&set) + plane) * outputs,
+            add_to(finish.out, weights + (ptrdiff_t)(BOARD_PLANES * pop_square(&set) + plane) * outputs, 1,
                    outputs);
 }

@@ -1,6 +1,5 @@
-// The build compiles this file once for each instruction set, with SIMD_HEADER and KERNEL_TABLE set.
+// The build compiles this file once for each vector width, with SIMD_HEADER and KERNEL_TABLE set.
 #include "backends/cpu/kernels/pointwise.h"
-#include "backends/cpu/kernels/product.h"
 #include "backends/cpu/kernels/sparse.h"
 #include "backends/cpu/kernels/winograd.h"
 
@@ -8,7 +7,6 @@ extern const Kernels KERNEL_TABLE;
 
 const Kernels KERNEL_TABLE = {
     .panel = PANEL,
-    .product = product,
     .winograd_in = winograd_in,
     .winograd_out = winograd_out,
     .planes = convolve_planes,

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "backends/cpu/kernels/activation.h"
+#include "backends/cpu/kernels/narrow.h"
 #include "backends/math/winograd_lines.h"
 
 // A line of the board has two overlapping tiles, each with one sample off the edge.
@@ -14,8 +15,9 @@ ALWAYS_INLINE void line_to_points(const Vec line[8], int half, Vec points[6]) {
     to_points(samples, points);
 }
 
-ALWAYS_INLINE void winograd_in_vector(const float *board, ptrdiff_t channels, float *out, ptrdiff_t stride,
-                                      int lanes) {
+// `out` is the first channel's place in the first row. With `factors`, by point, the rows are in int16.
+ALWAYS_INLINE void winograd_in_vector(const float *board, ptrdiff_t channels, char *out, ptrdiff_t row_bytes,
+                                      ptrdiff_t point_bytes, const float *factors, int lanes) {
     Vec by_rank_point[2][6][8];
     Vec points[6];
     for (int file = 0; file < 8; file++) {
@@ -30,19 +32,41 @@ ALWAYS_INLINE void winograd_in_vector(const float *board, ptrdiff_t channels, fl
     for (ptrdiff_t u = 0; u < 6; u++) {
         UNROLLED for (int tile = 0; tile < WINOGRAD_TILES; tile++) {
             line_to_points(by_rank_point[tile / 2][u], tile % 2, points);
-            UNROLLED for (int v = 0; v < 6; v++)
-                vec_store_some(out + (6 * u + v) * stride + tile * channels, points[v], lanes);
+            UNROLLED for (int v = 0; v < 6; v++) {
+                void *target = out + (6 * u + v) * point_bytes + tile * row_bytes;
+                if (factors)
+                    vec_store_low16(target,
+                                    vec_fma(points[v], vec_set(factors[6 * u + v]), vec_set(ROUNDER)));
+                else
+                    vec_store_some(target, points[v], lanes);
+            }
         }
     }
 }
 
-static void winograd_in(const float *board, int channels, float *points, ptrdiff_t stride) {
-    FOR_EACH_VECTOR(c, lanes, channels, winograd_in_vector(board + c, channels, points + c, stride, lanes));
+static float winograd_in(const float *board, int channels, Format format, float *points, ptrdiff_t stride) {
+    char *out = (char *)points;
+    if (format == FORMAT_FP32) {
+        FOR_EACH_VECTOR(
+            c, lanes, channels,
+            winograd_in_vector(board + c, channels, out + 4 * c, 4 * channels, 4 * stride, NULL, lanes));
+        return 1;
+    }
+    const float scale = int16_scale(board, SQUARES, channels, WINOGRAD_INPUT_LENGTH);
+    const float inverse = 1 / scale;
+    float factors[WINOGRAD_POINTS];
+    _Pragma("GCC unroll 36") for (int point = 0; point < WINOGRAD_POINTS; point++) factors[point] =
+        inverse * (1 / winograd_gain(point));
+    const ptrdiff_t row_bytes = 4 * narrow_stride(FORMAT_INT16, channels);
+    FOR_EACH_VECTOR(
+        c, lanes, channels,
+        winograd_in_vector(board + c, channels, out + 2 * c, row_bytes, 4 * stride, factors, lanes));
+    return scale;
 }
 
 // `corner` is the offset of the tile's first square and of the channel, in out and skip.
-ALWAYS_INLINE void winograd_out_vector(const float *points, ptrdiff_t stride, ptrdiff_t channels, Vec bias,
-                                       const Finish *finish, ptrdiff_t corner, int lanes) {
+ALWAYS_INLINE void winograd_out_vector(const float *points, ptrdiff_t stride, ptrdiff_t channels, Vec scale,
+                                       Vec bias, const Finish *finish, ptrdiff_t corner, int lanes) {
     const Vec floor = fused_floor(finish->activation);
     Vec by_rank[4][6];
     Vec line[4];
@@ -56,7 +80,7 @@ ALWAYS_INLINE void winograd_out_vector(const float *points, ptrdiff_t stride, pt
         from_points(by_rank[rank], line);
         UNROLLED for (int file = 0; file < 4; file++) {
             const ptrdiff_t at = corner + square_at(file, rank) * channels;
-            Vec value = line[file] + bias;
+            Vec value = vec_fma(line[file], scale, bias);
             if (finish->skip)
                 value += vec_load_some(finish->skip + at, lanes);
             vec_store_some(finish->out + at, vec_max(floor, value), lanes);
@@ -64,11 +88,11 @@ ALWAYS_INLINE void winograd_out_vector(const float *points, ptrdiff_t stride, pt
     }
 }
 
-static void winograd_out(const float *points, ptrdiff_t stride, int channels, Finish finish) {
+static void winograd_out(const float *points, ptrdiff_t stride, int channels, float scale, Finish finish) {
     for (int tile = 0; tile < WINOGRAD_TILES; tile++, points += channels) {
         const ptrdiff_t corner = (ptrdiff_t)square_at(4 * (tile % 2), 4 * (tile / 2)) * channels;
         FOR_EACH_VECTOR(c, lanes, channels,
-                        winograd_out_vector(points + c, stride, channels,
+                        winograd_out_vector(points + c, stride, channels, vec_set(scale),
                                             vec_load_some(finish.bias + c, lanes), &finish, corner + c,
                                             lanes));
     }

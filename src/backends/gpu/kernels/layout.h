@@ -4,8 +4,8 @@
 #define GPU_KERNELS(X)                                                                                       \
     X(expand_planes)                                                                                         \
     X(sum_board)                                                                                             \
-    X(finish) X(pool) X(excite) X(layer_norm) X(winograd_in) X(winograd_out) X(attention) X(policy)          \
-        X(copy_result)
+    X(finish)                                                                                                \
+    X(pool) X(excite) X(layer_norm) X(winograd_in) X(winograd_out) X(attention) X(policy) X(copy_result)
 
 enum {
     GROUP_SIZE =

@@ -1,0 +1,84 @@
+// A Vec's lanes as 32-bit words that hold narrower numbers: two int16 or bf16, or four int8, the first in
+// the low bits. An instruction set may define any of the dot products itself; the plain ones here define
+// them.
+#pragma once
+
+#include <string.h>
+
+#include "simd/vec.h"
+
+typedef int32_t IntVec __attribute__((vector_size(sizeof(Vec))));
+typedef uint32_t WordVec __attribute__((vector_size(sizeof(Vec))));
+
+ALWAYS_INLINE WordVec words_of(Vec v) {
+    WordVec words;
+    memcpy(&words, &v, sizeof words);
+    return words;
+}
+
+ALWAYS_INLINE Vec vec_of_words(WordVec words) {
+    Vec v;
+    memcpy(&v, &words, sizeof v);
+    return v;
+}
+
+// The lanes hold int32, and become floats of that value.
+ALWAYS_INLINE Vec vec_from_integers(Vec v) {
+    typedef float FloatVec __attribute__((vector_size(sizeof(Vec))));
+    return vec_of_words((WordVec) __builtin_convertvector((IntVec)words_of(v), FloatVec));
+}
+
+// Adding this leaves a number below 2^22 in a float's low bits, rounded to the nearest, in two's complement.
+#define ROUNDER 0x1.8p23F
+
+// These store the low bits of each lane, side by side.
+#ifndef vec_store_low16
+ALWAYS_INLINE void vec_store_low16(void *target, Vec v) {
+    typedef uint16_t Narrow __attribute__((vector_size(sizeof(Vec) / 2)));
+    const Narrow narrow = __builtin_convertvector(words_of(v), Narrow);
+    memcpy(target, &narrow, sizeof narrow);
+}
+
+ALWAYS_INLINE void vec_store_low8(void *target, Vec v) {
+    typedef uint8_t Narrow __attribute__((vector_size(sizeof(Vec) / 4)));
+    const Narrow narrow = __builtin_convertvector(words_of(v), Narrow);
+    memcpy(target, &narrow, sizeof narrow);
+}
+#endif
+
+// The field of that width and number, with its sign.
+ALWAYS_INLINE WordVec signed_field(Vec v, int bits, int number) {
+    return (WordVec)((IntVec)(words_of(v) << (32 - bits - bits * number)) >> (32 - bits));
+}
+
+// Each adds the products of a lane's numbers to that lane of `sums`, which holds an int32 or, for bf16, a
+// float.
+#ifndef vec_dot_int16
+ALWAYS_INLINE Vec vec_dot_int16(Vec sums, Vec x, Vec w) {
+    return vec_of_words(words_of(sums) + signed_field(x, 16, 0) * signed_field(w, 16, 0) +
+                        signed_field(x, 16, 1) * signed_field(w, 16, 1));
+}
+#endif
+
+// The weights are signed, and the inputs unsigned.
+#ifndef vec_dot_int8
+ALWAYS_INLINE Vec vec_dot_int8(Vec sums, Vec x, Vec w) {
+    WordVec total = words_of(sums);
+    UNROLLED for (int i = 0; i < 4; i++) total += (words_of(x) >> 8 * i & 255) * signed_field(w, 8, i);
+    return vec_of_words(total);
+}
+#endif
+
+#ifndef vec_dot_bf16
+ALWAYS_INLINE Vec vec_dot_bf16(Vec sums, Vec x, Vec w) {
+    sums = vec_fma(vec_of_words(words_of(x) << 16), vec_of_words(words_of(w) << 16), sums);
+    return vec_fma(vec_of_words(words_of(x) & 0xffff0000), vec_of_words(words_of(w) & 0xffff0000), sums);
+}
+#endif
+
+#ifndef INT8_WEIGHT_LIMIT
+#define INT8_WEIGHT_LIMIT 127
+#endif
+#ifndef INT8_IS_SIGNED
+#define INT8_IS_SIGNED false // Whether vec_dot_int8() reads the inputs as signed too.
+#endif

@@ -1,0 +1,171 @@
+#include "backends/cpu/calibration.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "backends/cpu/execute.h"
+#include "backends/cpu/ranking.h"
+#include "backends/samples.h"
+
+enum { RANKING_POSITIONS = 4, CHUNK = 8 };
+
+// Six tenths of the gate of tools/check_nets.py --reduced. The rest allows for positions unlike ours.
+static const NetError BUDGET = {.q = 0.0036F, .d = 0.0036F, .m = 0.012F, .kl = 0.0012F, .worst_q = 0.048F};
+
+typedef enum { PHASE_RANKING, PHASE_REFERENCE, PHASE_NARROWING, PHASE_TRIAL, PHASE_DONE } Phase;
+
+struct Calibration {
+    const Program *full;
+    Workspace workspace;
+    int position_count; // To measure on. Those for the ranking come after them.
+    EvalRequest *requests;
+    EvalResult *expected, results[CHUNK];
+    Ranking ranking;
+
+    Phase phase;
+    int cursor;                 // An instruction or a position, by the phase.
+    int passed, failed, trying; // Numbers of changes, from the start of the ranking.
+    uint8_t *formats;
+    Variant variant;
+    NetError sums, error; // Of the trial so far; of the best that has passed.
+};
+
+static bool encode_positions(Calibration *self, NetTraits traits, Error *error) {
+    for (int i = 0; i < self->position_count + RANKING_POSITIONS; i++) {
+        Sample sample;
+        if (!sample_varied(&sample, i, error))
+            return false;
+        request_encode(&self->requests[i], &sample.game, &sample.moves, traits.input_format, FILL_FEN_ONLY);
+        game_free(&sample.game);
+    }
+    return true;
+}
+
+Calibration *calibration_start(const Program *full, NetTraits traits, double multiply_adds, Error *error) {
+    Calibration *self = calloc(1, sizeof *self);
+    if (self) {
+        self->full = full;
+        self->position_count = multiply_adds < 1e8 ? 256 : multiply_adds < 2e9 ? 96 : 64;
+        self->requests = calloc((size_t)self->position_count + RANKING_POSITIONS, sizeof *self->requests);
+        self->expected = calloc((size_t)self->position_count, sizeof *self->expected);
+        self->formats = calloc((size_t)full->matrix_count, 1);
+    }
+    if (!self || !self->requests || !self->expected || !self->formats)
+        error_set(error, "out of memory");
+    else if (ranking_start(&self->ranking, full, error) &&
+             workspace_reserve(&self->workspace, full, CHUNK, error) && encode_positions(self, traits, error))
+        return self;
+    calibration_free(self);
+    return NULL;
+}
+
+void calibration_free(Calibration *calibration) {
+    if (!calibration)
+        return;
+    variant_free(&calibration->variant);
+    ranking_free(&calibration->ranking);
+    pages_release(&calibration->workspace.pages);
+    free(calibration->requests);
+    free(calibration->expected);
+    free(calibration->formats);
+    free(calibration);
+}
+
+static void add_error(NetError *sums, const EvalResult *expected, const EvalResult *found, int move_count) {
+    float priors[2][MAX_MOVES];
+    eval_priors(expected, move_count, 1, priors[0]);
+    eval_priors(found, move_count, 1, priors[1]);
+    for (int i = 0; i < move_count; i++)
+        sums->kl += priors[0][i] > 0 ? priors[0][i] * logf(priors[0][i] / MAX(1e-9F, priors[1][i])) : 0;
+    sums->q += fabsf(expected->wl - found->wl);
+    sums->d += fabsf(expected->d - found->d);
+    sums->m += fabsf(expected->m - found->m) / fmaxf(1, fabsf(expected->m));
+    sums->worst_q = fmaxf(sums->worst_q, fabsf(expected->wl - found->wl));
+}
+
+static NetError mean_of(NetError sums, int count) {
+    const float share = 1 / (float)count;
+    return (NetError){sums.q * share, sums.d * share, sums.m * share, fabsf(sums.kl) * share, sums.worst_q};
+}
+
+// A NaN fails it too.
+static bool is_within_budget(NetError e) {
+    return e.q <= BUDGET.q && e.d <= BUDGET.d && e.m <= BUDGET.m && e.kl <= BUDGET.kl &&
+           e.worst_q <= BUDGET.worst_q;
+}
+
+// The first trial is of every change, which settles it for most towers. The last 3% are not worth a trial.
+static void start_trial(Calibration *self) {
+    const int changes = self->ranking.count;
+    Error error;
+    variant_free(&self->variant);
+    self->trying = self->failed > changes ? changes : (self->passed + self->failed) / 2;
+    self->cursor = 0;
+    self->sums = (NetError){0};
+    ranking_apply(&self->ranking, self->trying, self->formats);
+    const bool is_open = self->trying > self->passed && self->failed - self->passed > changes / 32;
+    self->phase = is_open && variant_start(&self->variant, self->full, self->formats, &error)
+                      ? PHASE_NARROWING
+                      : PHASE_DONE;
+    if (self->phase == PHASE_DONE)
+        ranking_apply(&self->ranking, self->passed, self->formats);
+}
+
+static void run_reference(Calibration *self, const atomic_bool *interrupt) {
+    const Batch batch = {CHUNK, CHUNK, self->requests + self->cursor, self->expected + self->cursor,
+                         interrupt};
+    self->cursor += program_run(self->full, &self->workspace, &batch) == BATCH_DONE ? CHUNK : 0;
+    if (self->cursor == self->position_count)
+        start_trial(self);
+}
+
+static void run_trial(Calibration *self, const atomic_bool *interrupt) {
+    const Batch batch = {CHUNK, CHUNK, self->requests + self->cursor, self->results, interrupt};
+    if (program_run(&self->variant.program, &self->workspace, &batch) != BATCH_DONE)
+        return;
+    for (int i = 0; i < CHUNK; i++)
+        add_error(&self->sums, &self->expected[self->cursor++], &self->results[i],
+                  batch.requests[i].move_count);
+    const NetError error = mean_of(self->sums, self->position_count); // It can only grow.
+    if (!is_within_budget(error)) {
+        self->failed = self->trying;
+    } else if (self->cursor == self->position_count) {
+        self->passed = self->trying;
+        self->error = error;
+    } else {
+        return;
+    }
+    start_trial(self);
+}
+
+static void rank_instruction(Calibration *self) {
+    const Batch batch = {RANKING_POSITIONS, RANKING_POSITIONS, self->requests + self->position_count,
+                         self->results, NULL};
+    ranking_step(&self->ranking, self->cursor++, &self->workspace, &batch);
+    if (self->cursor < self->full->count)
+        return;
+    ranking_sort(&self->ranking);
+    self->cursor = 0;
+    self->failed = self->ranking.count + 1;
+    self->phase = self->ranking.count ? PHASE_REFERENCE : PHASE_DONE;
+}
+
+bool calibration_run(Calibration *calibration, const atomic_bool *interrupt) {
+    while (calibration->phase != PHASE_DONE && !(interrupt && *interrupt)) {
+        if (calibration->phase == PHASE_RANKING)
+            rank_instruction(calibration);
+        else if (calibration->phase == PHASE_REFERENCE)
+            run_reference(calibration, interrupt);
+        else if (calibration->phase == PHASE_TRIAL)
+            run_trial(calibration, interrupt);
+        else if (!variant_advance(&calibration->variant, calibration->full))
+            calibration->phase = PHASE_TRIAL;
+    }
+    return calibration->phase == PHASE_DONE;
+}
+
+const uint8_t *calibration_formats(const Calibration *calibration, NetError *error) {
+    *error = calibration->error;
+    return calibration->formats;
+}

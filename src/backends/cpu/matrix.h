@@ -1,0 +1,28 @@
+// A tensor, laid out for one table of kernels.
+#pragma once
+
+#include "backends/cpu/kernels.h"
+
+// A layer's weights are `count` matrices in a row, each in panels: see Product. In the integer formats each
+// is preceded by its scales and sums. Any other tensor has a count of 0, and stays as it is.
+typedef struct Matrix {
+    Format format;
+    int count, inputs, outputs, panel;
+    size_t size; // In words, of all of it; whole cache lines.
+    float *words;
+} Matrix;
+
+// These two give the layout. The caller then sets `words`, to zeroed memory.
+Matrix matrix_layout(const Kernels *kernels, const Tensor *tensor);
+Matrix matrix_layout_as(const Matrix *full, Format format);
+
+void matrix_pack(const Matrix *matrix, const Tensor *tensor);
+
+// From the same weights in fp32.
+void matrix_narrow(const Matrix *matrix, const Matrix *full, const Kernels *kernels);
+
+// Whether it can be computed in that format, and is large enough to gain by it.
+bool matrix_takes(const Matrix *matrix, Format format);
+
+// The product with one of the matrices, for rows that lie back to back. The caller fills in the other arrays.
+Product matrix_product(const Matrix *matrix, int index, int rows);
