@@ -7,6 +7,7 @@ libs_sources = files(
     'base/text.c',
     'os/cache.c',
     'os/clock.c',
+    'os/files.c',
     'os/library.c',
     'os/lines.c',
     'os/log.c',

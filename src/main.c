@@ -5,12 +5,13 @@
 
 #include "cli/modes.h"
 #include "engine/flags.h"
+#include "selfplay/selfplay.h"
 #include "uci/uci.h"
 #include "version.h"
 
 typedef struct Mode {
     const char *name;
-    bool (*run)(Settings *settings, Error *error); // NULL for a mode of lc0's that Leeward lacks.
+    bool (*run)(Settings *settings, Error *error); // NULL for selfplay, and for a mode of lc0's that we lack.
     const char *help;                              // NULL leaves it out of --help.
     unsigned scopes;                               // Besides FOR_ENGINE.
     PlayStyle style;
@@ -22,6 +23,7 @@ static const Mode MODES[] = {
      .style = PLAY_POLICY_HEAD},
     {"valuehead", uci_run, "Plays over UCI: the move to the position that the net likes best.",
      .style = PLAY_VALUE_HEAD},
+    {"selfplay", .help = "Plays games against itself, for training or as a match.", .scopes = FOR_SELFPLAY},
     {"eval", run_eval,
      .help = "Reads positions from standard input, and prints the net's output as JSON lines."},
     {"bench", run_bench, "Searches a fixed amount on one thread, and prints nodes and speed.",
@@ -37,7 +39,6 @@ static const Mode MODES[] = {
     {"options", run_options, .help = "Prints every option as Markdown."},
     {"classic", .run = uci_run},
     {"dag-preview", .run = uci_run},
-    {.name = "selfplay"},
     {.name = "leela2onnx"},
     {.name = "onnx2leela"},
 };
@@ -96,7 +97,7 @@ static bool configure(const Mode *mode, Settings *settings, char **arguments, in
 
 static bool run(const Mode *mode, char **arguments, int count, Error *error) {
     static Settings settings;
-    if (!mode->run)
+    if (!mode->run && !mode->help)
         return FAIL(error, "this version has no %s mode", mode->name);
     if (has_argument(arguments, count, "--help") || has_argument(arguments, count, "-h")) {
         print_help(mode);
@@ -106,6 +107,8 @@ static bool run(const Mode *mode, char **arguments, int count, Error *error) {
         puts("Leeward " LEEWARD_VERSION);
         return true;
     }
+    if (mode->scopes == FOR_SELFPLAY)
+        return selfplay_run(arguments, count, STDERR_NOTICES, error);
     return configure(mode, &settings, arguments, count, error) && mode->run(&settings, error);
 }
 

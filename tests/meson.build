@@ -16,6 +16,7 @@ unit_sources = files(
 )
 test_programs = [executable('unit', unit_sources, dependencies: [core, cmocka], build_by_default: false)]
 
+test_programs += executable('replay_records', 'selfplay/replay_records.c', dependencies: core, build_by_default: false)
 test_programs += executable('gemm_rate', 'gpu/gemm_rate.c', dependencies: core, build_by_default: false)
 
 if have_cudnn

@@ -19,6 +19,8 @@ def test_options_page_is_current():
     "flags, message",
     [
         (["--nonsense"], "Unknown command line flag: --nonsense"),
+        (["selfplay", "--player1.nonsense=1"], "Unknown command line flag: "),
+        (["selfplay"], "--visits, --playouts or --movetime"),
         (["--threads=many"], "--threads"),
         (["eval", "--backend=abacus"], "no backend 'abacus'"),
         (["eval", "--backend=cpu"], "needs a net"),

@@ -103,6 +103,18 @@ def test_cuda_12_serves_where_13_cannot(machine, settings, precision):
     assert f"on cuda-auto (Stand-in 0, {precision})" in run("eval", NET, *machine.flags("auto")).stderr
 
 
+def test_help_names_the_backends_that_have_a_card(machine):
+    assert "cudnn-auto" in run("--help").stdout
+    machine.remove("libcuda.so.1")
+    assert "cuda" not in run("--help").stdout
+
+
+def test_selfplay_with_the_clients_flags(machine):
+    keys = f"--backend-opts=backend=cudnn-auto,max_batch=32,libdir='{machine.folder}'"
+    output = run("selfplay", NET, keys, "--policy-mode-size=32", "--games=2").stdout
+    assert "\nGPU: Stand-in 0, fp16\n" in output and "tournamentstatus final" in output
+
+
 def test_card_newer_than_the_toolkit(machine):
     machine.set(cards=130)
     assert "(Stand-in 0, fp32)" in run("eval", NET, *machine.flags("cuda")).stderr

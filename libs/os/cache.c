@@ -5,11 +5,11 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
 #include <unistd.h>
 #include <zlib.h>
 
 #include "base/random.h"
+#include "os/files.h"
 
 enum { MAX_ENTRY_BYTES = 1 << 28 };
 
@@ -64,28 +64,21 @@ bool cache_read(CacheKey key, Blob *blob) {
     return is_whole;
 }
 
-static void make_folders_above(char *path) {
-    for (char *slash = strchr(path + 1, '/'); slash; slash = strchr(slash + 1, '/')) {
-        *slash = '\0';
-        mkdir(path, 0700);
-        *slash = '/';
-    }
-}
-
 // It needs no fsync: the checksum catches what a power cut leaves.
 bool cache_write(CacheKey key, Blob blob, Error *error) {
     char path[PATH_SIZE];
     char temporary[PATH_SIZE];
     if (!path_of_entry(key, "", path) || !path_of_entry(key, ".XXXXXX", temporary))
         return FAIL(error, "there is no cache folder; set HOME or XDG_CACHE_HOME");
-    make_folders_above(path);
+    char folder[PATH_SIZE];
+    if (!cache_folder(folder) || !folder_make(folder, error))
+        return false;
     const int descriptor = mkstemp(temporary);
     if (descriptor < 0)
         return FAIL(error, "cannot write %s: %s", path, strerror(errno));
     const Header header = header_for(key, blob);
-    errno = ENOSPC; // What a short write means.
-    const bool is_written = write(descriptor, &header, sizeof header) == sizeof header &&
-                            write(descriptor, blob.data, blob.size) == (ssize_t)blob.size;
+    const bool is_written = file_write(descriptor, &header, sizeof header, path, error) &&
+                            file_write(descriptor, blob.data, blob.size, path, error);
     if (close(descriptor) == 0 && is_written && rename(temporary, path) == 0)
         return true;
     error_set(error, "cannot write %s: %s", path, strerror(errno));

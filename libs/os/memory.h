@@ -14,5 +14,5 @@ bool pages_reserve(Pages *pages, size_t size, const char *purpose, Error *error)
 // Harmless on a zeroed or already released Pages.
 void pages_release(Pages *pages);
 
-// Gives back the whole pages within a part of reserved memory, whose contents no longer matter.
+// Gives back the whole pages within a range of our own memory, whose contents no longer matter.
 void pages_discard(void *start, size_t size);

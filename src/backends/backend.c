@@ -17,6 +17,7 @@ Backend *backend_start(const BackendOps *ops, const BackendConfig *config, Error
     keys_text(config->keys, "precision", &precision); // One without a net is exact, and meets any.
     if (config->net) {
         backend->traits = config->net->traits;
+        backend->net_hash = config->net->hash;
         backend->multiply_adds = net_multiply_adds(config->net);
     }
     if (ops->open(backend, config, error) &&

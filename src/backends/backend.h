@@ -24,6 +24,15 @@ typedef struct EvalResult {
     float logits[MAX_MOVES]; // In the order of the request's moves.
 } EvalResult;
 
+// The bytes that are in use, for copying.
+static inline size_t request_size(int move_count) {
+    return offsetof(EvalRequest, policy_indices) + (size_t)move_count * sizeof(uint16_t);
+}
+
+static inline size_t result_size(int move_count) {
+    return offsetof(EvalResult, logits) + (size_t)move_count * sizeof(float);
+}
+
 typedef struct Batch {
     int count, capacity;
     EvalRequest *requests;
@@ -70,6 +79,8 @@ typedef struct BackendOps {
     // switches over, which does. No batch may be in flight during either.
     bool (*refine)(Backend *backend, const atomic_bool *interrupt);
     void (*adopt)(Backend *backend);
+    // For a GPU backend: whether it has its libraries and a real GPU here.
+    bool (*finds_gpu)(const struct BackendOps *ops);
     // Optional. Says which vendor libraries load, and lists the devices, a line at a time.
     void (*survey)(KeyList keys, Notifier lines);
     // Optional. Looks for faster settings for at most that long, and stores them for later runs.
@@ -85,6 +96,7 @@ struct Backend {
     bool uses_cpu;  // It computes on the thread that waits.
     bool can_refine;
     bool is_reduced;      // It computes in less than fp32.
+    uint64_t net_hash;    // 0 without a net.
     double multiply_adds; // For one position; 0 without a net.
     char details[512];    // Such as the instruction set, for the line that announces it.
     Lane lanes[MAX_THREADS];

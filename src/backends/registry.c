@@ -112,6 +112,11 @@ static Backend *open_outermost(Opener *opener, KeyList keys, Error *error) {
     return NULL;
 }
 
+bool backend_choices_are_equal(const BackendChoice *a, const BackendChoice *b) {
+    return strcmp(a->name, b->name) == 0 && strcmp(a->options, b->options) == 0 &&
+           strcmp(a->weights, b->weights) == 0;
+}
+
 Backend *backend_open(const BackendChoice *choice, Notifier notifier, Error *error) {
     KeyTree tree;
     if (!keys_parse(&tree, choice->options, error)) {

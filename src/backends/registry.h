@@ -10,5 +10,7 @@ typedef struct BackendChoice {
     char weights[PATH_SIZE];
 } BackendChoice;
 
+bool backend_choices_are_equal(const BackendChoice *a, const BackendChoice *b);
+
 // Loads the net, opens the backend, and says which they are. What the user named is never replaced.
 Backend *backend_open(const BackendChoice *choice, Notifier notifier, Error *error);

@@ -192,3 +192,46 @@ bool position_is_standard_start(const Position *position) {
            position->by_color[WHITE] == start.by_color[WHITE] &&
            memcmp(position->by_type, start.by_type, sizeof start.by_type) == 0;
 }
+
+static void write_castling(const Position *position, FenText *fen) {
+    for (Color color = WHITE; color <= BLACK; color++) {
+        const Bitboard rooks = position_pieces(position, color, ROOK) & home_rank(color);
+        for (Bitboard rights = position->castling_rooks & rooks; rights;
+             rights ^= square_bit(last_square(rights))) {
+            const int rook = last_square(rights);
+            const bool is_short = rook > position_king(position, color);
+            const int letter = rook != (is_short ? last_square(rooks) : first_square(rooks))
+                                   ? 'a' + file_of(rook)
+                               : is_short ? 'k'
+                                          : 'q';
+            text_append(fen->text, sizeof fen->text, "%c", color == WHITE ? toupper(letter) : letter);
+        }
+    }
+}
+
+FenText fen_write(const Position *position) {
+    FenText fen = {""};
+    char *out = fen.text;
+    for (int i = 0; i < SQUARES; i++) {
+        const Bitboard bit = square_bit(i ^ 56);
+        if (i && i % 8 == 0)
+            *out++ = '/';
+        if (position_occupied(position) & bit)
+            *out++ =
+                (position->by_color[WHITE] & bit ? "PNBRQK" : "pnbrqk")[position_type_at(position, i ^ 56)];
+        else if (i % 8 && isdigit((unsigned char)out[-1]))
+            out[-1]++;
+        else
+            *out++ = '1';
+    }
+    text_append(fen.text, sizeof fen.text, " %c %s", "wb"[position->side],
+                position -> castling_rooks ? "" : "-");
+    write_castling(position, &fen);
+    if (position->en_passant == NO_SQUARE)
+        text_append(fen.text, sizeof fen.text, " -");
+    else
+        text_append(fen.text, sizeof fen.text, " %c%d", 'a' + file_of(position->en_passant),
+                    1 + rank_of(position->en_passant));
+    text_append(fen.text, sizeof fen.text, " %d %d", position->clock, position->ply / 2 + 1);
+    return fen;
+}

@@ -13,5 +13,12 @@ bool fen_parse(const char **cursor, Position *position, Notifier notifier, Error
 // Takes the counters `hmvc` and `fmvn` from an EPD line's operations, and ignores the others.
 bool epd_apply_operations(const char *operations, Position *position, Error *error);
 
+typedef struct FenText {
+    char text[112];
+} FenText;
+
+// With all six fields. Castling is in X-FEN: a file's letter only for a rook that is not the outermost.
+FenText fen_write(const Position *position);
+
 // Whether this is the standard start position, whatever its counters.
 bool position_is_standard_start(const Position *position);

@@ -40,6 +40,7 @@ void game_push(Game *game, Move move) {
     position_play(&previous->position, move, &entry->position);
     entry->repetitions = entry->cycle = 0;
     entry->repeated_for_net = false;
+    entry->path = previous->path ? hash_mix(previous->path + move) | 1 : 0;
     entry->twice_seen = entry->position.clock ? previous->twice_seen : 0;
 
     const int reach = MIN(entry->position.clock, game->count);

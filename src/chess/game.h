@@ -14,6 +14,9 @@ typedef struct GameEntry {
     // A hash of the set of positions that have occurred twice since the clock was reset: those whose
     // return would end the game. 0 for the empty set.
     uint64_t twice_seen;
+    // 0 throughout, unless the first entry is given another number. It is then a hash of the moves so far,
+    // and a search keeps transpositions apart.
+    uint64_t path;
 } GameEntry;
 
 // A zeroed Game is empty, and ready for game_parse() or game_copy().

@@ -3,10 +3,21 @@
 
 #include "cli/modes.h"
 #include "engine/options.h"
+#include "selfplay/selfplay.h"
+
+// lczero-client takes the best backend whose name it sees anywhere in --help.
+static void format_working_backends(char *text, size_t size) {
+    text_copy(text_of(AUTO_BACKEND), text, size);
+    for (int i = 0; backend_at(i); i++)
+        if (!backend_at(i)->finds_gpu || backend_at(i)->finds_gpu(backend_at(i)))
+            text_append(text, size, ", %s", backend_at(i)->name);
+}
 
 static void print_flag(const Option *option) {
     char range[256];
     option_format_range(option, range, sizeof range);
+    if (option->type == OPTION_BACKEND)
+        format_working_backends(range, sizeof range);
     printf(option->letter ? "  -%c, " : "      ", option->letter);
     if (option->type == OPTION_FLAG)
         printf("--[no-]%s", option->flag);
@@ -21,6 +32,11 @@ void print_flags(unsigned scopes) {
     for (const Option *option = OPTIONS; option < OPTIONS + OPTION_COUNT; option++)
         if (option->flag && option->help && option_in_scope(option, scopes))
             print_flag(option);
+    if (scopes & FOR_SELFPLAY) {
+        puts("\nIn this mode, these replace the defaults above:");
+        for (const char *const *flag = SELFPLAY_DEFAULTS; *flag; flag++)
+            printf("      %s\n", *flag);
+    }
     puts("\nAccepted as lc0 accepts them, without effect:");
     for (const Option *option = OPTIONS; option < OPTIONS + OPTION_COUNT; option++)
         if (option->flag && !option->help && option_in_scope(option, scopes))
@@ -61,6 +77,11 @@ bool run_options(Settings *settings, Error *error) {
     print_table("bench and benchmark", FOR_BENCHMARK, true);
     print_table("backendbench", FOR_BACKENDBENCH, true);
     print_table("tune", FOR_TUNE, true);
+    print_table("selfplay", FOR_SELFPLAY, true);
+    puts("\nIn this mode, these replace the engine's defaults:\n\n```");
+    for (const char *const *flag = SELFPLAY_DEFAULTS; *flag; flag++)
+        puts(*flag);
+    puts("```");
     print_table("Accepted without effect", FOR_ENGINE | FOR_BENCHMARK | FOR_BACKENDBENCH, false);
     return true;
 }

@@ -2,7 +2,6 @@
 
 #include <stdlib.h>
 
-#include "chess/movegen.h"
 #include "engine/workshop.h"
 #include "os/clock.h"
 
@@ -134,22 +133,6 @@ static TimeBudget plan_time(Engine *engine, const GoRequest *request) {
     return budget;
 }
 
-// The modes without a search are tiny searches: of the root alone, or of each move once.
-static void apply_style(Engine *engine, SearchParams *params, SearchLimits *limits) {
-    const PlayStyle style = engine->settings->style;
-    if (style == PLAY_SEARCH)
-        return;
-    MoveList moves = limits->root_moves;
-    if (!moves.count)
-        generate_moves(game_position(&engine->game), &moves);
-    engine_forget(engine);
-    limits->nodes = style == PLAY_POLICY_HEAD ? 1 : 1 + moves.count;
-    limits->depth = 0;
-    limits->time.may_end_early = false;
-    params->threads = 1;
-    params->root_fpu = (Fpu){FPU_ABSOLUTE, style == PLAY_POLICY_HEAD ? 0 : 100};
-}
-
 void engine_go(Engine *engine, const GoRequest *request) {
     engine_stop(engine);
     const Settings *settings = engine->settings;
@@ -160,7 +143,8 @@ void engine_go(Engine *engine, const GoRequest *request) {
     if (engine->game.count &&
         contempt_lead(settings->contempt, settings->opponent, &params.contempt.elo_lead, &error)) {
         limits.time = plan_time(engine, request);
-        apply_style(engine, &params, &limits);
+        style_apply(settings->style, game_position(&engine->game), &params, &limits);
+        engine->must_clear_graph |= settings->style != PLAY_SEARCH;
         engine->search = search_start(&engine->game, &params, &limits, engine->listener, &error);
     }
     if (engine->search) {

@@ -1,5 +1,6 @@
 #include "engine/flags.h"
 
+#include <stdio.h>
 #include <string.h>
 
 #include "os/lines.h"
@@ -52,21 +53,33 @@ static bool toggle_flag(Settings *settings, const Option *option, Notifier notif
                     error);
 }
 
+bool flag_lengthen(char **arguments, int count, int *index, char *flag, size_t size, Error *error) {
+    const char *argument = arguments[(*index)++];
+    const Option *option = find_letter(argument);
+    if (!option)
+        return FAIL(error, UNKNOWN_FLAG "%.200s.", argument);
+    if (option->type != OPTION_FLAG && *index == count)
+        return FAIL(error, "-%c needs a value after it", option->letter);
+    snprintf(flag, size, "--%s=%s", option->flag,
+             option->type == OPTION_FLAG ? "true" : arguments[(*index)++]);
+    return true;
+}
+
 bool flags_parse(Settings *settings, char **arguments, int count, unsigned scopes, Notifier notifier,
                  Error *error) {
     bool ok = true;
-    for (int i = 0; i < count && ok; i++) {
+    for (int i = 0; i < count && ok;) {
         const Option *option = find_letter(arguments[i]);
-        if (strncmp(arguments[i], "--", 2) == 0)
-            ok = apply_long_flag(settings, arguments[i], scopes, notifier, error);
-        else if (!option)
-            ok = FAIL(error, UNKNOWN_FLAG "%.200s.", arguments[i]);
-        else if (option->type == OPTION_FLAG)
+        char flag[PATH_SIZE + 64];
+        if (strncmp(arguments[i], "--", 2) == 0) {
+            ok = apply_long_flag(settings, arguments[i++], scopes, notifier, error);
+        } else if (option && option->type == OPTION_FLAG) {
             ok = toggle_flag(settings, option, notifier, error);
-        else if (++i < count)
-            ok = set_flag(settings, option, text_of(arguments[i]), notifier, error);
-        else
-            ok = FAIL(error, "-%c needs a value after it", option->letter);
+            i++;
+        } else {
+            ok = flag_lengthen(arguments, count, &i, flag, sizeof flag, error) &&
+                 apply_long_flag(settings, flag, scopes, notifier, error);
+        }
     }
     return ok;
 }

@@ -10,6 +10,9 @@
 bool flags_parse(Settings *settings, char **arguments, int count, unsigned scopes, Notifier notifier,
                  Error *error);
 
+// Writes the short flag at *index, with its value, as a long one, and moves past it.
+bool flag_lengthen(char **arguments, int count, int *index, char *flag, size_t size, Error *error);
+
 // The config file that the settings name, or else the first leeward.config or lc0.config beside the
 // executable or in an XDG config folder. False if there is none to read.
 bool config_find(const Settings *settings, char path[PATH_SIZE]);

@@ -18,7 +18,13 @@ typedef enum {
 } OptionType;
 
 // The modes that take an option as a flag.
-typedef enum { FOR_ENGINE = 1, FOR_BENCHMARK = 2, FOR_BACKENDBENCH = 4, FOR_TUNE = 8 } OptionScope;
+typedef enum {
+    FOR_ENGINE = 1,
+    FOR_BENCHMARK = 2,
+    FOR_BACKENDBENCH = 4,
+    FOR_TUNE = 8,
+    FOR_SELFPLAY = 16
+} OptionScope;
 
 typedef struct Option {
     const char *name; // In UCI; NULL for a flag alone.

@@ -29,6 +29,22 @@ typedef struct BenchSettings {
     char fen[PATH_SIZE];
 } BenchSettings;
 
+typedef enum { BOOK_SEQUENTIAL, BOOK_SHUFFLED, BOOK_RANDOM } BookOrder;
+
+typedef struct SelfplaySettings {
+    // A player's own.
+    int visits, playouts, movetime, least_visits, resign_earliest_move;
+    float resign_percentage;
+    bool resigns_by_wdl, reuses_tree;
+    // The whole run's.
+    int games, parallelism, workers, cache_entries, policy_mode_size, value_mode_size;
+    bool is_training, shares_trees, mirrors_openings, shows_moves, shows_thinking;
+    float resign_playthrough, discarded_start_chance, opening_stop_chance;
+    BookOrder book_order;
+    char book[PATH_SIZE], pgn_file[PATH_SIZE], summary_file[PATH_SIZE];
+    char training_folder[PATH_SIZE], checkpoint_folder[PATH_SIZE], client_version[64];
+} SelfplaySettings;
+
 // What the first argument chose. The last two play without a search.
 typedef enum { PLAY_SEARCH, PLAY_POLICY_HEAD, PLAY_VALUE_HEAD } PlayStyle;
 
@@ -39,6 +55,7 @@ typedef struct Settings {
     SearchParams search;
     DisplaySettings display;
     BenchSettings bench;
+    SelfplaySettings selfplay;
     PlayStyle style;
 
     int hash_megabytes, ram_limit_megabytes;
@@ -56,6 +73,9 @@ typedef struct Settings {
         bool flag;
     } unread[MAX_OPTIONS];
 } Settings;
+
+// The styles without a search are tiny searches, on an empty graph: of the root alone, or of each move once.
+void style_apply(PlayStyle style, const Position *position, SearchParams *params, SearchLimits *limits);
 
 // The Elo lead that `contempt` ("20", or "name=20,other=-10") gives against that opponent. Leaves *lead alone
 // if nothing in it applies.

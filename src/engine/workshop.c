@@ -25,14 +25,9 @@ struct Workshop {
     Error announced; // The failure that the host has been told of since the last search.
 };
 
-static bool same_choice(const BackendChoice *a, const BackendChoice *b) {
-    return strcmp(a->name, b->name) == 0 && strcmp(a->options, b->options) == 0 &&
-           strcmp(a->weights, b->weights) == 0;
-}
-
 // A choice that has failed is tried again for each search: the download may have finished since.
 static bool get_ready(Workshop *workshop, const Job *job, Error *error) {
-    if (!same_choice(&workshop->attempted, &job->backend) || workshop->is_broken ||
+    if (!backend_choices_are_equal(&workshop->attempted, &job->backend) || workshop->is_broken ||
         (!workshop->backend && job->search)) {
         workshop->is_broken = workshop->is_in_game = workshop->is_refined = false;
         backend_close(workshop->backend);

@@ -12,7 +12,7 @@ NodeKey node_key(const Game *game) {
     const GameEntry *entry = game_last(game);
     const int clock = MIN(entry->position.clock, FIFTY_MOVE_PLIES + 1);
     return (NodeKey){
-        .hash = entry->position.key ^ entry->twice_seen,
+        .hash = entry->position.key ^ entry->twice_seen ^ entry->path,
         .check = (uint32_t)hash_mix(position_occupied(&entry->position)),
         .bucket = (uint8_t)(clock < EXACT_CLOCK ? clock / CLOCK_BUCKET_PLIES : clock),
     };

@@ -84,9 +84,11 @@ typedef struct TimeBudget {
 // The first limit that is reached ends the search. A count of 0 is no limit.
 typedef struct SearchLimits {
     TimeBudget time;
-    int64_t nodes;
+    int64_t nodes;    // With the visits of earlier searches,
+    int64_t playouts; // and without.
     int depth, mate;
     bool infinite;       // No answer before search_stop().
     bool ponder;         // Likewise, and the clock stands, until search_ponder_hit().
+    bool ignores_proofs; // It goes on when the root is solved, so that the visits show the right move.
     MoveList root_moves; // Empty for all.
 } SearchLimits;

@@ -1,6 +1,9 @@
 // What a search has found, as a copy that needs no access to the graph.
 #pragma once
 
+#include <math.h>
+
+#include "base/random.h"
 #include "mcts/contempt.h"
 
 enum { MAX_PV_LENGTH = 128 };
@@ -34,6 +37,14 @@ typedef struct SearchReport {
     int move_count, line_count;
     MoveReport moves[MAX_MOVES]; // The best first. None if the game is over, or the search has failed.
 } SearchReport;
+
+// temperature.c: the index of the move to play, which is 0 unless a temperature is set.
+int sample_move(const SearchReport *report, const TemperatureParams *params, Random *random);
+
+// lc0's `centipawn` scale.
+static inline double centipawns_of(double wl) {
+    return 90 * tan(1.5637541897 * wl);
+}
 
 // Moves until mate: positive if the move wins, negative if it loses, 0 if neither is proven.
 static inline int mate_distance(Bounds bounds, Score score) {

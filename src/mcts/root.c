@@ -78,12 +78,14 @@ static void adopt_evaluation(Search *search, Score own, float *priors, bool is_n
     const int64_t visits_left = (int64_t)4e9 - reused;
     const int64_t wanted = search->limits.nodes - (search->params.nodes_as_playouts ? 0 : reused);
     search->playout_limit = search->limits.nodes ? MIN(wanted, visits_left) : visits_left;
+    if (search->limits.playouts)
+        search->playout_limit = MIN(search->playout_limit, search->limits.playouts);
     search->allowance = search->playout_limit - is_new;
     search->first_result_time = clock_ms();
     monitor_leave(&search->monitor);
 }
 
-BatchStatus root_prepare(Search *search, Lane *lane, Error *error) {
+void root_request(Search *search, Lane *lane) {
     Graph *graph = search->graph;
     const NodeKey key = node_key(&search->game);
     search->root = graph_find(graph, key);
@@ -91,16 +93,14 @@ BatchStatus root_prepare(Search *search, Lane *lane, Error *error) {
         search->root = graph_collect(graph, search->root);
     if (!search->root)
         search->root = graph_add(graph, key, &search->legal_moves);
+    if (root_node(search)->state == NODE_READY)
+        open_root(search);
+    lane_add(lane, &search->game, &search->legal_moves, search->params.history_fill);
+}
+
+void root_adopt(Search *search, const EvalResult *result) {
     Node *root = root_node(search);
     const bool is_new = root->state != NODE_READY;
-    if (!is_new)
-        open_root(search);
-
-    lane_add(lane, &search->game, &search->legal_moves, search->params.history_fill);
-    const BatchStatus status = lane_evaluate(lane, error);
-    if (status != BATCH_DONE)
-        return status;
-    const EvalResult *result = &lane->batch.results[0];
     const Score own = contempt_apply(&search->contempt, (Score){result->wl, result->d, result->m},
                                      game_position(&search->game)->side);
     float priors[MAX_MOVES];
@@ -112,5 +112,4 @@ BatchStatus root_prepare(Search *search, Lane *lane, Error *error) {
     adopt_evaluation(search, own, priors, is_new);
     search_account(search,
                    &(Tally){.playouts = is_new, .evaluations = 1, .depth_sum = is_new, .seldepth = 1});
-    return BATCH_DONE;
 }

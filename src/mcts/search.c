@@ -6,15 +6,15 @@
 #include "mcts/worker.h"
 #include "os/clock.h"
 
-static void search_free(Search *search) {
+void search_free(Search *search) {
     game_free(&search->game);
     game_free(&search->line);
     monitor_destroy(&search->monitor);
     free(search);
 }
 
-Search *search_start(const Game *game, const SearchParams *params, const SearchLimits *limits,
-                     SearchListener listener, Error *error) {
+Search *search_create(const Game *game, const SearchParams *params, const SearchLimits *limits,
+                      Error *error) {
     const double now = clock_ms();
     Search *search = calloc(1, sizeof *search);
     if (!search) {
@@ -25,7 +25,6 @@ Search *search_start(const Game *game, const SearchParams *params, const SearchL
     monitor_init(&search->monitor);
     search->params = *params;
     search->limits = *limits;
-    search->listener = listener;
     search->contempt = contempt_for(&params->contempt, root->side, !limits->infinite);
     search->start_time = search->clock_start = now;
     search->pondering = limits->ponder;
@@ -34,8 +33,19 @@ Search *search_start(const Game *game, const SearchParams *params, const SearchL
     search->owners = 2;
     generate_moves(root, &search->legal_moves);
     search->halted = search->finished = !search->legal_moves.count;
-    if (game_copy(&search->game, game, 0, error) && game_copy(&search->line, game, MAX_PV_LENGTH, error) &&
-        thread_start(&search->timekeeper, keep_time, search, error))
+    if (game_copy(&search->game, game, 0, error) && game_copy(&search->line, game, MAX_PV_LENGTH, error))
+        return search;
+    search_free(search);
+    return NULL;
+}
+
+Search *search_start(const Game *game, const SearchParams *params, const SearchLimits *limits,
+                     SearchListener listener, Error *error) {
+    Search *search = search_create(game, params, limits, error);
+    if (!search)
+        return NULL;
+    search->listener = listener;
+    if (thread_start(&search->timekeeper, keep_time, search, error))
         return search;
     search_free(search);
     return NULL;
@@ -108,6 +118,15 @@ static uint64_t graph_signature(const Search *search) {
     return signature;
 }
 
+void search_attach(Search *search, Graph *graph, NetTraits traits) {
+    const uint64_t signature = graph_signature(search);
+    if (graph->signature != signature)
+        graph_clear(graph);
+    graph->signature = signature;
+    search->graph = graph;
+    search->traits = traits;
+}
+
 // From here on the timekeeper answers from a snapshot, and the graph is ours alone.
 static void withdraw_graph(Search *search) {
     monitor_enter(&search->monitor);
@@ -118,7 +137,7 @@ static void withdraw_graph(Search *search) {
     monitor_leave(&search->monitor);
 }
 
-static void make_room(Search *search) {
+void search_make_room(Search *search) {
     withdraw_graph(search);
     search->root = graph_collect(search->graph, search->root);
     search->graph_is_full = false;
@@ -128,11 +147,14 @@ static void make_room(Search *search) {
 }
 
 static bool run_workers(Search *search, Worker *workers, int count, Error *error) {
-    if (root_prepare(search, workers[0].lane, error) == BATCH_FAILED)
-        return false;
+    root_request(search, workers[0].lane);
+    const BatchStatus status = lane_evaluate(workers[0].lane, error);
+    if (status != BATCH_DONE)
+        return status == BATCH_CANCELLED;
+    root_adopt(search, &workers[0].lane->batch.results[0]);
     while (!search->halted) {
         if (search->graph_is_full)
-            make_room(search);
+            search_make_room(search);
         thread_run_each(worker_run, workers, sizeof *workers, count);
     }
     for (int i = 0; i < count; i++)
@@ -144,13 +166,7 @@ static bool run_workers(Search *search, Worker *workers, int count, Error *error
 bool search_run(Search *search, Graph *graph, Backend *backend, Error *error) {
     if (search->halted)
         return true;
-    const uint64_t signature = graph_signature(search);
-    if (graph->signature != signature)
-        graph_clear(graph);
-    graph->signature = signature;
-    search->graph = graph;
-    search->traits = backend->traits;
-
+    search_attach(search, graph, backend->traits);
     const int count = backend_thread_count(backend, search->params.threads);
     const int batch_size = search->params.batch_size ? search->params.batch_size : backend->batch_size;
     Worker *workers = calloc((size_t)count, sizeof *workers);

@@ -69,8 +69,16 @@ static inline int mean_depth(const Tally *tally) {
     return (int)MAX(tally->depth_sum / MAX(tally->playouts, 1), 1);
 }
 
-// root.c: finds or adds the root, evaluates it with the game's real history, and lets the timekeeper in.
-BatchStatus root_prepare(Search *search, Lane *lane, Error *error);
+// search.c: a search without its timekeeper, and its parts.
+Search *search_create(const Game *game, const SearchParams *params, const SearchLimits *limits, Error *error);
+void search_free(Search *search);
+void search_attach(Search *search, Graph *graph, NetTraits traits);
+void search_make_room(Search *search);
+
+// root.c: finds or adds the root, and puts it in the batch with the game's real history. The timekeeper gets
+// in as soon as the root has any evaluation.
+void root_request(Search *search, Lane *lane);
+void root_adopt(Search *search, const EvalResult *result);
 
 // root.c: its own visit and those of the allowed moves. The root must be locked.
 int64_t root_visits(const Search *search);
@@ -83,9 +91,6 @@ void report_build(Search *search, SearchReport *report);
 
 // report.c: makes the move at `index` the first, with its PV if the graph is readable.
 void report_promote(Search *search, SearchReport *report, int index);
-
-// temperature.c: the index of the move to play, which is 0 unless a temperature is set.
-int sample_move(const SearchReport *report, const TemperatureParams *params, Random *random);
 
 // timekeeper.c
 void keep_time(void *search);

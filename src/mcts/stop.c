@@ -32,6 +32,8 @@ static Standing survey(const Search *search) {
 }
 
 static bool is_solved(const Search *search, const Standing *standing) {
+    if (search->limits.ignores_proofs)
+        return false;
     if (!standing->unproven)
         return true;
     if (search->limits.infinite || !standing->shortest_mate)

@@ -1,7 +1,7 @@
 // Playing a move at random, by its share of the visits.
 #include <math.h>
 
-#include "mcts/state.h"
+#include "mcts/report.h"
 
 static double temperature_at(const TemperatureParams *params, int game_ply) {
     const int moves = game_ply / 2;

@@ -103,29 +103,33 @@ static void abandon_leaf(Worker *worker, int place) {
     spin_unlock(&node->lock);
 }
 
-static void run_batch(Worker *worker) {
-    Batch *batch = &worker->lane->batch;
-    batch->count = worker->step_count = 0;
+void worker_gather(Worker *worker) {
+    worker->lane->batch.count = worker->step_count = 0;
     worker->tally = (Tally){.batches = 1};
     gather(worker);
-    const BatchStatus status = batch->count ? lane_evaluate(worker->lane, &worker->error) : BATCH_DONE;
-    for (int place = 0; place < batch->count; place++)
+}
+
+void worker_absorb(Worker *worker, BatchStatus status) {
+    Search *search = worker->search;
+    for (int place = 0; place < worker->lane->batch.count; place++)
         (status == BATCH_DONE ? store_result : abandon_leaf)(worker, place);
     back_up(worker, 0, true);
     if (status == BATCH_FAILED)
-        worker->search->halted = worker->failed = true;
+        search->halted = worker->failed = true;
+    if (!graph_has_room(search->graph))
+        search->graph_is_full = true;
+    if (worker->tally.playouts)
+        search_account(search, &worker->tally);
 }
 
 void worker_run(void *context) {
     Worker *worker = context;
-    Search *search = worker->search;
+    const Search *search = worker->search;
     while (!search->halted && !search->graph_is_full) {
-        run_batch(worker);
-        if (!graph_has_room(search->graph))
-            search->graph_is_full = true;
-        if (worker->tally.playouts)
-            search_account(search, &worker->tally);
-        else if (!search->halted)
+        worker_gather(worker);
+        worker_absorb(worker,
+                      worker->lane->batch.count ? lane_evaluate(worker->lane, &worker->error) : BATCH_DONE);
+        if (!worker->tally.playouts && !search->halted)
             clock_sleep_ms(0.05); // Every visit ran into another thread's batch.
     }
 }

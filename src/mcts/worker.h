@@ -38,6 +38,10 @@ typedef struct Worker {
 bool worker_init(Worker *worker, Search *search, Lane *lane, int batch_size, Error *error);
 void worker_free(Worker *worker);
 
+// The work before and after the evaluation of the lane's batch.
+void worker_gather(Worker *worker);
+void worker_absorb(Worker *worker, BatchStatus status);
+
 // Works until the search is halted or the graph is full.
 void worker_run(void *worker);
 

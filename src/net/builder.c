@@ -7,6 +7,7 @@
 #include <string.h>
 
 #include "net/tensor.h"
+#include "os/memory.h"
 
 // The largest nets in use have 32,768 channels in one layer, and some 400 ops.
 enum { MAX_SIZE = 1 << 17, MAX_OPS = 4096, MAX_TENSORS = 4 * MAX_OPS };
@@ -80,6 +81,8 @@ TensorId builder_tensor(Builder *builder, const char *name, const Pb__Layer *lay
     Error cause;
     if (!builder->failed && !layer_decode(layer, builder_data(builder, tensor), &cause))
         builder_require(builder, false, "%s: %s", name, cause.message);
+    if (!builder->failed) // So that a large net is never in memory twice.
+        pages_discard(layer->params.data, layer->params.len);
     return tensor;
 }
 

@@ -49,7 +49,7 @@ int builder_size(Builder *builder, const char *name, const Pb__Layer *layer, int
 float *builder_data(const Builder *builder, TensorId tensor);
 TensorId builder_zeros(Builder *builder, TensorKind kind, int outputs, int inputs);
 
-// The layer must hold exactly outputs * inputs elements (times 9 for a filter).
+// The layer must hold exactly outputs * inputs elements (times 9 for a filter). It can be read once only.
 TensorId builder_tensor(Builder *builder, const char *name, const Pb__Layer *layer, TensorKind kind,
                         int outputs, int inputs);
 

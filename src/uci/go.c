@@ -4,7 +4,7 @@
 
 #include "chess/movegen.h"
 #include "chess/notation.h"
-#include "uci/output.h"
+#include "engine/output.h"
 
 typedef enum { WTIME, BTIME, WINC, BINC, MOVESTOGO, MOVETIME, NODES, DEPTH, MATE, PERFT, KEYWORDS } Keyword;
 

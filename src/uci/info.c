@@ -4,8 +4,8 @@
 #include <math.h>
 
 #include "chess/notation.h"
+#include "engine/output.h"
 #include "net/policy.h"
-#include "uci/output.h"
 
 typedef struct Line {
     char text[2048];
@@ -28,9 +28,9 @@ static double centipawns(const InfoStyle *style, const SearchReport *report, Sco
         v + (double)((report->position.side == WHITE ? style->draw_score : -style->draw_score) * score.d);
     switch (style->display.score_type) {
     case SCORE_CENTIPAWN:
-        return 90 * tan(1.5637541897 * v);
+        return centipawns_of(v);
     case SCORE_CENTIPAWN_WITH_DRAWSCORE:
-        return 90 * tan(1.5637541897 * q);
+        return centipawns_of(q);
     case SCORE_CENTIPAWN_2019:
         return 295 * v / (1 - 0.976953126 * pow(v, 14));
     case SCORE_CENTIPAWN_2018:

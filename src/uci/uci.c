@@ -3,11 +3,11 @@
 #include <stdio.h>
 
 #include "engine/options.h"
+#include "engine/output.h"
 #include "os/lines.h"
 #include "os/log.h"
 #include "uci/go.h"
 #include "uci/info.h"
-#include "uci/output.h"
 #include "version.h"
 
 typedef struct Session {

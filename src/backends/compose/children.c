@@ -47,6 +47,7 @@ bool children_add(Backend *backend, Backend *child, Error *error) {
     backend->traits.has_wdl &= child->traits.has_wdl;
     backend->traits.has_moves_left &= child->traits.has_moves_left;
     backend->multiply_adds = MAX(backend->multiply_adds, child->multiply_adds);
+    backend->net_hash = backend->net_hash ? backend->net_hash : child->net_hash;
     backend->uses_cpu |= child->uses_cpu;
     children->at[children->count++].backend = child;
     describe(backend);
@@ -85,15 +86,6 @@ void children_close(Backend *backend) {
     free(children);
 }
 
-// Only as far as its moves go: most of a request and of a result is unused.
-static void copy_request(EvalRequest *to, const EvalRequest *from) {
-    memcpy(to, from, offsetof(EvalRequest, policy_indices) + (size_t)from->move_count * sizeof(uint16_t));
-}
-
-static void copy_result(EvalResult *to, const EvalResult *from, int move_count) {
-    memcpy(to, from, offsetof(EvalResult, logits) + (size_t)move_count * sizeof(float));
-}
-
 static BatchStatus run_on(Backend *child, int lane_number, Batch *const *batches, int batch_count,
                           Error *error) {
     int total = 0;
@@ -105,12 +97,13 @@ static BatchStatus run_on(Backend *child, int lane_number, Batch *const *batches
     lane->batch.cancel = batches[0]->cancel;
     for (int b = 0; b < batch_count; b++)
         for (int i = 0; i < batches[b]->count; i++)
-            copy_request(&lane->batch.requests[lane->batch.count++], &batches[b]->requests[i]);
+            memcpy(&lane->batch.requests[lane->batch.count++], &batches[b]->requests[i],
+                   request_size(batches[b]->requests[i].move_count));
     const BatchStatus status = lane_evaluate(lane, error);
     const EvalResult *result = lane->batch.results;
     for (int b = 0; b < batch_count && status == BATCH_DONE; b++)
         for (int i = 0; i < batches[b]->count; i++)
-            copy_result(&batches[b]->results[i], result++, batches[b]->requests[i].move_count);
+            memcpy(&batches[b]->results[i], result++, result_size(batches[b]->requests[i].move_count));
     return status;
 }
 

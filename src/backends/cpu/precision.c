@@ -12,6 +12,8 @@ static bool apply(Program *program, const uint8_t *formats, Error *error) {
     Variant variant;
     const bool ok = variant_start(&variant, program, formats, error);
     while (ok && variant_advance(&variant, program)) {
+        const Matrix *spent = &program->matrices[program->instructions[variant.next].op.weights];
+        pages_discard(spent->words, spent->size * sizeof(float)); // The next one can then use that memory.
     }
     if (ok)
         program_adopt(program, &variant);

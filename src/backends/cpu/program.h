@@ -34,7 +34,7 @@ typedef struct Variant {
 // `formats` has one for each matrix. Call variant_free() even after a failure.
 bool variant_start(Variant *variant, const Program *full, const uint8_t *formats, Error *error);
 
-// Narrows one more matrix. False once all are done.
+// Narrows one more matrix, that of the instruction `next`. False once all are done.
 bool variant_advance(Variant *variant, const Program *full);
 void variant_free(Variant *variant);
 

@@ -105,6 +105,18 @@ static void add_path(Ranking *ranking, const Change options[FORMAT_COUNT]) {
     }
 }
 
+// In a tower only the heads could take it, where it would use up the error that is allowed and gain nothing.
+static void drop_needless_int8(Ranking *ranking) {
+    double savings[2] = {0};
+    for (int i = 0; i < ranking->count; i++)
+        savings[ranking->changes[i].format == FORMAT_INT8] += ranking->changes[i].saving;
+    int kept = 0;
+    for (int i = 0; i < ranking->count; i++)
+        if (ranking->changes[i].format != FORMAT_INT8 || savings[true] > 0.15 * savings[false])
+            ranking->changes[kept++] = ranking->changes[i];
+    ranking->count = kept;
+}
+
 void ranking_sort(Ranking *ranking) {
     for (int matrix = 0; matrix < ranking->probe.matrix_count; matrix++) {
         Change options[FORMAT_COUNT];
@@ -112,15 +124,7 @@ void ranking_sort(Ranking *ranking) {
         add_path(ranking, options);
     }
     qsort(ranking->changes, (size_t)ranking->count, sizeof(Change), compare_changes);
-    double time = 0;
-    for (int i = 0; i < ranking->count; i++)
-        time += ranking->changes[i].saving;
-    // The worst changes are not worth their noise if they save next to nothing.
-    for (double dropped = 0; ranking->count > 0; ranking->count--) {
-        dropped += ranking->changes[ranking->count - 1].saving;
-        if (dropped > 0.03 * time)
-            break;
-    }
+    drop_needless_int8(ranking);
 }
 
 void ranking_apply(const Ranking *ranking, int count, uint8_t *formats) {

@@ -14,6 +14,15 @@ static bool cuda_open(Backend *backend, const BackendConfig *config, Error *erro
                     precision, error);
 }
 
+static bool cuda_finds_gpu(const BackendOps *ops) {
+    Error error;
+    Device *device =
+        cuda_device_open(&(BackendConfig){.keys = NO_KEYS}, strstr(ops->name, "cudnn") != NULL, &error);
+    if (device)
+        device->ops->close(device);
+    return device != NULL;
+}
+
 static void cuda_survey(KeyList keys, Notifier lines) {
     char folders[PATH_SIZE];
     toolkit_folders(keys, folders);
@@ -21,14 +30,14 @@ static void cuda_survey(KeyList keys, Notifier lines) {
     toolkit_survey(folders, lines);
 }
 
-const BackendOps cuda_backend = {.name = "cuda", .open = cuda_open, GPU_BACKEND_OPS};
-const BackendOps cuda_fp16_backend = {.name = "cuda-fp16", .open = cuda_open, GPU_BACKEND_OPS};
-const BackendOps cuda_auto_backend = {
-    .name = "cuda-auto", .open = cuda_open, .survey = cuda_survey, GPU_BACKEND_OPS};
+#define CUDA_OPS .open = cuda_open, .finds_gpu = cuda_finds_gpu, GPU_BACKEND_OPS
+
+const BackendOps cuda_backend = {.name = "cuda", CUDA_OPS};
+const BackendOps cuda_fp16_backend = {.name = "cuda-fp16", CUDA_OPS};
+const BackendOps cuda_auto_backend = {.name = "cuda-auto", CUDA_OPS, .survey = cuda_survey};
 
 #ifdef HAVE_CUDNN
-const BackendOps cudnn_backend = {.name = "cudnn", .open = cuda_open, GPU_BACKEND_OPS};
-const BackendOps cudnn_fp16_backend = {.name = "cudnn-fp16", .open = cuda_open, GPU_BACKEND_OPS};
-const BackendOps cudnn_auto_backend = {
-    .name = "cudnn-auto", .open = cuda_open, .survey = convolver_survey, GPU_BACKEND_OPS};
+const BackendOps cudnn_backend = {.name = "cudnn", CUDA_OPS};
+const BackendOps cudnn_fp16_backend = {.name = "cudnn-fp16", CUDA_OPS};
+const BackendOps cudnn_auto_backend = {.name = "cudnn-auto", CUDA_OPS, .survey = convolver_survey};
 #endif

@@ -1,4 +1,4 @@
-#include "uci/output.h"
+#include "engine/output.h"
 
 #include <stdarg.h>
 #include <stdio.h>

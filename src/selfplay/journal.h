@@ -1,0 +1,46 @@
+// The file of one unfinished game: a list of entries that only grows. Whoever plays the game holds a lock on
+// it, which the system frees when that process dies. docs/selfplay.md has the format.
+#pragma once
+
+#include "os/files.h"
+
+enum { MAX_ENTRY_SIZE = 16384 };
+
+typedef struct Journal {
+    bool is_open;
+    int descriptor;
+    char path[PATH_SIZE];
+} Journal;
+
+typedef struct JournalEntry {
+    uint32_t kind, size;
+    unsigned char data[MAX_ENTRY_SIZE + 1]; // What is read ends with a zero byte beyond `size`.
+} JournalEntry;
+
+// `identity` tells the runs apart that can take over each other's games.
+bool journal_create(Journal *journal, const char *folder, uint64_t identity, Error *error);
+
+// Takes up to `most` files of that identity that nobody holds, and deletes stale ones of any other. Returns
+// how many it took.
+int journal_claim(const char *folder, uint64_t identity, Journal *journals, int most);
+
+// The next entry of a claimed file. At the end, or at an entry that is cut or damaged, it returns false, and
+// the file ends there.
+bool journal_read(Journal *journal, JournalEntry *entry);
+
+// The place between two entries where the next is read or written.
+int64_t journal_place(const Journal *journal);
+void journal_go_to(Journal *journal, int64_t place);
+
+// Goes there, and drops all that follows.
+void journal_cut(Journal *journal, int64_t place);
+
+// It then outlives the process; and after journal_sync(), the machine.
+bool journal_append(Journal *journal, const JournalEntry *entry, Error *error);
+bool journal_sync(Journal *journal, Error *error);
+
+// For good, even if the power fails next.
+bool journal_remove(Journal *journal, Error *error);
+
+// Leaves the file for the next start. Harmless if it is not open.
+void journal_close(Journal *journal);

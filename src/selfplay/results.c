@@ -1,0 +1,217 @@
+#include "selfplay/results.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <inttypes.h>
+#include <stdlib.h>
+#include <time.h>
+#include <unistd.h>
+
+#include "chess/notation.h"
+#include "engine/output.h"
+#include "os/clock.h"
+
+enum { LOSS, DRAW, WIN };
+
+static int open_to_append(const char *path, Error *error) {
+    const int descriptor = open(path, O_WRONLY | O_CREAT | O_APPEND, 0666);
+    if (descriptor < 0)
+        error_set(error, "cannot write %s: %s", path, strerror(errno));
+    return descriptor;
+}
+
+// The path is absolute, for whoever reads it from a line or a checkpoint.
+static bool make_folder(Results *results, const char *parent, Error *error) {
+    char resolved[PATH_SIZE];
+    if (!folder_make(parent, error))
+        return false;
+    if (realpath(parent, resolved) && strpbrk(resolved, "\r\n\t"))
+        return FAIL(error, "the training folder's name has a line break or a tab");
+    if (realpath(parent, resolved) && path_join(results->folder, resolved, "data-XXXXXX") &&
+        mkdtemp(results->folder))
+        return true;
+    results->folder[0] = '\0';
+    return FAIL(error, "cannot make a folder in %s: %s", parent, strerror(errno));
+}
+
+bool results_open(Results *results, const Players *players, const char *parent, Error *error) {
+    const SelfplaySettings *run = &players->common.selfplay;
+    *results = (Results){
+        .players = players, .pgn = -1, .shows_progress = isatty(STDERR_FILENO), .start_time = clock_ms()};
+    monitor_init(&results->monitor);
+    if (run->pgn_file[0])
+        results->pgn = open_to_append(run->pgn_file, error);
+    return (!run->pgn_file[0] || results->pgn >= 0) &&
+           (!run->is_training || make_folder(results, parent, error));
+}
+
+void results_close(Results *results) {
+    if (results->pgn >= 0)
+        close(results->pgn);
+    if (results->folder[0])
+        rmdir(results->folder); // It fails unless that is empty.
+    monitor_destroy(&results->monitor);
+}
+
+static const char *name_of(const Results *results, int player, Color color) {
+    const BackendChoice *choice = &results->players->seats[player][color].settings.backend;
+    return strcmp(choice->weights, AUTODISCOVER) != 0 ? choice->weights : player ? "player2" : "player1";
+}
+
+// In one write, so that a kill leaves no half of a game, and several processes can share the file.
+static bool write_pgn(const Results *results, const SelfGame *game, Error *error) {
+    const char *result = (const char *[]){"0-1", "1/2-1/2", "1-0"}[game->outcome + 1];
+    char *text = NULL;
+    size_t size = 0;
+    FILE *memory = open_memstream(&text, &size);
+    if (!memory)
+        return FAIL(error, "out of memory");
+    char date[16];
+    char round[16];
+    strftime(date, sizeof date, "%Y.%m.%d", gmtime_r(&(time_t){time(NULL)}, &(struct tm){0}));
+    snprintf(round, sizeof round, "%d", game->id + 1);
+    const char *const tags[][2] = {
+        {"Event", "Self-play"},
+        {"Site", "?"},
+        {"Date", date},
+        {"Round", round},
+        {"White", name_of(results, game->player1 != WHITE, WHITE)},
+        {"Black", name_of(results, game->player1 != BLACK, BLACK)},
+        {"Result", result},
+        {"Termination", game->status == GAME_RESIGNED ? "adjudication" : "normal"}};
+    for (int i = 0; i < COUNT_OF(tags); i++)
+        pgn_write_tag(memory, tags[i][0], tags[i][1]);
+    pgn_write_line(memory, &game->line, result);
+    const bool ok = (fclose(memory) == 0 || FAIL(error, "out of memory")) &&
+                    file_write(results->pgn, text, size, results->players->common.selfplay.pgn_file, error);
+    free(text);
+    return ok;
+}
+
+// The setting from which resigning would have given the wrong result.
+static float false_positive_threshold(const SelfGame *game, bool by_wdl) {
+    const Doubts *doubts = &game->doubts;
+    const float *chance = doubts->most_chance;
+    if (by_wdl)
+        return fmaxf(chance[(game->outcome + 2) % 3], chance[(game->outcome + 3) % 3]);
+    return game->outcome == OUTCOME_DRAW ? fminf(doubts->least_score[WHITE], doubts->least_score[BLACK])
+                                         : doubts->least_score[game->outcome == OUTCOME_WIN ? WHITE : BLACK];
+}
+
+// The client cuts this line up by byte offsets, so its order and its single blanks are fixed.
+static void print_game(const Results *results, const SelfGame *game, const char *path) {
+    char moves[6 * MAX_LINE_PLIES + 1] = "";
+    for (int i = 0; i < game->line.count; i++)
+        text_append(moves, sizeof moves, " %s", move_to_uci(game->line.moves[i], true).text);
+    const FenText fen = fen_write(&game->line.start);
+    const bool is_usual = strcmp(fen.text, START_FEN) == 0;
+    if (!game->may_resign)
+        output_line("resign_report fp_threshold %f",
+                    false_positive_threshold(game, results->players->common.selfplay.resigns_by_wdl));
+    output_line("gameready%s%s gameid %d play_start_ply %d player1 %s result %s%s%s%s%s",
+                *path ? " trainingfile " : "", path, game->id, game->book_plies,
+                game->player1 == WHITE ? "white" : "black",
+                (const char *[]){"blackwon", "draw", "whitewon"}[game->outcome + 1], *moves ? " moves" : "",
+                moves, is_usual ? "" : " from_fen ", is_usual ? "" : fen.text);
+}
+
+static int total_of(const Results *results, int outcome) {
+    return results->counts[WHITE][outcome] + results->counts[BLACK][outcome];
+}
+
+static void print_status(const Results *results, bool is_final) {
+    const int wins = total_of(results, WIN);
+    const int losses = total_of(results, LOSS);
+    const int draws = total_of(results, DRAW);
+    const double score = (wins + draws / 2.0) / MAX(wins + draws + losses, 1);
+    char line[512] = "";
+    text_append(line, sizeof line, "tournamentstatus%s P1: +%d -%d =%d", is_final ? " final" : "", wins,
+                losses, draws);
+    if (score > 0)
+        text_append(line, sizeof line, " Win: %.2f%%", 100 * score);
+    if (score > 0 && score < 1)
+        text_append(line, sizeof line, " Elo: %.2f", -400 * log10(1 / score - 1));
+    if (wins + losses)
+        text_append(line, sizeof line, " LOS: %.2f%%",
+                    50 + 50 * erf((wins - losses) / sqrt(2.0 * (wins + losses))));
+    for (Color color = WHITE; color <= BLACK; color++)
+        text_append(line, sizeof line, " P1-%c: +%d -%d =%d", "WB"[color], results -> counts[color][WIN],
+                    results -> counts[color][LOSS], results -> counts[color][DRAW]);
+    output_line("%s npm %f nodes %" PRId64 " moves %" PRId64, line,
+                (double)results->playouts / (double)MAX(results->searches, 1), results->playouts,
+                results->searches);
+}
+
+static bool write_training_file(const Results *results, SelfGame *game, char path[PATH_SIZE], Error *error) {
+    char name[32];
+    snprintf(name, sizeof name, "game_%06d.gz", game->id);
+    records_conclude(game->records, self_game_record_count(game), game->outcome,
+                     game->status == GAME_RESIGNED);
+    return (path_join(path, results->folder, name) ||
+            FAIL(error, "the training folder has too long a name")) &&
+           checkpoint_file(game, path, error) &&
+           records_write(game->records, self_game_record_count(game), path, error);
+}
+
+static void clear_progress(const Results *results) {
+    if (results->shows_progress)
+        fputs("\r\033[K", stderr);
+}
+
+// The checkpoint goes before the report. A kill between the two loses one report, where the other order would
+// give a game twice.
+bool results_add(Results *results, SelfGame *game, Error *error) {
+    char path[PATH_SIZE] = "";
+    if (game->status == GAME_TOO_LONG)
+        return journal_remove(&game->journal, error);
+    if ((self_game_record_count(game) && !write_training_file(results, game, path, error)) ||
+        !journal_remove(&game->journal, error))
+        return false;
+    monitor_enter(&results->monitor);
+    results->counts[game->player1][1 + (game->player1 == WHITE ? game->outcome : -game->outcome)]++;
+    results->playouts += game->playouts;
+    results->searches += game->searches;
+    clear_progress(results);
+    output_begin_block();
+    print_game(results, game, path);
+    print_status(results, false);
+    output_end_block();
+    monitor_leave(&results->monitor);
+    return (!ferror(stdout) || FAIL(error, "cannot write to standard output")) &&
+           (results->pgn < 0 || write_pgn(results, game, error));
+}
+
+void results_show_progress(Results *results, int64_t moves) {
+    if (!results->shows_progress)
+        return;
+    monitor_enter(&results->monitor);
+    const double seconds = (clock_ms() - results->start_time) / 1000;
+    const int games = total_of(results, WIN) + total_of(results, DRAW) + total_of(results, LOSS);
+    if (seconds > results->last_progress + 0.5) {
+        results->last_progress = seconds;
+        fprintf(stderr, "\r\033[K%d games, %.0f games an hour, %.1f moves/s", games, 3600 * games / seconds,
+                (double)moves / seconds);
+    }
+    monitor_leave(&results->monitor);
+}
+
+// In lc0's form: for each pairing, White's wins, losses and draws.
+static bool write_summary(const Results *results, const char *path, Error *error) {
+    FILE *file = fopen(path, "a");
+    for (int white = 0; file && white < 2; white++) {
+        const int *counts = results->counts[white ? BLACK : WHITE];
+        fputc('\n', file);
+        pgn_write_tag(file, "White", name_of(results, white, WHITE));
+        pgn_write_tag(file, "Black", name_of(results, !white, BLACK));
+        fprintf(file, "[Results \"%d %d %d\"]\n", counts[white ? LOSS : WIN], counts[white ? WIN : LOSS],
+                counts[DRAW]);
+    }
+    return (file && fclose(file) == 0) || FAIL(error, "cannot write %s: %s", path, strerror(errno));
+}
+
+bool results_conclude(Results *results, Error *error) {
+    const char *summary = results->players->common.selfplay.summary_file;
+    clear_progress(results);
+    print_status(results, true);
+    return !*summary || write_summary(results, summary, error);
+}

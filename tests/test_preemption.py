@@ -1,0 +1,132 @@
+"""Self-play that gets killed."""
+
+import os
+import random
+import re
+import resource
+import shutil
+import subprocess
+import time
+
+import pytest
+from harness import ROOT, engine, run
+from training import check_game, games_in, read_records
+
+FLAGS = ["selfplay", "--backend=trivial", "--visits=30", "--training=true", "--resign-percentage=5"]
+SAMPLES = ROOT / "tests" / "data" / "checkpoints"
+
+
+def start(folder, *flags):
+    return subprocess.Popen(
+        [engine(), *FLAGS, f"--training-dir={folder}", *flags], stdout=subprocess.PIPE, text=True
+    )
+
+
+def kill_after(process, last_line, count=1):
+    """All that it has printed."""
+    with process:
+        output = ""
+        while output.count(last_line) < count:
+            line = process.stdout.readline()
+            assert line
+            output += line
+        process.kill()
+        return output + process.stdout.read()
+
+
+def resumed(output):
+    return int(found[1]) if (found := re.search(r"^info string resumed (\d+) games$", output, re.M)) else 0
+
+
+def test_killed_games_go_on_from_their_last_move(tmp_path):
+    flags = ["--parallelism=4", "--move-thinking"]
+    before = kill_after(start(tmp_path, *flags), "bestmove", 40)
+    after = run(*FLAGS, f"--training-dir={tmp_path}", *flags, "--games=4").stdout
+    done = {game.id for game in games_in(before)}
+    begun = {}
+    for move, number in re.findall(r"bestmove (\w+) player \d gameid (\d+)", before):
+        begun.setdefault(int(number), []).append(move)
+    starts = [moves[:-1] for number, moves in begun.items() if number not in done and len(moves) > 1]
+    finished = games_in(after)
+    assert (
+        starts
+        and resumed(after) >= len(starts)
+        and all(len(check_game(game)) for game in finished if game.file)
+    )
+    assert sum(any(game.moves[: len(moves)] == moves for game in finished) for moves in starts) >= len(
+        starts
+    ) - (4 - len(finished))
+    assert list((tmp_path / "checkpoints").iterdir()) == []
+
+
+def test_search_in_progress_is_not_lost(tmp_path):
+    """The random backend's seed changes its answers but not the run's identity, so old answers can be told."""
+    first = ["selfplay", "--backend=random", "--visits=5000", "--games=1", "--training=true"]
+    first += [f"--training-dir={tmp_path}", "--resign-percentage=100", "--resign-earliest-move=2"]
+    with subprocess.Popen(
+        [engine(), *first, "--backend-opts=seed=1,delay=50"], stdout=subprocess.DEVNULL
+    ) as process:
+        while sum(file.stat().st_size for file in tmp_path.glob("checkpoints/*")) < 1000:
+            assert process.poll() is None
+            time.sleep(0.01)
+        time.sleep(0.01)
+        process.kill()
+    values = [
+        games_in(run(*first, f"--backend-opts=seed={seed}").stdout)[0].records()[0]["orig_q"]
+        for seed in (2, 1, 2)
+    ]
+    assert values[0] == values[1] != values[2]
+
+
+@pytest.mark.parametrize("kills", [5, pytest.param(50, marks=pytest.mark.long)])
+def test_random_kills_leave_no_corrupt_file_and_no_duplicate(tmp_path, kills):
+    chooser = random.Random()
+    outputs = []
+    for _ in range(kills):
+        pair = [start(tmp_path), start(tmp_path)]  # Both look for checkpoints at once.
+        for process in pair:
+            time.sleep(chooser.uniform(0, 0.2))
+            process.kill()
+        outputs += [process.communicate()[0] for process in pair]
+    outputs.append(run(*FLAGS, f"--training-dir={tmp_path}", "--games=40").stdout)
+    games = [game for output in outputs for game in games_in(output)]
+    assert len({tuple(game.moves[:12]) for game in games}) == len(games) and sum(map(resumed, outputs)) > 0
+    files = {str(file): read_records(file.read_bytes()) for file in tmp_path.glob("data-*/*.gz")}
+    assert len({records["played"][:12].tobytes() for records in files.values()}) == len(files)
+    assert {game.file for game in games} <= set(files)
+    for game in chooser.sample(games, 10):
+        check_game(game)
+
+
+def test_checkpoints_are_only_for_the_same_flags_and_expire(tmp_path):
+    kill_after(start(tmp_path, "--move-thinking"), "bestmove", 20)
+    fresh, stale, *_ = (tmp_path / "checkpoints").iterdir()
+    mine = tmp_path / "checkpoints" / "game-notes.txt"
+    mine.touch()
+    for file in (stale, mine):
+        os.utime(file, (0, 0))
+    assert resumed(run(*FLAGS, f"--training-dir={tmp_path}", "--games=1", "--cpuct=3").stdout) == 0
+    assert fresh.exists() and mine.exists() and not stale.exists()
+
+
+@pytest.mark.parametrize("cut", [0, 5])
+def test_checkpoint_of_format_1_resumes(tmp_path, cut):
+    """The sample was written with FLAGS. A cut one has lost its last entry."""
+    [sample] = SAMPLES.glob("game-*")
+    copy = shutil.copy(sample, tmp_path)
+    os.truncate(copy, sample.stat().st_size - cut)
+    output = run(*FLAGS, f"--checkpoint-dir={tmp_path}", "--games=1").stdout
+    moves = (SAMPLES / "moves.txt").read_text().split()
+    [game] = games_in(output)
+    assert resumed(output) == 1 and game.moves[: len(moves) - 1] == moves[:-1] and len(check_game(game))
+    assert cut or game.moves[: len(moves)] == moves
+
+
+def test_full_disk_stops_the_run_and_loses_no_game(tmp_path):
+    def limit_files():
+        resource.setrlimit(resource.RLIMIT_FSIZE, (6000, 6000))
+
+    done = run(*FLAGS, f"--training-dir={tmp_path}", "--parallelism=1", status=1, preexec_fn=limit_files)
+    assert re.search(rf"error: cannot write {tmp_path}/\S+: File too large", done.stderr)
+    assert resumed(run(*FLAGS, f"--training-dir={tmp_path}", "--games=1").stdout) == 1
+    assert "cannot write /dev/full: No space left" in run(*FLAGS, "--pgn=/dev/full", status=1).stderr
