@@ -27,7 +27,7 @@ def test_kernels(emulated):
     assert "OK ] neon_kernels" in output and "OK ] neondot_kernels" in output
 
 
-@pytest.mark.parametrize("net", ["se-convpolicy-wdl-mlh-mish", "attn-pedense-enc-mixed"])
+@pytest.mark.parametrize("net", ["se-convpolicy-wdl-mlh-mish", "attn-pemap-smolgen-gating-mish"])
 @pytest.mark.parametrize("precision", ["fp32", "int16", "auto"])
 def test_parity(emulated, net, precision):
     check_nets(

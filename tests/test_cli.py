@@ -3,6 +3,7 @@
 import json
 import re
 
+import draw_chart
 import pytest
 from harness import ROOT, TOWER, evaluate, run, uci
 
@@ -13,6 +14,13 @@ NET = f"--weights={TOWER}"
 
 def test_options_page_is_current():
     assert run("options").stdout == (ROOT / "docs" / "options.md").read_text()
+
+
+def test_chart_is_current():
+    assert (
+        draw_chart.draw((ROOT / "docs" / "performance.md").read_text())
+        == (ROOT / "docs" / "speed.svg").read_text()
+    )
 
 
 @pytest.mark.parametrize(

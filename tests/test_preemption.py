@@ -60,7 +60,7 @@ def test_killed_games_go_on_from_their_last_move(tmp_path):
 
 
 def test_search_in_progress_is_not_lost(tmp_path):
-    """The random backend's seed changes its answers but not the run's identity, so old answers can be told."""
+    """The random backend's seed changes its answers but not the run's identity, so old answers show."""
     first = ["selfplay", "--backend=random", "--visits=5000", "--games=1", "--training=true"]
     first += [f"--training-dir={tmp_path}", "--resign-percentage=100", "--resign-earliest-move=2"]
     with subprocess.Popen(

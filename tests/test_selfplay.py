@@ -18,8 +18,8 @@ SERVER_FLAGS = """--cpuct=1.32 --cpuct-at-root=1.9 --root-has-own-cpuct-params=t
 --resign-playthrough=20 --resign-wdlstyle=true --temperature=0.8 --temp-endgame=0.30 --temp-cutoff-move=60
 --temp-visit-offset=-0.8 --fpu-strategy=reduction --fpu-value=0.23 --fpu-strategy-at-root=absolute
 --fpu-value-at-root=1.0 --minimum-kldgain-per-node=0.000040 --policy-softmax-temp=1.4 --noise-epsilon=0.1
---noise-alpha=0.12 --sticky-endgames=true --openings-mode=shuffled --moves-left-max-effect=0.2 --task-workers=0
---black.minimum-kldgain-per-node=0.0001 --max-collision-events=32 --cache-history-length=0"""
+--noise-alpha=0.12 --sticky-endgames=true --openings-mode=shuffled --moves-left-max-effect=0.2
+--task-workers=0 --black.minimum-kldgain-per-node=0.0001 --max-collision-events=32 --cache-history-length=0"""
 
 
 def play(*flags, backend="trivial"):
@@ -215,7 +215,8 @@ CLEAN = (
     '[Event "a"]\n\n1. e4 e5 2. Nf3 Nc6 3. Bc4 Bc5 4. O-O *\n\n[Event "b"]\n\n1. d4 d5 2. c4 dxc4 1/2-1/2\n'
 )
 SAVED = (
-    '\ufeff[Event "The "open""]\r\n[Site "Köln"]\r\n{Intro [%clk 1:00] (}\r\n1.e4!? $14 e5 (1...c5 {)} 2.Nf3 (2.c3))\r\n'
+    '\ufeff[Event "The "open""]\r\n[Site "Köln"]\r\n{Intro [%clk 1:00] (}\r\n'
+    "1.e4!? $14 e5 (1...c5 {)} 2.Nf3 (2.c3))\r\n"
     "2.Ng1-f3 ; rest (\r\n2...Nc6 +- 3.Bc4\u00a0Bc5 ± 4.0-0\r\n%escape\r\n"
     '[Event "b"]\r\n1. d4 d5 2. c4 2... dc4?? ½-½ {end}'
 )

@@ -25,7 +25,8 @@ def draw(page: str) -> str:
             parts.append(f'<rect x="{LEFT}" y="{y}" width="{width}" height="18" fill="{COLORS[precision]}"/>')
             parts.append(f'<text x="{LEFT + width + 6}" y="{y + 14}">{ratio}x</text>')
             y += ROW
-    head = f'<svg xmlns="http://www.w3.org/2000/svg" width="700" height="{y + 12}" font-family="sans-serif" font-size="13">'
+    font = 'font-family="sans-serif" font-size="13"'
+    head = f'<svg xmlns="http://www.w3.org/2000/svg" width="700" height="{y + 12}" {font}>'
     return "\n".join([head, '<rect width="100%" height="100%" fill="white"/>', *parts, "</svg>\n"])
 
 

@@ -29,6 +29,8 @@ static void judge(SelfGame *self) {
 }
 
 void self_game_begin(SelfGame *self, const Line *opening) {
+    if (self->records) // Or each table would keep the memory of its longest game.
+        pages_discard(self->records, MAX_LINE_PLIES * sizeof(Record));
     self->line = *opening;
     self->book_plies = opening->count;
     self->doubts = (Doubts){.least_score = {1, 1}};

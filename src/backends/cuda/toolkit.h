@@ -29,8 +29,9 @@
     X(cublasLtMatrixLayoutCreate)                                                                            \
     X(cublasLtMatrixLayoutDestroy)                                                                           \
     X(cublasLtMatrixLayoutSetAttribute)                                                                      \
-    X(cublasLtMatmulPreferenceCreate) X(cublasLtMatmulPreferenceDestroy)                                     \
-        X(cublasLtMatmulPreferenceSetAttribute) X(cublasLtMatmulAlgoGetHeuristic) X(cublasLtMatmul)
+    X(cublasLtMatmulPreferenceCreate)                                                                        \
+    X(cublasLtMatmulPreferenceDestroy) X(cublasLtMatmulPreferenceSetAttribute)                               \
+        X(cublasLtMatmulAlgoGetHeuristic) X(cublasLtMatmul)
 
 enum { MAX_TARGETS = 64 };
 

@@ -19,8 +19,9 @@
     X(clReleaseCommandQueue)                                                                                 \
     X(clCreateProgramWithSource)                                                                             \
     X(clCreateProgramWithBinary)                                                                             \
-    X(clBuildProgram) X(clGetProgramBuildInfo) X(clGetProgramInfo) X(clReleaseProgram) X(clCreateKernel)     \
-        X(clReleaseKernel) X(clSetKernelArg) X(clCreateBuffer) X(clGetMemObjectInfo) X(clReleaseMemObject)   \
+    X(clBuildProgram)                                                                                        \
+    X(clGetProgramBuildInfo) X(clGetProgramInfo) X(clReleaseProgram) X(clCreateKernel) X(clReleaseKernel)    \
+        X(clSetKernelArg) X(clCreateBuffer) X(clGetMemObjectInfo) X(clReleaseMemObject)                      \
             X(clEnqueueFillBuffer) X(clEnqueueWriteBuffer) X(clEnqueueReadBuffer) X(clEnqueueNDRangeKernel)  \
                 X(clEnqueueMarkerWithWaitList) X(clFlush) X(clFinish) X(clWaitForEvents) X(clReleaseEvent)
 #define CLBLAST_FUNCTIONS(X)                                                                                 \
