@@ -22,10 +22,11 @@ required=(
     "libprotobuf-c-dev:pkg-config libprotobuf-c"
     "protobuf-c-compiler:command -v protoc-c"
 )
-for_backends=(
+optional=(
     "libopenblas-dev:pkg-config openblas"
     "ocl-icd-opencl-dev:pkg-config OpenCL"
     "libclblast-dev:pkg-config clblast"
+    "libfathom-dev:cc -E -include tbprobe.h -x c /dev/null"
 )
 for_tests=(
     "libcmocka-dev:pkg-config cmocka"
@@ -60,8 +61,8 @@ build() {
         echo "Run ./build.sh demo to install them, or: sudo apt-get install $packages" >&2
         exit 1
     fi
-    packages=$(missing "${for_backends[@]}")
-    [ -z "$packages" ] || echo "Some backends are left out, for lack of: $packages"
+    packages=$(missing "${optional[@]}")
+    [ -z "$packages" ] || echo "Some features are left out, for lack of: $packages"
     # Configuring each time finds the packages that were installed since the last build.
     if [ -f build/release/build.ninja ]; then
         meson setup --reconfigure build/release "$@"
@@ -81,12 +82,12 @@ build)
     build "$@"
     ;;
 demo)
-    install "${required[@]}" "${for_backends[@]}"
+    install "${required[@]}" "${optional[@]}"
     build "$@"
     printf 'position startpos\ngo movetime 2000\nwait\n' | build/release/leeward
     ;;
 test)
-    install "${required[@]}" "${for_backends[@]}" "${for_tests[@]}"
+    install "${required[@]}" "${optional[@]}" "${for_tests[@]}"
     build "$@"
     ninja -C build/release test-programs
     [ -x build/venv/bin/pip ] || python3 -m venv build/venv

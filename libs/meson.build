@@ -5,6 +5,7 @@ libs_sources = files(
     'base/keys.c',
     'base/random.c',
     'base/text.c',
+    'os/allowance.c',
     'os/cache.c',
     'os/clock.c',
     'os/files.c',

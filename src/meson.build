@@ -4,11 +4,13 @@ sources = files(
     'chess/attacks.c',
     'chess/fen.c',
     'chess/game.c',
+    'chess/mate.c',
     'chess/movegen.c',
     'chess/notation.c',
     'chess/pgn.c',
     'chess/position.c',
     'chess/san.c',
+    'chess/tablebase.c',
     'cli/backendbench.c',
     'cli/benchmark.c',
     'cli/describenet.c',
@@ -31,6 +33,7 @@ sources = files(
     'mcts/contempt.c',
     'mcts/descend.c',
     'mcts/graph.c',
+    'mcts/graph_file.c',
     'mcts/node.c',
     'mcts/report.c',
     'mcts/root.c',
@@ -72,6 +75,7 @@ sources = files(
     'uci/uci.c',
 )
 subdir('backends')
+features.set('HAVE_SYZYGY', cc.has_header('tbprobe.h', required: get_option('syzygy')))
 configure_file(output: 'build_features.h', configuration: features)
 
 core_library = static_library('core', libs_sources, sources, proto_sources[1],

@@ -47,19 +47,32 @@ void path_of_draft(const char *path, char draft[PATH_SIZE]) {
     snprintf(draft, PATH_SIZE, "%.*s.%s.draft", (int)(name - path), path, name);
 }
 
-bool file_write_whole(const char *path, const void *data, size_t size, Error *error) {
+FILE *draft_open(const char *path, Error *error) {
     char draft[PATH_SIZE];
     path_of_draft(path, draft);
-    const int descriptor = open(draft, O_WRONLY | O_CREAT | O_TRUNC, 0666);
-    if (descriptor < 0)
-        return FAIL(error, "cannot write %s: %s", path, strerror(errno));
-    const bool ok = file_write(descriptor, data, size, path, error) &&
-                    ((fsync(descriptor) == 0 && rename(draft, path) == 0) ||
-                     FAIL(error, "cannot write %s: %s", path, strerror(errno)));
-    close(descriptor);
+    FILE *file = fopen(draft, "wb");
+    if (!file)
+        error_set(error, "cannot write %s: %s", path, strerror(errno));
+    return file;
+}
+
+bool draft_publish(FILE *file, const char *path, Error *error) {
+    char draft[PATH_SIZE];
+    path_of_draft(path, draft);
+    const bool ok =
+        (fflush(file) == 0 && !ferror(file) && fsync(fileno(file)) == 0 && rename(draft, path) == 0) ||
+        FAIL(error, "cannot write %s: %s", path, strerror(errno));
+    fclose(file);
     if (ok)
         folder_sync_above(path);
     else
         unlink(draft);
     return ok;
+}
+
+bool file_write_whole(const char *path, const void *data, size_t size, Error *error) {
+    FILE *file = draft_open(path, error);
+    if (file)
+        fwrite(data, 1, size, file);
+    return file && draft_publish(file, path, error);
 }

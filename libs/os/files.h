@@ -1,6 +1,8 @@
 // Files that must survive a crash or a power cut.
 #pragma once
 
+#include <stdio.h>
+
 #include "base/error.h"
 #include "os/paths.h"
 
@@ -13,8 +15,11 @@ bool file_write(int descriptor, const void *data, size_t size, const char *path,
 // Makes the creation, renaming or removal of that file durable.
 void folder_sync_above(const char *path);
 
-// The name under which file_write_whole() writes first. It is hidden, and has another ending.
+// A draft is written under another name, which is hidden and has another ending. Publishing closes it, and
+// the file then appears with all its contents, and on disk, or not at all.
 void path_of_draft(const char *path, char draft[PATH_SIZE]);
+FILE *draft_open(const char *path, Error *error);
+bool draft_publish(FILE *file, const char *path, Error *error);
 
-// The file appears with all its contents, and on disk, or not at all.
+// A draft of those bytes, published.
 bool file_write_whole(const char *path, const void *data, size_t size, Error *error);

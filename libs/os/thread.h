@@ -25,9 +25,6 @@ void thread_join(Thread *thread);
 // An item that the system refuses a thread for runs on the calling thread afterwards.
 void thread_run_each(void (*run)(void *item), void *items, size_t item_size, int count);
 
-// The cores that this process may use, by its affinity mask and its container's quota.
-int thread_allowed_cores(void);
-
 // A mutex with a condition.
 typedef struct Monitor {
     pthread_mutex_t mutex;

@@ -5,6 +5,7 @@
 #include <stdlib.h>
 
 #include "net/policy.h"
+#include "os/allowance.h"
 
 Backend *backend_start(const BackendOps *ops, const BackendConfig *config, Error *error) {
     Backend *backend = calloc(1, sizeof *backend);
@@ -39,7 +40,7 @@ void backend_settle(Backend *backend, Notifier notifier) {
 }
 
 int backend_thread_count(const Backend *backend, int wanted) {
-    return wanted ? wanted : backend->threads ? backend->threads : thread_allowed_cores();
+    return wanted ? wanted : backend->threads ? backend->threads : allowed_cores();
 }
 
 static void close_lane(Lane *lane) {

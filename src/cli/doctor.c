@@ -6,6 +6,7 @@
 #include "backends/verify.h"
 #include "cli/modes.h"
 #include "engine/flags.h"
+#include "os/allowance.h"
 #include "os/cache.h"
 #include "simd/isa.h"
 #include "version.h"
@@ -25,7 +26,7 @@ static void report_processor(void) {
             text_append(sets, sizeof sets, " %s", isa_name(isa));
     puts("\nProcessor");
     notify(LINES, "Instruction sets:%s", sets);
-    notify(LINES, "Cores allowed: %d", thread_allowed_cores());
+    notify(LINES, "Cores allowed: %d", allowed_cores());
 }
 
 static void report_libraries(const Settings *settings) {

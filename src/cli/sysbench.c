@@ -4,6 +4,7 @@
 #include "backends/samples.h"
 #include "chess/movegen.h"
 #include "cli/modes.h"
+#include "os/allowance.h"
 #include "os/clock.h"
 
 static const int BATCH_SIZES[] = {1, 8, 16, 32, 64, 128, 256, 512};
@@ -61,7 +62,7 @@ static void time_backend(Backend *backend, Advice *advice) {
     int size = 0;
     while (rates[size] < 0.9 * best)
         size++;
-    const double total = best * (backend->uses_cpu ? thread_allowed_cores() : 1);
+    const double total = best * (backend->uses_cpu ? allowed_cores() : 1);
     if (!error.message[0] && total > advice->rate)
         *advice = (Advice){backend->ops->name, BATCH_SIZES[size], total};
 }
@@ -87,7 +88,7 @@ static void time_backends(const Settings *settings, const Net *net, Advice *advi
 }
 
 bool run_sysbench(Settings *settings, Error *error) {
-    const int cores = thread_allowed_cores();
+    const int cores = allowed_cores();
     if (!time_move_generation(error) || !time_search(settings, 1, error) ||
         (cores > 1 && !time_search(settings, cores, error)))
         return false;

@@ -65,28 +65,30 @@ void engine_await_answer(Engine *engine) {
 }
 
 void engine_await_ready(Engine *engine) {
+    workshop_await_save(engine->workshop);
     if (!engine->search || search_has_answered(engine->search))
         workshop_await_idle(engine->workshop);
 }
 
-static void submit(Engine *engine, Search *search, bool is_timed) {
+// `job` has what is particular to it, and gets the rest from the settings.
+static void submit(Engine *engine, Job job) {
     const Settings *settings = engine->settings;
-    const int megabytes =
-        settings->ram_limit_megabytes ? settings->ram_limit_megabytes : settings->hash_megabytes;
-    const Job job = {settings->backend,
-                     MIN(megabytes, MAX_GRAPH_MEGABYTES),
-                     engine->must_clear_graph,
-                     engine->is_new_game,
-                     settings->waits_for_calibration,
-                     is_timed,
-                     search};
+    job.backend = settings->backend;
+    job.graph_megabytes =
+        MIN(settings->ram_limit_megabytes ? settings->ram_limit_megabytes : settings->hash_megabytes,
+            MAX_GRAPH_MEGABYTES);
+    job.clears_graph = engine->must_clear_graph;
+    job.starts_game = engine->is_new_game;
+    job.waits_for_calibration = settings->waits_for_calibration;
+    memcpy(job.tablebases, settings->syzygy_paths, PATH_SIZE);
+    memcpy(job.graph_file, settings->graph_file, PATH_SIZE);
     workshop_submit(engine->workshop, &job);
     engine->must_clear_graph = engine->is_new_game = false;
 }
 
 void engine_prepare(Engine *engine) {
     engine_stop(engine);
-    submit(engine, NULL, false);
+    submit(engine, (Job){0});
 }
 
 void engine_new_game(Engine *engine) {
@@ -94,6 +96,26 @@ void engine_new_game(Engine *engine) {
     engine_forget(engine);
     engine_prepare(engine);
     engine->bank = (TimeBank){0};
+}
+
+static bool has_graph_file(const Engine *engine, Error *error) {
+    return engine->settings->graph_file[0] || FAIL(error, "set GraphFile first");
+}
+
+bool engine_save_graph(Engine *engine, Error *error) {
+    if (!has_graph_file(engine, error))
+        return false;
+    workshop_save(engine->workshop, engine->settings->graph_file);
+    return true;
+}
+
+bool engine_load_graph(Engine *engine, Error *error) {
+    if (!has_graph_file(engine, error))
+        return false;
+    engine_stop(engine);
+    submit(engine, (Job){.loads_graph = true});
+    workshop_await_idle(engine->workshop);
+    return true;
 }
 
 void engine_forget(Engine *engine) {
@@ -143,12 +165,18 @@ void engine_go(Engine *engine, const GoRequest *request) {
     if (engine->game.count &&
         contempt_lead(settings->contempt, settings->opponent, &params.contempt.elo_lead, &error)) {
         limits.time = plan_time(engine, request);
+        if (settings->nodes_limit && (!limits.nodes || limits.nodes > settings->nodes_limit))
+            limits.nodes = settings->nodes_limit;
         style_apply(settings->style, game_position(&engine->game), &params, &limits);
         engine->must_clear_graph |= settings->style != PLAY_SEARCH;
         engine->search = search_start(&engine->game, &params, &limits, engine->listener, &error);
     }
     if (engine->search) {
-        submit(engine, engine->search, limits.infinite || limits.ponder || isfinite(limits.time.target));
+        const bool has_deadline = isfinite(limits.time.target);
+        submit(engine, (Job){.search = engine->search,
+                             .is_timed = limits.infinite || limits.ponder || has_deadline,
+                             .autosave_seconds =
+                                 has_deadline || !settings->graph_file[0] ? 0 : settings->autosave_seconds});
     } else {
         notify(engine->errors, "%s", error.message);
         engine->listener.answer(engine->listener.context, NULL, ANSWER_FAILED);

@@ -35,6 +35,11 @@ const Position *engine_position(const Engine *engine);
 // Makes the next search start from an empty graph.
 void engine_forget(Engine *engine);
 
+// Both use the GraphFile option, and report by callback. A running search goes on after a save. A load makes
+// it answer, and blocks.
+bool engine_save_graph(Engine *engine, Error *error);
+bool engine_load_graph(Engine *engine, Error *error);
+
 // Gives exactly one answer, whatever happens. A running search answers first.
 void engine_go(Engine *engine, const GoRequest *request);
 void engine_ponder_hit(Engine *engine);
@@ -45,5 +50,5 @@ void engine_stop(Engine *engine);
 // Blocks until the search has answered, unless that needs a `stop` or a `ponderhit` first.
 void engine_await_answer(Engine *engine);
 
-// Blocks while a net is being loaded, unless a search is running.
+// Blocks while the graph is being saved; and while a net is being loaded, unless a search is running.
 void engine_await_ready(Engine *engine);

@@ -50,13 +50,6 @@ static bool open_log(const char *value, Notifier notifier, Error *error) {
     return log_open(value, error);
 }
 
-static bool check_syzygy(const char *value, Notifier notifier, Error *error) {
-    (void)error;
-    if (*value)
-        notify(notifier, "this version does not use tablebases");
-    return true;
-}
-
 // clang-format off
 const Option OPTIONS[] = {
     {"WeightsFile", "weights", PATH(AT(backend.weights), AUTODISCOVER), .letter = 'w',
@@ -68,7 +61,7 @@ const Option OPTIONS[] = {
     {"Threads", "threads", INTEGER(AT(search.threads), 0, 0, MAX_THREADS), .letter = 't',
      .help = "Computing threads, the backend's included. 0 is every allowed core, or 2 for each GPU."},
     {"Hash", "hash", INTEGER(AT(hash_megabytes), 512, 1, MAX_GRAPH_MEGABYTES),
-     .help = "Megabytes for the search graph. They are taken as they are needed."},
+     .help = "Megabytes for the search graph. They are taken as they are needed. The default is at most a quarter of the memory."},
     {"RamLimitMb", "ramlimit-mb", INTEGER(AT(ram_limit_megabytes), 0, 0, 1e8),
      .help = "Replaces Hash, unless it is 0."},
     {"MinibatchSize", "minibatch-size", INTEGER(AT(search.batch_size), 0, 0, MAX_BATCH),
@@ -83,6 +76,15 @@ const Option OPTIONS[] = {
      .help = "For noise and temperature. 0 is a new one for each search."},
     {"ClearTree", NULL, .type = OPTION_BUTTON, .initial = "",
      .help = "Forgets all analysis before the next search."},
+    {"GraphFile", "graph-file", PATH(AT(graph_file), ""), .help = "Where the analysis is saved, and loaded from."},
+    {"SaveGraph", NULL, .type = OPTION_BUTTON, .initial = "", .help = "Saves it. A running search goes on."},
+    {"LoadGraph", NULL, .type = OPTION_BUTTON, .initial = "", .help = "Replaces the present analysis with it."},
+    {"GraphAutosave", "graph-autosave", INTEGER(AT(autosave_seconds), 0, 0, 1e6),
+     .help = "Seconds between saves in a search without a time limit. 0 is never."},
+    {"SyzygyPath", "syzygy-paths", PATH(AT(syzygy_paths), ""), .letter = 's',
+     .help = "Folders of Syzygy tables, with : between. Their subfolders count too."},
+    {"SyzygyFastPlay", "syzygy-fast-play", FLAG(AT(search.hurries_in_tables), false),
+     .help = "In a won table position, plays only the fastest ways to the next capture or pawn move."},
 
     {"UCI_Chess960", "chess960", FLAG(AT(display.chess960), false),
      .help = "Prints castling as the king taking its rook."},
@@ -93,7 +95,9 @@ const Option OPTIONS[] = {
     {"UCI_ShowEPS", "show-eps", FLAG(AT(display.show_eps), false),
      .help = "Prints the net's evaluations per second."},
     {"MultiPV", "multipv", INTEGER(AT(search.multi_pv), 1, 1, 500),
-     .help = "Lines to print. The search is the same."},
+     .help = "Lines to print."},
+    {"MultiPVMinShare", "multipv-min-share", INTEGER(AT(search.multi_pv_share), 0, 0, 50),
+     .help = "The least per cent of the visits that each of those lines gets."},
     {"PerPVCounters", "per-pv-counters", FLAG(AT(display.per_pv_counters), false),
      .help = "Makes each line's nodes those of its own move."},
     {"ScoreType", "score-type", CHOICE(AT(display.score_type), "WDL_mu", SCORE_TYPES),
@@ -121,6 +125,8 @@ const Option OPTIONS[] = {
      .help = "Stops when the root's visit shares change by less than this for each visit. 0 is off."},
     {"KLDGainAverageInterval", "kldgain-average-interval", INTEGER(AT(search.kld_interval), 100, 1, 1e7),
      .help = "Visits between two of those tests."},
+    {"NodesLimit", "nodes-limit", INTEGER(AT(nodes_limit), 0, 0, 2147483647),
+     .help = "The most visits for any search, as go nodes would set. 0 is no limit."},
     {"NodesAsPlayouts", "nodes-as-playouts", FLAG(AT(search.nodes_as_playouts), false),
      .help = "Makes go nodes ignore the visits of earlier searches."},
     {"NodesPerSecondLimit", "nps-limit", REAL(AT(search.nps_limit), 0, 0, 1e6),
@@ -230,8 +236,6 @@ const Option OPTIONS[] = {
      .help = "The curve between the two."},
 
     // Accepted, so that lc0's configurations work.
-    {"SyzygyPath", "syzygy-paths", PATH(AT(syzygy_paths), ""), .letter = 's', .check = check_syzygy},
-    {"SyzygyFastPlay", "syzygy-fast-play", FLAG(UNREAD, false)},
     {"NNCacheSize", "nncache", INTEGER(AT(selfplay.cache_entries), 2000000, 0, 999999999),
      .help = "The most evaluations that self-play caches for each net. Other modes have the graph instead."},
     {"CacheHistoryLength", "cache-history-length", INTEGER(UNREAD, 0, 0, 7)},

@@ -4,6 +4,8 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "os/allowance.h"
+
 static size_t offset_of(const Option *option) {
     return option->size ? option->offset
                         : offsetof(Settings, unread) + (size_t)(option - OPTIONS) * sizeof(int);
@@ -17,6 +19,7 @@ void settings_init(Settings *settings) {
         assert(is_valid);
         (void)is_valid;
     }
+    settings->hash_megabytes = (int)CLAMP(allowed_memory() / 4 >> 20, 1, settings->hash_megabytes);
 }
 
 const Option *option_named(Text name) {

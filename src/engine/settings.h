@@ -48,7 +48,7 @@ typedef struct SelfplaySettings {
 // What the first argument chose. The last two play without a search.
 typedef enum { PLAY_SEARCH, PLAY_POLICY_HEAD, PLAY_VALUE_HEAD } PlayStyle;
 
-enum { MAX_OPTIONS = 160 };
+enum { MAX_OPTIONS = 192 };
 
 typedef struct Settings {
     BackendChoice backend;
@@ -59,12 +59,12 @@ typedef struct Settings {
     PlayStyle style;
 
     int hash_megabytes, ram_limit_megabytes;
-    int move_overhead_ms;
+    int move_overhead_ms, nodes_limit, autosave_seconds;
     float slowmover, rating_advantage;
     bool preload;
     bool waits_for_calibration; // However long it takes. It is no option: the benchmarks set it.
     char time_manager[512], contempt[1024], opponent[512];
-    char log_file[PATH_SIZE], config_file[PATH_SIZE], syzygy_paths[PATH_SIZE];
+    char log_file[PATH_SIZE], config_file[PATH_SIZE], syzygy_paths[PATH_SIZE], graph_file[PATH_SIZE];
 
     // Options that nothing reads still show their value. By row of the option table.
     union {

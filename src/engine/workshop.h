@@ -9,7 +9,11 @@ typedef struct Workshop Workshop;
 
 typedef struct Job {
     BackendChoice backend;
+    char tablebases[PATH_SIZE];
     int graph_megabytes;
+    char graph_file[PATH_SIZE];
+    bool loads_graph;
+    int autosave_seconds; // 0 is never.
     bool clears_graph, starts_game, waits_for_calibration;
     bool is_timed;  // The search is on a clock, or someone is watching it.
     Search *search; // NULL to only get ready. The workshop takes over one of its references.
@@ -23,5 +27,9 @@ void workshop_destroy(Workshop *workshop);
 
 // Replaces the job that is still waiting, if any. That one's search must have answered.
 void workshop_submit(Workshop *workshop, const Job *job);
+
+// Saves the graph as soon as it can: within a search, or else before the job that is waiting.
+void workshop_save(Workshop *workshop, const char *path);
+void workshop_await_save(Workshop *workshop);
 
 void workshop_await_idle(Workshop *workshop);

@@ -31,7 +31,7 @@ static void split(Worker *worker, const Selector *selector, NodeId id, int paren
                        .known = edge->visits + edge->in_flight - shares[i]};
         __builtin_prefetch(graph_node(graph, edge->child));
         if (is_proven(edge_bounds(edge)))
-            conclude(worker, step, proven_summary(-edge->lower, edge->score.m), 1, depth + 1);
+            conclude(worker, step, proven_summary(-edge->lower, edge->score.m, edge->by_table), 1, depth + 1);
     }
 }
 
@@ -92,12 +92,21 @@ __attribute__((noinline)) static void arrive(Worker *worker, int index, int dept
     const bool is_drawn = is_dead_draw(position);
     MoveList moves;
     moves.count = 0;
-    step->child = is_drawn ? 0 : graph_follow(search->graph, step->child, key);
+    int outcome = 0;
+    const bool is_in_tables =
+        !is_drawn && search->view.tables != TABLES_KNOW_DISTANCES && tablebase_probe(position, &outcome);
+    step->child = is_drawn || is_in_tables ? 0 : graph_follow(search->graph, step->child, key);
     if (!step->child) {
         generate_moves(position, &moves);
         if (!moves.count || is_drawn) {
             const bool is_mate = !moves.count && position_checkers(position, position->side);
-            conclude(worker, step, proven_summary(is_mate ? OUTCOME_LOSS : OUTCOME_DRAW, 0), 1, depth);
+            conclude(worker, step, proven_summary(is_mate ? OUTCOME_LOSS : OUTCOME_DRAW, 0, false), 1, depth);
+            return;
+        }
+        if (is_in_tables) {
+            const float plies = fmaxf(graph_node(search->graph, step->node)->own.m - 1, 0);
+            conclude(worker, step, proven_summary(outcome, plies, true), 1, depth);
+            worker->tally.table_hits++;
             return;
         }
         step->child = graph_add(search->graph, key, &moves);

@@ -42,17 +42,24 @@ void node_set_evaluation(Node *node, Score own, const float *priors) {
     node->state = NODE_READY;
 }
 
-// The winner takes the shortest way, and the loser the longest.
-static float plies_to_outcome(const Node *node, const Edge *edges, int outcome) {
-    float plies = outcome == OUTCOME_LOSS ? 0 : INFINITY;
-    for (int i = 0; i < node->edge_count; i++)
-        if (edges[i].lower == outcome && edges[i].upper == outcome)
-            plies = outcome == OUTCOME_LOSS ? fmaxf(plies, edges[i].score.m) : fminf(plies, edges[i].score.m);
-    return plies + 1;
+// The winner takes the shortest way, and the loser the longest. A way through a tablebase is longer than any
+// mate.
+static Summary summarize_proof(const Node *node, const Edge *edges, int outcome) {
+    const Edge *chosen = edges;
+    float best = -INFINITY;
+    for (const Edge *edge = edges; edge < edges + node->edge_count; edge++) {
+        const float length = edge->score.m + (edge->by_table ? 1e4F : 0);
+        const float appeal = outcome == OUTCOME_LOSS ? length : -length;
+        if (edge->lower == outcome && edge->upper == outcome && appeal > best) {
+            best = appeal;
+            chosen = edge;
+        }
+    }
+    return proven_summary(outcome, chosen->score.m + 1, chosen->by_table);
 }
 
 Summary node_summarize(const Node *node, const Edge *edges, bool proofs) {
-    Bounds bounds = {OUTCOME_LOSS, node->edge_count < node->move_count ? OUTCOME_WIN : OUTCOME_LOSS};
+    Bounds bounds = {OUTCOME_LOSS, node->edge_count < node->move_count ? OUTCOME_WIN : OUTCOME_LOSS, false};
     Score sum = node->own;
     uint64_t visits = 1;
     for (const Edge *edge = edges; edge < edges + node->edge_count; edge++) {
@@ -67,7 +74,7 @@ Summary node_summarize(const Node *node, const Edge *edges, bool proofs) {
     const float share = 1 / (float)(int64_t)visits;
     Summary summary = {{sum.wl * share, sum.d * share, sum.m * share}, proofs ? bounds : UNBOUNDED, 0};
     if (is_proven(summary.bounds))
-        summary = proven_summary(bounds.lower, plies_to_outcome(node, edges, bounds.lower));
+        summary = summarize_proof(node, edges, bounds.lower);
     summary.visits = (uint32_t)MIN(visits, UINT32_MAX);
     return summary;
 }
@@ -95,6 +102,7 @@ void edge_absorb(Edge *edge, const Summary *child, uint32_t visits) {
     move_towards(edge, (Score){-child->score.wl, child->score.d, child->score.m}, rate);
     edge->lower = -child->bounds.upper;
     edge->upper = -child->bounds.lower;
+    edge->by_table = child->bounds.by_table;
 }
 
 void edge_absorb_repetition(Edge *edge, int cycle) {

@@ -22,9 +22,10 @@ enum { OUTCOME_LOSS = -1, OUTCOME_DRAW = 0, OUTCOME_WIN = 1 };
 // The outcomes that are still possible with best play. When the two meet, the outcome is proven.
 typedef struct Bounds {
     int lower, upper;
+    bool by_table; // The proof rests on a tablebase, so its plies are no distance to mate.
 } Bounds;
 
-#define UNBOUNDED ((Bounds){OUTCOME_LOSS, OUTCOME_WIN})
+#define UNBOUNDED ((Bounds){OUTCOME_LOSS, OUTCOME_WIN, false})
 
 // What is known of a position, for its side to move.
 typedef struct Summary {
@@ -38,7 +39,7 @@ typedef struct Edge {
     NodeId child; // A hint: whoever follows it checks the child's key.
     uint32_t visits;
     Score score;
-    unsigned in_flight : 28;
+    unsigned in_flight : 27, by_table : 1;
     signed lower : 2, upper : 2;
 } Edge;
 
@@ -93,8 +94,9 @@ void edge_absorb(Edge *edge, const Summary *child, uint32_t visits);
 // path that the visit took, so it moves the edge's value and proves nothing.
 void edge_absorb_repetition(Edge *edge, int cycle);
 
-static inline Summary proven_summary(int outcome, float plies) {
-    return (Summary){{(float)outcome, outcome == OUTCOME_DRAW ? 1 : 0, plies}, {outcome, outcome}, 1};
+static inline Summary proven_summary(int outcome, float plies, bool by_table) {
+    return (Summary){
+        {(float)outcome, outcome == OUTCOME_DRAW ? 1 : 0, plies}, {outcome, outcome, by_table}, 1};
 }
 
 static inline bool is_proven(Bounds bounds) {
@@ -102,7 +104,7 @@ static inline bool is_proven(Bounds bounds) {
 }
 
 static inline Bounds edge_bounds(const Edge *edge) {
-    return (Bounds){edge->lower, edge->upper};
+    return (Bounds){edge->lower, edge->upper, edge->by_table};
 }
 
 static inline Edge fresh_edge(void) {

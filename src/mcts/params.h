@@ -48,6 +48,8 @@ typedef struct SearchParams {
     int batch_size; // 0 is the backend's wish.
     int seed;       // 0 is a new one for each search.
     int multi_pv;
+    int multi_pv_share; // In per cent.
+    bool hurries_in_tables;
 
     Cpuct cpuct, root_cpuct;
     bool root_has_own_cpuct;

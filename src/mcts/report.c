@@ -5,7 +5,7 @@
 #include "os/clock.h"
 
 typedef struct Merit {
-    int proof; // 1 for a proven win, -1 for a proven loss.
+    int proof; // 2 for a mate, 1 for a win by the tables, and the negatives for losses.
     float plies, q, prior;
     uint32_t visits;
 } Merit;
@@ -25,7 +25,8 @@ static int compare_merit(Merit a, Merit b) {
 }
 
 static Merit merit_of(Bounds bounds, Score score, uint32_t visits, float q, float prior) {
-    return (Merit){is_proven(bounds) ? bounds.lower : 0, score.m, q, prior, visits};
+    return (Merit){is_proven(bounds) ? bounds.lower * (bounds.by_table ? 1 : 2) : 0, score.m, q, prior,
+                   visits};
 }
 
 static Merit edge_merit(const Node *node, const Edge *edges, int index) {
@@ -118,6 +119,7 @@ static void read_root(const Search *search, SearchReport *report, Edge *edges) {
                                                            .score = edge->visits ? edge->score : mean,
                                                            .bounds = edge_bounds(edge),
                                                            .prior = search->view.priors[i],
+                                                           .verdict = search->view.verdicts[i],
                                                            .q = terms.q,
                                                            .u = u,
                                                            .claim = terms.q + terms.length_bonus + u,
@@ -130,9 +132,41 @@ static void read_root(const Search *search, SearchReport *report, Edge *edges) {
 static int compare_reports(const void *left, const void *right) {
     const MoveReport *a = left;
     const MoveReport *b = right;
+    if (a->verdict.rank != b->verdict.rank)
+        return b->verdict.rank - a->verdict.rank;
     const int order = compare_merit(merit_of(a->bounds, a->score, a->visits, a->q, a->prior),
                                     merit_of(b->bounds, b->score, b->visits, b->q, b->prior));
     return order ? order : a->move - b->move;
+}
+
+static void move_to_front(SearchReport *report, int index) {
+    const MoveReport chosen = report->moves[index];
+    memmove(report->moves + 1, report->moves, (size_t)index * sizeof chosen);
+    report->moves[0] = chosen;
+}
+
+// A move that the net loves can get the most visits even though it is known to draw.
+static void pass_over_needless_draw(SearchReport *report) {
+    const MoveReport *first = report->moves;
+    if (report->is_in_tables || !is_proven(first->bounds) || first->bounds.lower != OUTCOME_DRAW)
+        return;
+    for (int i = 1; i < report->move_count; i++) {
+        if (report->moves[i].visits > 1 && report->moves[i].q > first->q + 0.1F) {
+            move_to_front(report, i);
+            return;
+        }
+    }
+}
+
+static void report_mate(const MateLine *mate, SearchReport *report) {
+    for (int i = 0; i < report->move_count; i++)
+        if (report->moves[i].move == mate->moves[0])
+            move_to_front(report, i);
+    const Summary proof = proven_summary(OUTCOME_WIN, (float)(mate->length - 1), false);
+    report->moves[0].score = proof.score;
+    report->moves[0].bounds = proof.bounds;
+    report->moves[0].pv_length = mate->length;
+    memcpy(report->moves[0].pv, mate->moves, sizeof mate->moves);
 }
 
 void report_build(Search *search, SearchReport *report) {
@@ -145,6 +179,8 @@ void report_build(Search *search, SearchReport *report) {
     report->playouts = tally->playouts;
     report->evaluations = tally->evaluations;
     report->working_ms = tally->evaluations ? clock_ms() - search->first_result_time : 0;
+    report->table_hits = tally->table_hits;
+    report->is_in_tables = search->view.tables != TABLES_SILENT;
     report->fullness = graph_fullness(search->graph);
 
     Edge edges[MAX_MOVES];
@@ -152,15 +188,16 @@ void report_build(Search *search, SearchReport *report) {
     for (int i = 0; i < report->move_count; i++)
         read_own_value(search->graph, &edges[i], &report->moves[i]);
     qsort(report->moves, (size_t)report->move_count, sizeof *report->moves, compare_reports);
+    pass_over_needless_draw(report);
     report->line_count = MIN(search->params.multi_pv, report->move_count);
-    for (int i = 0; i < report->line_count; i++)
+    if (search->mate.length)
+        report_mate(&search->mate, report);
+    for (int i = search->mate.length > 0; i < report->line_count; i++)
         trace_pv(search, &report->moves[i]);
 }
 
 void report_promote(Search *search, SearchReport *report, int index) {
-    const MoveReport chosen = report->moves[index];
-    memmove(report->moves + 1, report->moves, (size_t)index * sizeof chosen);
-    report->moves[0] = chosen;
+    move_to_front(report, index);
     if (index >= report->line_count && search->access == GRAPH_READABLE)
         trace_pv(search, &report->moves[0]);
 }

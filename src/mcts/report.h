@@ -4,6 +4,7 @@
 #include <math.h>
 
 #include "base/random.h"
+#include "chess/tablebase.h"
 #include "mcts/contempt.h"
 
 enum { MAX_PV_LENGTH = 128 };
@@ -15,6 +16,7 @@ typedef struct MoveReport {
     Score score; // The root's, if the move has no visit.
     Bounds bounds;
     float prior, q, u, claim; // As selection sees them.
+    TableVerdict verdict;     // Zero unless the root is in the tables.
     bool has_own_wl;
     float own_wl; // The net's opinion of the position after the move.
     int pv_length;
@@ -31,7 +33,9 @@ typedef struct SearchReport {
     int64_t nodes;                 // With those of earlier searches.
     int64_t playouts, evaluations; // Of this search.
     double working_ms;             // Since its first result, for rates.
-    int fullness;                  // Of the graph, in thousandths.
+    int64_t table_hits;
+    bool is_in_tables;
+    int fullness; // Of the graph, in thousandths.
 
     MoveReport root; // `prior` is that of the visited moves together.
     int move_count, line_count;
@@ -48,5 +52,5 @@ static inline double centipawns_of(double wl) {
 
 // Moves until mate: positive if the move wins, negative if it loses, 0 if neither is proven.
 static inline int mate_distance(Bounds bounds, Score score) {
-    return is_proven(bounds) ? bounds.lower * ((int)score.m / 2 + 1) : 0;
+    return is_proven(bounds) && !bounds.by_table ? bounds.lower * ((int)score.m / 2 + 1) : 0;
 }

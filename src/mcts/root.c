@@ -32,6 +32,32 @@ static void refresh_edge(Search *search, Edge *edge, Move move) {
     edge_absorb(edge, &summary, 0);
 }
 
+// The monitor must be held.
+static void consult_tables(Search *search) {
+    const Node *root = root_node(search);
+    RootView *view = &search->view;
+    MoveList moves = {.count = root->move_count};
+    for (int i = 0; i < moves.count; i++)
+        moves.moves[i] = root->moves[i].move;
+    view->tables = tablebase_judge(&search->game, &moves, search->params.hurries_in_tables, view->verdicts);
+    if (view->tables == TABLES_SILENT) {
+        memset(view->verdicts, 0, sizeof view->verdicts);
+        return;
+    }
+    search->tally.table_hits += moves.count;
+    view->best_rank = INT32_MIN;
+    for (int i = 0; i < moves.count; i++) {
+        TableVerdict *verdict = &view->verdicts[i];
+        game_push(&search->line, moves.moves[i]);
+        if (game_last(&search->line)->repetitions >= 2)
+            *verdict = (TableVerdict){0};
+        game_pop(&search->line);
+        if (search->limits.root_moves.count) // The user has chosen what to search.
+            verdict->rank = 0;
+        view->best_rank = view->allowed[i] ? MAX(view->best_rank, verdict->rank) : view->best_rank;
+    }
+}
+
 // All the root's moves get an edge, since noise and `searchmoves` break the order of the priors.
 static void open_root(Search *search) {
     Node *root = root_node(search);
@@ -43,6 +69,7 @@ static void open_root(Search *search) {
         search->view.priors[i] = node_prior(root, i);
         search->view.allowed[i] = !wanted->count || move_list_find(wanted, root->moves[i].move) >= 0;
     }
+    consult_tables(search);
     search->access = GRAPH_READABLE;
     monitor_wake_all(&search->monitor);
     monitor_leave(&search->monitor);
@@ -82,6 +109,8 @@ static void adopt_evaluation(Search *search, Score own, float *priors, bool is_n
         search->playout_limit = MIN(search->playout_limit, search->limits.playouts);
     search->allowance = search->playout_limit - is_new;
     search->first_result_time = clock_ms();
+    search->tally.playouts = search->tally.depth_sum = is_new;
+    search->tally.evaluations = search->tally.seldepth = 1;
     monitor_leave(&search->monitor);
 }
 
@@ -110,6 +139,4 @@ void root_adopt(Search *search, const EvalResult *result) {
         open_root(search);
     }
     adopt_evaluation(search, own, priors, is_new);
-    search_account(search,
-                   &(Tally){.playouts = is_new, .evaluations = 1, .depth_sum = is_new, .seldepth = 1});
 }

@@ -146,15 +146,30 @@ void search_make_room(Search *search) {
     monitor_leave(&search->monitor);
 }
 
+// It gets a few seconds' work, which settles mates in 4 and most in 5. Longer ones are left to the net.
+static void look_for_mate(Search *search, Game *path) {
+    const MoveList *wanted = &search->limits.root_moves;
+    const MateLine line = mate_find(path, (MateQuery){wanted->count ? wanted : &search->legal_moves,
+                                                      search->limits.mate, 50000000, &search->halted});
+    monitor_enter(&search->monitor);
+    search->mate = line;
+    monitor_leave(&search->monitor);
+}
+
 static bool run_workers(Search *search, Worker *workers, int count, Error *error) {
     root_request(search, workers[0].lane);
     const BatchStatus status = lane_evaluate(workers[0].lane, error);
     if (status != BATCH_DONE)
         return status == BATCH_CANCELLED;
     root_adopt(search, &workers[0].lane->batch.results[0]);
+    if (search->limits.mate)
+        look_for_mate(search, &workers[0].path);
+    search_account(search, &(Tally){0});
     while (!search->halted) {
         if (search->graph_is_full)
             search_make_room(search);
+        if (chore_is_due(search))
+            search->chore.run(search->chore.context);
         thread_run_each(worker_run, workers, sizeof *workers, count);
     }
     for (int i = 0; i < count; i++)
@@ -163,10 +178,11 @@ static bool run_workers(Search *search, Worker *workers, int count, Error *error
     return true;
 }
 
-bool search_run(Search *search, Graph *graph, Backend *backend, Error *error) {
+bool search_run(Search *search, Graph *graph, Backend *backend, Chore chore, Error *error) {
     if (search->halted)
         return true;
     search_attach(search, graph, backend->traits);
+    search->chore = chore;
     const int count = backend_thread_count(backend, search->params.threads);
     const int batch_size = search->params.batch_size ? search->params.batch_size : backend->batch_size;
     Worker *workers = calloc((size_t)count, sizeof *workers);

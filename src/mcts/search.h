@@ -44,7 +44,15 @@ bool search_is_open_ended(Search *search);
 // if it never started, as when pondering misses.
 double search_await_answer(Search *search);
 
+// Work on the graph that the search makes way for: once `due` (by clock_ms) has come, the workers finish
+// their batches, and go on after `run`, which must move `due` on. A zeroed one is none.
+typedef struct Chore {
+    const _Atomic double *due;
+    void (*run)(void *context);
+    void *context;
+} Chore;
+
 // The working side. search_run() computes until the search ends. If it returns false, the search has been
 // halted and awaits search_fail(), which makes it answer with what it has, if anything.
-bool search_run(Search *search, Graph *graph, Backend *backend, Error *error);
+bool search_run(Search *search, Graph *graph, Backend *backend, Chore chore, Error *error);
 void search_fail(Search *search);

@@ -76,8 +76,11 @@ static void enter_contestants(Contest *contest, const Selector *selector, const 
     for (int i = contest->count; i < MIN(node->edge_count + 2, node->move_count); i = ++contest->count) {
         const Edge *edge = i < node->edge_count ? &edges[i] : NULL;
         const MoveTerms terms = terms_of(selector, i, edge);
-        contest->value[i] =
-            root && (!root->allowed[i] || root->pruned[i]) ? -INFINITY : terms.q + terms.length_bonus;
+        contest->value[i] = terms.q + terms.length_bonus;
+        if (root)
+            contest->value[i] += !is_searchable(root, i) || root->pruned[i] ? -INFINITY
+                                 : root->favoured[i]                        ? 1000.0F
+                                                                            : 0;
         contest->weight[i] = terms.weight;
         contest->started[i] = edge ? (float)edge->visits + (float)edge->in_flight : 0;
         contest->claim[i] = contest->value[i] + terms.weight / (1 + contest->started[i]);

@@ -1,15 +1,25 @@
 // PUCT: which moves a node's next visits go to.
 #pragma once
 
+#include "chess/tablebase.h"
 #include "mcts/graph.h"
 #include "mcts/params.h"
 
 // What one search lays over its root node, by edge. None of it enters the shared graph.
 typedef struct RootView {
-    float priors[MAX_MOVES]; // For the game's real history, and with noise.
-    bool allowed[MAX_MOVES]; // By `searchmoves`.
-    bool pruned[MAX_MOVES];  // Gets no more visits for now. One allowed move at least is not.
+    float priors[MAX_MOVES];  // For the game's real history, and with noise.
+    bool allowed[MAX_MOVES];  // By `searchmoves`.
+    bool pruned[MAX_MOVES];   // Gets no more visits for now. One allowed move at least is not.
+    bool favoured[MAX_MOVES]; // It is short of its share under MultiPV, and gets the next visits.
+    // With distances, the search only chooses among the safe moves, and probes nothing more.
+    TableKnowledge tables;
+    TableVerdict verdicts[MAX_MOVES]; // Zero while the tables are silent.
+    int best_rank;                    // Of the allowed moves.
 } RootView;
+
+static inline bool is_searchable(const RootView *view, int index) {
+    return view->allowed[index] && view->verdicts[index].rank == view->best_rank;
+}
 
 // A node as selection sees it. The node must stay locked while this is in use.
 typedef struct Selector {

@@ -2,15 +2,17 @@
 #pragma once
 
 #include "base/random.h"
+#include "chess/mate.h"
 #include "mcts/search.h"
 #include "mcts/select.h"
+#include "os/clock.h"
 
 // A visit that gets this far takes the value of the node there.
 enum { MAX_DEPTH = 512 };
 
 // Counts of one batch, or of the whole search.
 typedef struct Tally {
-    int64_t playouts, evaluations, depth_sum, batches;
+    int64_t playouts, evaluations, depth_sum, batches, table_hits;
     int seldepth;
 } Tally;
 
@@ -34,6 +36,7 @@ struct Search {
     // Written only while `access` keeps the timekeeper out and no worker runs.
     Graph *graph;
     NetTraits traits;
+    Chore chore;
     NodeId root;
 
     RootView view; // Guarded by the root node's lock.
@@ -49,6 +52,7 @@ struct Search {
     GraphAccess access;
     bool pondering, stop_requested, finished, failed;
     double clock_start, stop_time, answer_time, first_result_time;
+    MateLine mate; // From the exhaustive search. The graph knows nothing of it.
     Tally tally;
     int64_t playout_limit;
     uint32_t kld_visits[MAX_MOVES]; // The root's edges at the last checkpoint.
@@ -65,6 +69,10 @@ static inline Node *root_node(const Search *search) {
     return graph_node(search->graph, search->root);
 }
 
+static inline bool chore_is_due(const Search *search) {
+    return search->chore.due && clock_ms() >= *search->chore.due;
+}
+
 static inline int mean_depth(const Tally *tally) {
     return (int)MAX(tally->depth_sum / MAX(tally->playouts, 1), 1);
 }
@@ -76,7 +84,8 @@ void search_attach(Search *search, Graph *graph, NetTraits traits);
 void search_make_room(Search *search);
 
 // root.c: finds or adds the root, and puts it in the batch with the game's real history. The timekeeper gets
-// in as soon as the root has any evaluation.
+// in as soon as the root has any evaluation. search_account() must follow root_adopt(), and applies the
+// limits.
 void root_request(Search *search, Lane *lane);
 void root_adopt(Search *search, const EvalResult *result);
 

@@ -65,6 +65,7 @@ void stepped_absorb(SteppedSearch *self) {
     self->has_root = true;
     self->root_result = self->lane.batch.results[0];
     root_adopt(self->search, &self->root_result);
+    search_account(self->search, &(Tally){0});
 }
 
 const SearchReport *stepped_report(SteppedSearch *self) {

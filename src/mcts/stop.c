@@ -16,7 +16,7 @@ static Standing survey(const Search *search) {
     Standing standing = {.all_hopeless = true};
     for (int i = 0; i < root->edge_count; i++) {
         const Edge *edge = &graph_edges(search->graph, root)[i];
-        if (!search->view.allowed[i])
+        if (!is_searchable(&search->view, i))
             continue;
         const int mate = mate_distance(edge_bounds(edge), edge->score);
         standing.moves++;
@@ -34,6 +34,8 @@ static Standing survey(const Search *search) {
 static bool is_solved(const Search *search, const Standing *standing) {
     if (search->limits.ignores_proofs)
         return false;
+    if (search->mate.length)
+        return true;
     if (!standing->unproven)
         return true;
     if (search->limits.infinite || !standing->shortest_mate)
@@ -93,6 +95,23 @@ static void prune_proven(Search *search) {
         search->view.pruned[i] = is_proven(edge_bounds(&graph_edges(search->graph, root)[i]));
 }
 
+// The lines that are shown are those of the most visited moves, and at first of the likeliest.
+static void favour_starved_lines(Search *search) {
+    const Node *root = root_node(search);
+    const Edge *edges = graph_edges(search->graph, root);
+    const double share = fmin(search->params.multi_pv_share / 100.0, 1.0 / search->params.multi_pv);
+    const double least = share * (double)root_visits(search);
+    for (int i = 0; i < root->edge_count; i++) {
+        int ahead = 0;
+        for (int other = 0; other < root->edge_count; other++)
+            ahead += is_searchable(&search->view, other) &&
+                     (edges[other].visits > edges[i].visits ||
+                      (edges[other].visits == edges[i].visits && other < i));
+        search->view.favoured[i] = ahead < search->params.multi_pv && edges[i].visits + 1.0 < least &&
+                                   !is_proven(edge_bounds(&edges[i]));
+    }
+}
+
 static bool should_finish(Search *search, double playouts_left) {
     const SearchLimits *limits = &search->limits;
     const Standing standing = survey(search);
@@ -128,11 +147,14 @@ void search_account(Search *search, const Tally *batch) {
     tally->playouts += batch->playouts;
     tally->evaluations += batch->evaluations;
     tally->depth_sum += batch->depth_sum;
+    tally->table_hits += batch->table_hits;
     tally->batches += batch->batches;
     tally->seldepth = MAX(tally->seldepth, batch->seldepth);
 
     const double playouts_left = expected_playouts_left(search, clock_ms());
     spin_lock(&root->lock);
+    if (search->params.multi_pv_share > 0)
+        favour_starved_lines(search);
     const bool is_over = should_finish(search, playouts_left);
     search->horizon = (int64_t)fmin((double)root_visits(search), playouts_left);
     spin_unlock(&root->lock);

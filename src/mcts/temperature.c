@@ -26,7 +26,8 @@ static double fill_weights(const SearchReport *report, const TemperatureParams *
         const MoveReport *move = &report->moves[i];
         const double weight =
             by_prior ? (double)move->prior : fmax(0, move->visits + (double)params->visit_offset);
-        weights[i] = move->q < most_visited->q - params->value_cutoff / 50 ? 0 : weight;
+        const bool is_unsafe = move->verdict.rank < report->moves[0].verdict.rank;
+        weights[i] = is_unsafe || move->q < most_visited->q - params->value_cutoff / 50 ? 0 : weight;
         largest = fmax(largest, weights[i]);
     }
     return largest;

@@ -4,8 +4,8 @@
 
 #include "os/clock.h"
 
-// An edge counts the visits in flight of all threads in 28 bits.
-enum { MAX_COLLISIONS = 1 << 20 };
+// An edge counts the visits in flight of all threads in 27 bits.
+enum { MAX_COLLISIONS = 1 << 19 };
 
 bool worker_init(Worker *worker, Search *search, Lane *lane, int batch_size, Error *error) {
     *worker = (Worker){.search = search, .lane = lane, .batch_size = batch_size};
@@ -125,7 +125,7 @@ void worker_absorb(Worker *worker, BatchStatus status) {
 void worker_run(void *context) {
     Worker *worker = context;
     const Search *search = worker->search;
-    while (!search->halted && !search->graph_is_full) {
+    while (!search->halted && !search->graph_is_full && !chore_is_due(search)) {
         worker_gather(worker);
         worker_absorb(worker,
                       worker->lane->batch.count ? lane_evaluate(worker->lane, &worker->error) : BATCH_DONE);

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "base/random.h"
+#include "chess/tablebase.h"
 #include "engine/flags.h"
 #include "selfplay/selfplay.h"
 
@@ -118,6 +119,7 @@ static size_t cache_entries(const Settings *settings) {
 }
 
 bool players_open(Players *players, Notifier notices, Error *error) {
+    tablebase_open(players->common.syzygy_paths, notices);
     for (int i = 0; i < 4; i++) {
         Seat *seat = &players->seats[i / 2][i % 2];
         seat->evaluator = players->evaluator_count;

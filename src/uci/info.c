@@ -61,8 +61,16 @@ static void append_score(Line *line, const InfoStyle *style, const SearchReport 
     Score score = move->score;
     const float mu = contempt_for_display(&report->contempt, &score, report->position.side);
     const int mate = mate_distance(move->bounds, score);
+    const bool is_by_table =
+        !mate && (report->is_in_tables || (is_proven(move->bounds) && move->bounds.by_table));
+    const int outcome = report->is_in_tables ? move->verdict.outcome : move->bounds.lower;
+    if (is_by_table)
+        score = proven_summary(outcome, score.m, true).score;
     if (mate)
         APPEND(line, " score mate %d", mate);
+    else if (is_by_table) // Above what any other score reaches. The nearer win is the larger.
+        APPEND(line, " score cp %d",
+               outcome * (19999 - (report->is_in_tables ? move->verdict.plies : (int)fminf(score.m, 999))));
     else
         APPEND(line, " score cp %d", (int)centipawns(style, report, score, mu));
     if (style->display.show_wdl)
@@ -83,7 +91,7 @@ static void print_pv_line(const InfoStyle *style, const SearchReport *report, in
         if (style->display.show_eps)
             APPEND(&line, " eps %.0f", 1000 * (double)report->evaluations / report->working_ms);
     }
-    APPEND(&line, " hashfull %d tbhits 0", report->fullness);
+    APPEND(&line, " hashfull %d tbhits %" PRId64, report->fullness, report->table_hits);
     if (style->numbers_lines)
         APPEND(&line, " multipv %d", index + 1);
     APPEND(&line, " pv");

@@ -56,7 +56,11 @@ static bool set_option(Session *session, const char *arguments, Error *error) {
     const Option *option = option_named(text_of(name));
     if (!option)
         return FAIL(error, "unknown option '%s'", name);
-    if (option->type == OPTION_BUTTON) // ClearTree is the only one.
+    if (option == option_named(text_of("SaveGraph")))
+        return engine_save_graph(session->engine, error);
+    if (option == option_named(text_of("LoadGraph")))
+        return engine_load_graph(session->engine, error);
+    if (option == option_named(text_of("ClearTree")))
         engine_forget(session->engine);
     if (option_set(session->settings, option, text_trim(text_of(arguments)), OUTPUT_NOTICES, error))
         return true;

@@ -67,7 +67,7 @@ static const SearchReport *search(Rig *rig, const char *position, int nodes) {
     const SearchLimits limits = {.time = {INFINITY, INFINITY, false}, .nodes = nodes};
     Search *running = search_start(&game, &rig->settings.search, &limits,
                                    (SearchListener){.answer = keep_answer, .context = rig}, &error);
-    assert_true(running && search_run(running, &rig->graph, rig->backend, &error));
+    assert_true(running && search_run(running, &rig->graph, rig->backend, (Chore){0}, &error));
     search_release(running);
     search_await_answer(running);
     search_release(running);

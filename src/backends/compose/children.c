@@ -3,6 +3,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "os/allowance.h"
+
 static void describe(Backend *backend) {
     const Children *children = backend->state;
     backend->details[0] = '\0';
@@ -75,7 +77,7 @@ void *children_open(Backend *backend, const BackendConfig *config, size_t state_
         backend->threads += child->threads;
         wants_all_cores |= !child->threads;
     }
-    backend->threads = MIN(backend->threads + (wants_all_cores ? thread_allowed_cores() : 0), MAX_THREADS);
+    backend->threads = MIN(backend->threads + (wants_all_cores ? allowed_cores() : 0), MAX_THREADS);
     return children;
 }
 

@@ -15,12 +15,13 @@
     X(cudnnSetTensor4dDescriptor)                                                                            \
     X(cudnnDestroyTensorDescriptor)                                                                          \
     X(cudnnCreateFilterDescriptor)                                                                           \
-    X(cudnnSetFilter4dDescriptor) X(cudnnDestroyFilterDescriptor) X(cudnnCreateConvolutionDescriptor)        \
-        X(cudnnSetConvolution2dDescriptor) X(cudnnSetConvolutionMathType)                                    \
-            X(cudnnDestroyConvolutionDescriptor) X(cudnnCreateActivationDescriptor)                          \
-                X(cudnnSetActivationDescriptor) X(cudnnDestroyActivationDescriptor)                          \
-                    X(cudnnGetConvolutionForwardWorkspaceSize) X(cudnnConvolutionForward)                    \
-                        X(cudnnConvolutionBiasActivationForward)
+    X(cudnnSetFilter4dDescriptor)                                                                            \
+    X(cudnnDestroyFilterDescriptor)                                                                          \
+    X(cudnnCreateConvolutionDescriptor) X(cudnnSetConvolution2dDescriptor) X(cudnnSetConvolutionMathType)    \
+        X(cudnnDestroyConvolutionDescriptor) X(cudnnCreateActivationDescriptor)                              \
+            X(cudnnSetActivationDescriptor) X(cudnnDestroyActivationDescriptor)                              \
+                X(cudnnGetConvolutionForwardWorkspaceSize) X(cudnnConvolutionForward)                        \
+                    X(cudnnConvolutionBiasActivationForward)
 
 enum { INPUT, OUTPUT, BIAS, TENSORS };
 

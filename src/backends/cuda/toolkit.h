@@ -30,8 +30,8 @@
     X(cublasLtMatrixLayoutDestroy)                                                                           \
     X(cublasLtMatrixLayoutSetAttribute)                                                                      \
     X(cublasLtMatmulPreferenceCreate)                                                                        \
-    X(cublasLtMatmulPreferenceDestroy) X(cublasLtMatmulPreferenceSetAttribute)                               \
-        X(cublasLtMatmulAlgoGetHeuristic) X(cublasLtMatmul)
+    X(cublasLtMatmulPreferenceDestroy)                                                                       \
+    X(cublasLtMatmulPreferenceSetAttribute) X(cublasLtMatmulAlgoGetHeuristic) X(cublasLtMatmul)
 
 enum { MAX_TARGETS = 64 };
 

@@ -1,0 +1,119 @@
+#include "chess/mate.h"
+
+#include "chess/movegen.h"
+
+typedef struct Solver {
+    Game *game;
+    MateQuery query;
+    // By the moves left: what mated last, and what last escaped. The same move usually does so again.
+    Move last_mate[MAX_MATE_MOVES + 1], last_escape[MAX_MATE_MOVES + 1];
+} Solver;
+
+static bool has_given_up(const Solver *solver) {
+    return solver->query.most_positions < 0 || atomic_load_explicit(solver->query.halt, memory_order_relaxed);
+}
+
+static void put_first(MoveList *moves, Move move) {
+    const int index = move_list_find(moves, move);
+    if (index > 0) {
+        moves->moves[index] = moves->moves[0];
+        moves->moves[0] = move;
+    }
+}
+
+// Whether the move could give check, by a test that is cheaper than playing it.
+static bool may_check(const Position *position, Move move) {
+    const int king = position_king(position, opponent_of(position->side));
+    return move_kind(move) != MOVE_PLAIN || attacks.line[king][move_from(move)] ||
+           (position->by_type[KNIGHT] & square_bit(move_from(move))
+                ? attacks.knight[king] & square_bit(move_to(move))
+                : attacks.line[king][move_to(move)]);
+}
+
+static Move find_attack(Solver *solver, const MoveList *choices, int moves_left);
+
+// Whether the side to move is mated now, or within `moves_left` more moves of the attacker. Giving up counts
+// as an escape, so what is found is always true.
+static bool is_lost(Solver *solver, int moves_left) {
+    const Position *position = game_position(solver->game);
+    const bool is_in_check = position_checkers(position, position->side);
+    if (!moves_left && !is_in_check)
+        return false;
+    MoveList replies;
+    generate_moves(position, &replies);
+    if (!replies.count || !moves_left || game_is_drawn_by_rule(solver->game))
+        return !replies.count && is_in_check;
+    put_first(&replies, solver->last_escape[moves_left]);
+    for (int i = 0; i < replies.count; i++) {
+        game_push(solver->game, replies.moves[i]);
+        const bool escapes =
+            game_is_drawn_by_rule(solver->game) || find_attack(solver, NULL, moves_left) == NO_MOVE;
+        game_pop(solver->game);
+        if (escapes) {
+            solver->last_escape[moves_left] = replies.moves[i];
+            return false;
+        }
+    }
+    return true;
+}
+
+// A move that mates within `moves_left`, itself included. NULL choices are all legal moves.
+static Move find_attack(Solver *solver, const MoveList *choices, int moves_left) {
+    const Position *position = game_position(solver->game);
+    MoveList moves;
+    if (choices)
+        moves = *choices;
+    else
+        generate_moves(position, &moves);
+    put_first(&moves, solver->last_mate[moves_left]);
+    for (int i = 0; i < moves.count && !has_given_up(solver); i++) {
+        if (moves_left == 1 && !may_check(position, moves.moves[i]))
+            continue;
+        solver->query.most_positions--;
+        game_push(solver->game, moves.moves[i]);
+        const bool mates = is_lost(solver, moves_left - 1);
+        game_pop(solver->game);
+        if (mates)
+            return solver->last_mate[moves_left] = moves.moves[i];
+    }
+    return NO_MOVE;
+}
+
+// The mate takes exactly `moves_left` more, so some reply leaves no shorter one.
+static Move longest_defence(Solver *solver, int moves_left) {
+    MoveList replies;
+    generate_moves(game_position(solver->game), &replies);
+    for (int i = 0; i + 1 < replies.count; i++) {
+        game_push(solver->game, replies.moves[i]);
+        const bool holds_out = moves_left == 1 || find_attack(solver, NULL, moves_left - 1) == NO_MOVE;
+        game_pop(solver->game);
+        if (holds_out)
+            return replies.moves[i];
+    }
+    return replies.moves[replies.count - 1];
+}
+
+// No line if it is halted on the way.
+static MateLine trace(Solver *solver, Move first, int moves) {
+    MateLine line = {0};
+    solver->query.most_positions = INT64_MAX; // This is less work than finding the mate was.
+    for (Move move = first; !has_given_up(solver);) {
+        game_push(solver->game, line.moves[line.length++] = move);
+        if (line.length == 2 * moves - 1)
+            break;
+        const int moves_left = moves - (line.length + 1) / 2;
+        move = line.length % 2 ? longest_defence(solver, moves_left) : find_attack(solver, NULL, moves_left);
+    }
+    solver->game->count -= line.length;
+    return line.length == 2 * moves - 1 ? line : (MateLine){0};
+}
+
+MateLine mate_find(Game *game, MateQuery query) {
+    Solver solver = {.game = game, .query = query};
+    for (int moves = 1; moves <= MIN(query.most_moves, MAX_MATE_MOVES); moves++) {
+        const Move first = find_attack(&solver, query.first_moves, moves);
+        if (first != NO_MOVE)
+            return trace(&solver, first, moves);
+    }
+    return (MateLine){0};
+}

@@ -1,0 +1,24 @@
+// An exhaustive search for short mates. It needs no net, so it finds what a policy overlooks.
+#pragma once
+
+#include <stdatomic.h>
+
+#include "chess/game.h"
+
+enum { MAX_MATE_MOVES = 16 };
+
+typedef struct MateLine {
+    int length; // In plies; 0 if there is none.
+    Move moves[2 * MAX_MATE_MOVES];
+} MateLine;
+
+typedef struct MateQuery {
+    const MoveList *first_moves;
+    int most_moves;
+    int64_t most_positions;  // It gives up after that many,
+    const atomic_bool *halt; // or once this is true.
+} MateQuery;
+
+// The shortest mate by the side to move, against the longest defence. The game must have room for
+// 2 * MAX_MATE_MOVES more plies, and is as before afterwards.
+MateLine mate_find(Game *game, MateQuery query);

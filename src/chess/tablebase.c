@@ -1,0 +1,201 @@
+#include "chess/tablebase.h"
+
+#include "build_features.h"
+
+#ifdef HAVE_SYZYGY
+
+#include <glob.h>
+#include <string.h>
+#include <tbprobe.h>
+
+#include "base/text.h"
+#include "os/library.h"
+#include "os/paths.h"
+#include "os/thread.h"
+
+#define FATHOM_FUNCTIONS(X) X(tb_init) X(tb_probe_wdl_impl) X(tb_probe_root_impl)
+
+typedef struct Fathom {
+    FATHOM_FUNCTIONS(LIBRARY_MEMBER)
+    const unsigned *TB_LARGEST;
+} Fathom;
+
+static Fathom fathom;
+static int most_men; // 0 without tables.
+
+// The root probe is never safe for threads, and in Debian's build neither is the first probe of a table.
+static pthread_mutex_t probing = PTHREAD_MUTEX_INITIALIZER;
+
+enum { MAX_SUBFOLDER_DEPTH = 3 };
+
+typedef struct Finds {
+    char folders[16 * PATH_SIZE];
+    size_t wdl_count, dtz_count;
+} Finds;
+
+// The pattern is `folder`, taken literally, and then `ending`.
+static void list_matches(const char *folder, const char *ending, glob_t *matches) {
+    char pattern[2 * PATH_SIZE + 16] = "";
+    for (; *folder; folder++)
+        text_append(pattern, sizeof pattern, strchr("*?[\\", *folder) ? "\\%c" : "%c", *folder);
+    text_append(pattern, sizeof pattern, "%s", ending);
+    *matches = (glob_t){0};
+    glob(pattern, 0, NULL, matches);
+}
+
+static size_t count_matches(const char *folder, const char *ending) {
+    glob_t matches;
+    list_matches(folder, ending, &matches);
+    const size_t count = matches.gl_pathc;
+    globfree(&matches);
+    return count;
+}
+
+static void look_in(const char *folder, int depth, Finds *finds) {
+    const size_t wdl = count_matches(folder, "/*.rtbw");
+    const size_t dtz = count_matches(folder, "/*.rtbz");
+    if (wdl + dtz && !strchr(folder, ':')) {
+        text_append(finds->folders, sizeof finds->folders, "%s%s", finds->folders[0] ? ":" : "", folder);
+        finds->wdl_count += wdl;
+        finds->dtz_count += dtz;
+    }
+    if (depth == MAX_SUBFOLDER_DEPTH)
+        return;
+    glob_t subfolders;
+    list_matches(folder, "/*/", &subfolders);
+    for (size_t i = 0; i < subfolders.gl_pathc; i++)
+        look_in(subfolders.gl_pathv[i], depth + 1, finds);
+    globfree(&subfolders);
+}
+
+void tablebase_open(const char *folders, Notifier notifier) {
+    static Finds finds;
+    finds = (Finds){0};
+    most_men = 0;
+    for (Text rest = text_of(folders); rest.length;) {
+        char folder[PATH_SIZE];
+        if (text_copy(text_unquote(text_trim(text_next_part(&rest, ':'))), folder, sizeof folder) && *folder)
+            look_in(folder, 0, &finds);
+    }
+    Fathom *api = &fathom;
+    const LibrarySymbol symbols[] = {FATHOM_FUNCTIONS(LIBRARY_SYMBOL) LIBRARY_SYMBOL(TB_LARGEST)};
+    Error error;
+    if (!finds.wdl_count) {
+        if (*folders)
+            notify(notifier, "WARNING: no Syzygy tables (.rtbw) were found in %s", folders);
+    } else if (!library_load("libfathom.so.1", "", symbols, COUNT_OF(symbols), &error)) {
+        notify(notifier, "WARNING: tablebases need Fathom; install libfathom1: %s", error.message);
+    } else {
+        most_men = api->tb_init(finds.folders) ? (int)*api->TB_LARGEST : 0;
+        notify(notifier, "found %zu WDL and %zu DTZ Syzygy tables, for up to %d men", finds.wdl_count,
+               finds.dtz_count, most_men);
+    }
+}
+
+static bool is_covered(const Position *position) {
+    return most_men && !position->castling_rooks && count_squares(position_occupied(position)) <= most_men;
+}
+
+#define BOARD_OF(p)                                                                                          \
+    (p)->by_color[WHITE], (p)->by_color[BLACK], (p)->by_type[KING], (p)->by_type[QUEEN], (p)->by_type[ROOK], \
+        (p)->by_type[BISHOP], (p)->by_type[KNIGHT], (p)->by_type[PAWN]
+
+static unsigned en_passant_of(const Position *position) {
+    return position_en_passant_capturers(position) ? (unsigned)position->en_passant : 0;
+}
+
+// As if the 50-move counter were 0.
+static unsigned probe_wdl(const Position *position) {
+    pthread_mutex_lock(&probing);
+    const unsigned wdl =
+        fathom.tb_probe_wdl_impl(BOARD_OF(position), en_passant_of(position), position->side == WHITE);
+    pthread_mutex_unlock(&probing);
+    return wdl;
+}
+
+static int outcome_of(unsigned wdl) {
+    return (wdl == TB_WIN) - (wdl == TB_LOSS);
+}
+
+bool tablebase_probe(const Position *position, int *outcome) {
+    const unsigned wdl = !position->clock && is_covered(position) ? probe_wdl(position) : TB_RESULT_FAILED;
+    *outcome = outcome_of(wdl);
+    return wdl != TB_RESULT_FAILED;
+}
+
+static bool is_result_for(unsigned result, Move move) {
+    const unsigned promotion =
+        move_is_promotion(move) ? TB_PROMOTES_QUEEN + PROMOTE_QUEEN - move_kind(move) : TB_PROMOTES_NONE;
+    return (int)TB_GET_FROM(result) == move_from(move) && (int)TB_GET_TO(result) == move_to(move) &&
+           TB_GET_PROMOTES(result) == promotion;
+}
+
+// Fathom's five values come first. Within one, a distance counts where the 50-move rule is near.
+static TableVerdict verdict_of(unsigned result, int clock, bool hurries) {
+    const int wdl = (int)TB_GET_WDL(result) - TB_DRAW;
+    const int plies = (int)TB_GET_DTZ(result);
+    const bool has_time =
+        wdl > 0 ? plies + clock < FIFTY_MOVE_PLIES && !hurries : 2 * plies + clock < FIFTY_MOVE_PLIES;
+    return (TableVerdict){outcome_of(TB_GET_WDL(result)), plies,
+                          10000 * wdl + (has_time  ? 0
+                                         : wdl > 0 ? -plies
+                                                   : plies)};
+}
+
+static bool judge_by_distance(const Game *game, const MoveList *moves, bool hurries, TableVerdict *verdicts) {
+    const Position *position = game_position(game);
+    unsigned results[TB_MAX_MOVES] = {TB_RESULT_FAILED};
+    pthread_mutex_lock(&probing);
+    const unsigned best =
+        fathom.tb_probe_root_impl(BOARD_OF(position), (unsigned)MIN(position->clock, FIFTY_MOVE_PLIES),
+                                  en_passant_of(position), position->side == WHITE, results);
+    pthread_mutex_unlock(&probing);
+    for (int i = 0; i < moves->count && best != TB_RESULT_FAILED; i++) {
+        const unsigned *result = results;
+        while (*result != TB_RESULT_FAILED && !is_result_for(*result, moves->moves[i]))
+            result++;
+        if (*result == TB_RESULT_FAILED)
+            return false;
+        // After a repetition, the freedom to dawdle could end in a draw.
+        verdicts[i] = verdict_of(*result, position->clock, hurries || game_last(game)->twice_seen);
+    }
+    return best != TB_RESULT_FAILED;
+}
+
+TableKnowledge tablebase_judge(const Game *game, const MoveList *moves, bool hurries,
+                               TableVerdict *verdicts) {
+    if (!is_covered(game_position(game)))
+        return TABLES_SILENT;
+    if (judge_by_distance(game, moves, hurries, verdicts))
+        return TABLES_KNOW_DISTANCES;
+    for (int i = 0; i < moves->count; i++) {
+        Position after;
+        position_play(game_position(game), moves->moves[i], &after);
+        const unsigned wdl = probe_wdl(&after);
+        if (wdl == TB_RESULT_FAILED)
+            return TABLES_SILENT;
+        verdicts[i] = (TableVerdict){-outcome_of(wdl), 0, TB_DRAW - (int)wdl};
+    }
+    return TABLES_KNOW_OUTCOMES;
+}
+
+#else
+
+void tablebase_open(const char *folders, Notifier notifier) {
+    if (*folders)
+        notify(notifier, "WARNING: this build has no tablebases; install libfathom-dev, and build again");
+}
+
+bool tablebase_probe(const Position *position, int *outcome) {
+    (void)position;
+    *outcome = 0;
+    return false;
+}
+
+TableKnowledge tablebase_judge(const Game *game, const MoveList *moves, bool hurries,
+                               TableVerdict *verdicts) {
+    (void)game, (void)moves, (void)hurries, (void)verdicts;
+    return TABLES_SILENT;
+}
+
+#endif

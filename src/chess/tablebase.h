@@ -1,0 +1,25 @@
+// Syzygy tablebases, through Fathom. It has one set of tables for the whole process.
+#pragma once
+
+#include "chess/game.h"
+
+// What the tables say of a move at the root, for its player.
+typedef struct TableVerdict {
+    int outcome; // 1, 0 or -1, with the 50-move rule.
+    int plies;   // To the next capture or pawn move; 0 if unknown.
+    int rank;    // Only the moves of the highest rank keep the best outcome safe.
+} TableVerdict;
+
+typedef enum { TABLES_SILENT, TABLES_KNOW_OUTCOMES, TABLES_KNOW_DISTANCES } TableKnowledge;
+
+// Replaces the tables with those in the folders, which ':' divides, and their subfolders. It says what it
+// found; finding nothing is no failure, since hosts often name a folder that does not exist. No search may be
+// running.
+void tablebase_open(const char *folders, Notifier notifier);
+
+// The outcome for the side to move. It is known only just after a capture or a pawn move.
+bool tablebase_probe(const Position *position, int *outcome);
+
+// Judges each of the legal moves. With `hurries`, only the fastest wins get the highest rank; otherwise any
+// that leaves time to win does.
+TableKnowledge tablebase_judge(const Game *game, const MoveList *moves, bool hurries, TableVerdict *verdicts);

@@ -1,0 +1,108 @@
+"""Saving and loading the graph, and the options for analysis."""
+
+import re
+import subprocess
+
+import pytest
+from harness import ROOT, TOWER, engine, run_checker, shared, uci
+
+FLAGS = ["--backend=random", "--threads=1", "--hash=8", "--minibatch-size=16"]
+SAMPLE = ROOT / "tests" / "data" / "graph-1.bin"
+
+
+def lines_of(output):
+    """Without what depends on the clock."""
+    return re.findall(r"^info string \w+ +\(.*|^bestmove.*", output, re.M)
+
+
+def last_nodes(output):
+    return int(re.findall(r" nodes (\d+)", output)[-1])
+
+
+@pytest.mark.unsanitized
+def test_search_cases():
+    run_checker(shared("tools/check_uci.py"), engine(), shared("cases/search.uci"))
+
+
+def test_loaded_graph_searches_on_as_the_saved_one_would(tmp_path):
+    flags = [*FLAGS, f"--graph-file={tmp_path}/graph", "-v"]
+    further = "position startpos moves a2a3; go nodes 900; position startpos; go nodes 6000"
+    saved = uci(f"go nodes 5000; setoption name SaveGraph; isready; {further}", *flags).split("readyok")
+    loaded = uci(f"ucinewgame; setoption name LoadGraph; isready; {further}", *flags).split("readyok")
+    assert re.search(r"saved (\d+) ", saved[0])[1] == re.search(r"loaded (\d+) ", loaded[0])[1]
+    assert len(lines_of(saved[1])) > 40 and lines_of(saved[1]) == lines_of(loaded[1])
+
+
+def test_graph_of_format_1_loads():
+    """The sample is `go nodes 300` with FLAGS."""
+    output = uci("setoption name LoadGraph; go nodes 1", *FLAGS, f"--graph-file={SAMPLE}")
+    assert last_nodes(output) == 300 and len(output.split(" pv ")[-1].splitlines()[0].split()) > 2
+
+
+@pytest.mark.parametrize(
+    "change, flag, message",
+    [
+        (lambda data: data[:-9], "--hash=8", "cut short"),
+        (lambda data: data[:999] + bytes([data[999] ^ 1]) + data[1000:], "--hash=8", "damaged"),
+        (lambda data: TOWER.read_bytes(), "--hash=8", "not a graph file"),
+        (lambda data: data.replace(b"graph 1", b"graph 2"), "--hash=8", "newer version"),
+        (lambda data: data, "--backend=trivial", "another net"),
+        (lambda data: data, "--hash=1", r"needs a Hash of [2-4] MB"),
+    ],
+)
+def test_bad_graph_is_refused_and_the_analysis_stays(tmp_path, change, flag, message):
+    file = tmp_path / "graph"
+    uci("go nodes 12000; setoption name SaveGraph", *FLAGS, f"--graph-file={file}")
+    file.write_bytes(change(file.read_bytes()))
+    output = uci("go nodes 77; setoption name LoadGraph; go nodes 1", *FLAGS, f"--graph-file={file}", flag)
+    assert re.search(f"ERROR: cannot load the graph {file}: .*{message}", output) and last_nodes(output) == 77
+
+
+def test_failed_save_keeps_the_old_file(tmp_path):
+    (tmp_path / "graph").write_text("old")
+    output = uci("setoption name SaveGraph; isready", *FLAGS, f"--graph-file={tmp_path}/graph")
+    assert "no analysis to save" in output and (tmp_path / "graph").read_text() == "old"
+    assert "ERROR: set GraphFile first" in uci("setoption name SaveGraph", *FLAGS)
+    assert "ERROR: cannot write" in uci(
+        "go nodes 9; setoption name SaveGraph", *FLAGS, "--graph-file=/none/graph"
+    )
+
+
+@pytest.mark.threads
+def test_analysis_goes_on_through_saves(tmp_path):
+    flags = [*FLAGS, "--threads=3", "--hash=2", f"--graph-file={tmp_path}/graph", "--graph-autosave=1"]
+    with subprocess.Popen(
+        [engine(), *flags], stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True
+    ) as process:
+        output = ""
+        for command, awaited in [
+            ("go infinite", "saved"),
+            ("setoption name SaveGraph\nisready", "readyok"),
+            ("", " pv "),
+        ]:
+            print(command, file=process.stdin, flush=True)
+            while awaited not in (line := process.stdout.readline()):
+                assert line and "bestmove" not in line
+                output += line
+        process.communicate("stop\n")
+    assert process.returncode == 0 and "saved" in output
+    assert last_nodes(uci("setoption name LoadGraph; go nodes 1", *flags)) > 100
+
+
+def test_multipv_lines_get_their_share():
+    def visits(share):
+        output = uci(
+            "go nodes 4000", *FLAGS, "--multipv=5", "--per-pv-counters", f"--multipv-min-share={share}"
+        )
+        return [int(count) for count in re.findall(r" nodes (\d+)", output)[-5:]]
+
+    assert min(visits(0)) < 400 and min(visits(15)) > 560
+
+
+def test_nodes_limit_caps_every_search():
+    output = uci(
+        "go wtime 100000 btime 100000; ucinewgame; go nodes 500; ucinewgame; go nodes 3",
+        *FLAGS,
+        "--nodes-limit=7",
+    )
+    assert re.findall(r" nodes (\d+).*\nbestmove", output) == ["7", "7", "3"]
