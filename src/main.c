@@ -107,7 +107,7 @@ static bool run(const Mode *mode, char **arguments, int count, Error *error) {
         puts("Leeward " LEEWARD_VERSION);
         return true;
     }
-    if (mode->scopes == FOR_SELFPLAY)
+    if (!mode->run)
         return selfplay_run(arguments, count, STDERR_NOTICES, error);
     return configure(mode, &settings, arguments, count, error) && mode->run(&settings, error);
 }

@@ -40,7 +40,11 @@ ALWAYS_INLINE void vec_prefetch(uintptr_t address) {
 }
 
 // For loops with a small constant count, whose arrays must end up in registers.
+#ifdef KEEP_LOOPS
+#define UNROLLED _Pragma("GCC unroll 1")
+#else
 #define UNROLLED _Pragma("GCC unroll 16")
+#endif
 
 ALWAYS_INLINE Vec vec_divide(Vec a, Vec b) {
     return a / b;

@@ -10,12 +10,13 @@
 // Also a byte-order mark, which files that were joined have in the middle, and the no-break space of web
 // pages.
 static void skip_blanks(const char **cursor) {
-    for (const char *before = NULL; before != *cursor;) {
-        before = *cursor;
+    for (bool has_moved = true; has_moved;) {
+        const char *before = *cursor;
         *cursor += strspn(*cursor, BLANKS "\x1a");
         *cursor += strncmp(*cursor, "\xef\xbb\xbf", 3) == 0 ? 3
                    : strncmp(*cursor, "\xc2\xa0", 2) == 0   ? 2
                                                             : 0;
+        has_moved = *cursor != before;
     }
 }
 

@@ -227,7 +227,7 @@ const Option OPTIONS[] = {
     {"MaxOutOfOrderEvalsFactor", "max-out-of-order-evals-factor", REAL(AT(search.out_of_order_factor), 2.4, 0, 100),
      .help = "How many of those a batch may have, for each of its places."},
     {"MaxCollisionVisits", "max-collision-visits", INTEGER(AT(search.collisions.most), 80000, 1, 1e8),
-     .help = "Visits for each batch that may run into a leaf in flight, in a large search."},
+     .help = "Visits for each batch that may run into a leaf in flight, in a large search. Without a GPU, at most its size."},
     {"MaxCollisionVisitsScalingStart", "max-collision-visits-scaling-start", INTEGER(AT(search.collisions.ramp_start), 28, 1, 1e5),
      .help = "The size of search up to which it is 1."},
     {"MaxCollisionVisitsScalingEnd", "max-collision-visits-scaling-end", INTEGER(AT(search.collisions.ramp_end), 145000, 0, 1e8),

@@ -1,21 +1,24 @@
 #include "engine/output.h"
 
+#include <pthread.h>
 #include <stdarg.h>
 #include <stdio.h>
 
 #include "os/log.h"
 
-static int open_blocks; // Guarded by stdout's own lock, which is recursive.
+static pthread_mutex_t writing = PTHREAD_MUTEX_INITIALIZER;
+static _Thread_local int open_blocks;
 
 void output_begin_block(void) {
-    flockfile(stdout);
-    open_blocks++;
+    if (open_blocks++ == 0)
+        pthread_mutex_lock(&writing);
 }
 
 void output_end_block(void) {
-    if (--open_blocks == 0)
-        fflush(stdout);
-    funlockfile(stdout);
+    if (--open_blocks > 0)
+        return;
+    fflush(stdout);
+    pthread_mutex_unlock(&writing);
 }
 
 void output_line(const char *format, ...) {

@@ -95,9 +95,14 @@ __attribute__((noinline)) static void arrive(Worker *worker, int index, int dept
     int outcome = 0;
     const bool is_in_tables =
         !is_drawn && search->view.tables != TABLES_KNOW_DISTANCES && tablebase_probe(position, &outcome);
+    if (!step->child) { // It is most likely new. Its moves are ready by the time its bucket is in the cache.
+        graph_prefetch(search->graph, key);
+        generate_moves(position, &moves);
+    }
     step->child = is_drawn || is_in_tables ? 0 : graph_follow(search->graph, step->child, key);
     if (!step->child) {
-        generate_moves(position, &moves);
+        if (!moves.count)
+            generate_moves(position, &moves);
         if (!moves.count || is_drawn) {
             const bool is_mate = !moves.count && position_checkers(position, position->side);
             conclude(worker, step, proven_summary(is_mate ? OUTCOME_LOSS : OUTCOME_DRAW, 0, false), 1, depth);

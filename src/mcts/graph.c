@@ -80,6 +80,10 @@ NodeId graph_find(const Graph *graph, NodeKey key) {
     return find_in_chain(graph, atomic_load_explicit(bucket_of(graph, key.hash), memory_order_acquire), key);
 }
 
+void graph_prefetch(const Graph *graph, NodeKey key) {
+    __builtin_prefetch((const void *)bucket_of(graph, key.hash));
+}
+
 NodeId graph_follow(const Graph *graph, NodeId child, NodeKey key) {
     return child && node_serves(graph_node(graph, child), key) ? child : graph_find(graph, key);
 }

@@ -33,6 +33,7 @@ int graph_fullness(const Graph *graph);
 bool graph_has_room(const Graph *graph);
 
 NodeId graph_find(const Graph *graph, NodeKey key);
+void graph_prefetch(const Graph *graph, NodeKey key);
 
 // The node that an edge's visit goes to: its `child` if that serves, or else what graph_find() gives.
 NodeId graph_follow(const Graph *graph, NodeId child, NodeKey key);

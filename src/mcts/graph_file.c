@@ -141,8 +141,9 @@ static bool check_file(Stream *stream, const Graph *graph, uint64_t net_hash, Fi
         return FAIL(error, feof(stream->file) ? "it is cut short" : "it is damaged");
     if (head->net_hash != net_hash)
         return FAIL(error, "it was made with another net");
-    return units <= graph->capacity || FAIL(error, "it needs a Hash of %d MB",
-                                            (int)(units * (uint64_t)graph->megabytes / graph->capacity) + 1);
+    return units <= graph->capacity ||
+           FAIL(error, "it needs a Hash of %d MB",
+                (int)(units * (uint64_t)graph->megabytes / MAX(graph->capacity, 1)) + 1);
 }
 
 static NodeKey key_of(const FileNodeHead *head) {

@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "base/random.h"
+#include "simd/quad.h"
 
 // Below EXACT_CLOCK, counters in one bucket share a node. From there on the 50-move rule is within the
 // search's reach, and each has its own.
@@ -30,13 +31,23 @@ static uint16_t pack_prior(float prior) {
     return (uint16_t)(MAX(bits - PRIOR_BIAS + (1 << (PRIOR_SHIFT - 1)), 0) >> PRIOR_SHIFT);
 }
 
+// A move's place is the number of moves before it. Counting has no branch to mispredict, as sorting has.
 void node_set_evaluation(Node *node, Score own, const float *priors) {
-    for (int i = 0; i < node->move_count; i++) {
-        const NodeMove entry = {node->moves[i].move, pack_prior(priors[i])};
-        int slot = i;
-        for (; slot > 0 && node->moves[slot - 1].prior < entry.prior; slot--)
-            node->moves[slot] = node->moves[slot - 1];
-        node->moves[slot] = entry;
+    const int count = node->move_count;
+    NodeMove entries[MAX_MOVES];
+    int32_t keys[MAX_MOVES + 4];
+    for (int i = 0; i < count; i++) {
+        entries[i] = (NodeMove){node->moves[i].move, pack_prior(priors[i])};
+        keys[i] = (entries[i].prior + 1) * MAX_MOVES - i;
+    }
+    memset(keys + count, 0, 4 * sizeof *keys);
+    for (int first = 0; first < count; first += 4) {
+        const Ints four = ints_load(keys + first);
+        Ints places = {0};
+        for (int other = 0; other < count; other++)
+            places -= four < keys[other];
+        for (int i = 0; i < MIN(4, count - first); i++)
+            node->moves[places[i]] = entries[first + i];
     }
     node->own = own;
     node->state = NODE_READY;

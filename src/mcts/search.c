@@ -1,5 +1,6 @@
 #include "mcts/search.h"
 
+#include <assert.h>
 #include <stdlib.h>
 
 #include "chess/movegen.h"
@@ -157,6 +158,7 @@ static void look_for_mate(Search *search, Game *path) {
 }
 
 static bool run_workers(Search *search, Worker *workers, int count, Error *error) {
+    assert(count > 0);
     root_request(search, workers[0].lane);
     const BatchStatus status = lane_evaluate(workers[0].lane, error);
     if (status != BATCH_DONE)

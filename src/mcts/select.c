@@ -3,6 +3,8 @@
 #include <assert.h>
 #include <math.h>
 
+#include "simd/quad.h"
+
 static float prior_of(const Selector *selector, int index) {
     return selector->root ? selector->root->priors[index] : node_prior(selector->node, index);
 }
@@ -64,7 +66,7 @@ MoveTerms selector_terms(const Selector *selector, int index, const Edge *edge) 
 
 typedef struct Contest {
     int count;
-    float value[MAX_MOVES], weight[MAX_MOVES], started[MAX_MOVES], claim[MAX_MOVES];
+    float value[MAX_MOVES], weight[MAX_MOVES], started[MAX_MOVES], claim[MAX_MOVES + 4];
 } Contest;
 
 // Moves without an edge all have one value and come by falling prior, so only the first two can be the best
@@ -86,22 +88,40 @@ static void enter_contestants(Contest *contest, const Selector *selector, const 
         contest->claim[i] = contest->value[i] + terms.weight / (1 + contest->started[i]);
         shares[i] = 0;
     }
+    for (int i = 0; i < 4; i++) // So that the claims can be read in fours.
+        contest->claim[contest->count + i] = -INFINITY;
 }
 
 // The best move, and how many of `visits` it takes before the runner-up passes it.
 static int find_leader(const Contest *contest, uint32_t visits, uint32_t *lead) {
-    int best = 0;
-    float best_claim = -INFINITY;
-    float runner_up = -INFINITY;
-    for (int i = 0; i < contest->count; i++) {
-        const float claim = contest->claim[i];
-        runner_up = MAX(runner_up, MIN(claim, best_claim));
-        best = claim > best_claim ? i : best;
-        best_claim = MAX(claim, best_claim);
-    }
     assert(contest->count > 0);
+    Floats firsts = {-INFINITY, -INFINITY, -INFINITY, -INFINITY};
+    Floats seconds = firsts;
+    Ints places = {0, 1, 2, 3};
+    Ints here = places;
+    for (int i = 0; i < contest->count; i += 4, here += 4) {
+        const Floats claims = floats_load(contest->claim + i);
+        seconds = floats_max(seconds, floats_min(claims, firsts));
+        places = ints_choose(claims > firsts, here, places);
+        firsts = floats_max(claims, firsts);
+    }
+    // Each lane now meets the one two away, and then its neighbour. Of equal claims the earlier wins.
+    for (int distance = 2; distance; distance--) {
+#define ACROSS(v)                                                                                            \
+    { (v)[distance], (v)[1 ^ distance], (v)[2 ^ distance], (v)[3 ^ distance] }
+        const Floats rivals = ACROSS(firsts);
+        const Floats rival_seconds = ACROSS(seconds);
+        const Ints rival_places = ACROSS(places);
+#undef ACROSS
+        seconds = floats_max(floats_max(seconds, rival_seconds), floats_min(rivals, firsts));
+        places = ints_choose((rivals > firsts) | ((rivals == firsts) & (rival_places < places)), rival_places,
+                             places);
+        firsts = floats_max(rivals, firsts);
+    }
+    const int best = places[0];
+    const float runner_up = seconds[0];
     *lead = visits;
-    if (contest->value[best] < runner_up) {
+    if (visits > 1 && contest->value[best] < runner_up) {
         const float room =
             contest->weight[best] / (runner_up - contest->value[best]) - contest->started[best];
         *lead = (uint32_t)CLAMP(room, 1, (float)visits);
@@ -114,7 +134,8 @@ int selector_allot(const Selector *selector, Graph *graph, Node *node, uint32_t 
     Contest contest;
     contest.count = 0;
     while (visits) {
-        enter_contestants(&contest, selector, graph_edges(graph, node), shares);
+        if (contest.count < MIN(node->edge_count + 2, node->move_count))
+            enter_contestants(&contest, selector, graph_edges(graph, node), shares);
         uint32_t lead = 0;
         const int best = find_leader(&contest, visits, &lead);
         if (best >= node->edge_count && !graph_open_edges(graph, node, best + 1))

@@ -81,7 +81,7 @@ TensorId builder_tensor(Builder *builder, const char *name, const Pb__Layer *lay
     Error cause;
     if (!builder->failed && !layer_decode(layer, builder_data(builder, tensor), &cause))
         builder_require(builder, false, "%s: %s", name, cause.message);
-    if (!builder->failed) // So that a large net is never in memory twice.
+    if (layer && !builder->failed) // So that a large net is never in memory twice.
         pages_discard(layer->params.data, layer->params.len);
     return tensor;
 }

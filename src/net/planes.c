@@ -19,7 +19,7 @@ static Bitboard as_seen_by(Color side, Bitboard set) {
     return side == WHITE ? set : flip_ranks(set);
 }
 
-static Bitboard orient_set(Orientation orientation, Bitboard set) {
+ALWAYS_INLINE Bitboard orient_set(Orientation orientation, Bitboard set) {
     if (!orientation.flips || set == ALL_SQUARES)
         return as_seen_by(orientation.side, set);
     Bitboard oriented = 0;

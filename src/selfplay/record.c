@@ -93,7 +93,7 @@ void record_search(Record *record, const SearchReport *report, int played, const
 void records_conclude(Record *records, int count, int outcome, bool is_adjudicated) {
     for (int i = 0; i < count; i++) {
         records[i].result_q = (float)(records[i].black_to_move ? -outcome : outcome);
-        records[i].result_d = outcome == OUTCOME_DRAW;
+        records[i].result_d = outcome == OUTCOME_DRAW ? 1 : 0;
         records[i].plies_left = records[count - 1].best_m + (float)(count - 1 - i);
         records[i].marks |= is_adjudicated ? RECORD_ADJUDICATED : 0;
     }

@@ -58,7 +58,7 @@ static bool blas_open(Backend *backend, const BackendConfig *config, Error *erro
     kernels.panel = 0;
     kernels.formats[FORMAT_FP32].product = blas_product;
     for (Format format = FORMAT_FP32; format < FORMAT_COUNT; format++)
-        kernels.speeds[format] = format == FORMAT_FP32;
+        kernels.speeds[format] = format == FORMAT_FP32 ? 1 : 0;
     return cpu_open_with(backend, config, &kernels, name, error);
 }
 

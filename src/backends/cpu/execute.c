@@ -53,21 +53,22 @@ static Finish finish_at(const Call *call, int position) {
 static void run_dense(const Call *call) {
     const NetOp *op = call->op;
     const FormatKernels *kernels = &call->kernels->formats[call->weights->format];
+    const bool narrows = call->weights->format != FORMAT_FP32;
     const int rows = call->count * op->rows;
     Product product = matrix_product(call->weights, 0, rows);
     const int most = CLAMP(NARROW_BLOCK_BYTES / (product.inputs * (int)sizeof(float)), LEAST_NARROW_ROWS,
                            MOST_NARROW_ROWS);
-    const int block = kernels->narrow ? divide_up(rows, divide_up(rows, most)) : rows;
+    const int block = narrows ? divide_up(rows, divide_up(rows, most)) : rows;
     RowScale scales[MOST_NARROW_ROWS];
     product.bias = call->bias;
     product.activation = op->activation;
     product.row_scales = scales;
     for (ptrdiff_t row = 0; row < rows; row += block) {
         product.rows = MIN(block, rows - (int)row);
-        product.in = kernels->narrow ? call->scratch : call->in;
+        product.in = narrows ? call->scratch : call->in;
         product.skip = call->skip ? call->skip + row * op->outputs : NULL;
         product.out = call->out + row * op->outputs;
-        if (kernels->narrow)
+        if (narrows)
             kernels->narrow(call->in + row * op->inputs, product.rows, op->inputs, call->scratch, scales);
         kernels->product(&product);
     }

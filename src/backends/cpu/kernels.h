@@ -66,9 +66,9 @@ typedef struct Finish {
 // The kernels that depend on the format.
 typedef struct FormatKernels {
     void (*product)(const Product *product);
-    // From rows of floats, back to back, to rows of words that are narrow_stride() apart. NULL for fp32.
+    // From rows of floats, back to back, to rows of words that are narrow_stride() apart. Not for fp32.
     void (*narrow)(const float *in, int rows, int inputs, float *words, RowScale *scales);
-    int weight_limit; // The largest integer weight.
+    int int8_weight_limit; // The largest weight, if the format is int8.
 } FormatKernels;
 
 // Unless it takes a number of rows, a kernel works on one position. net.h defines the ops.

@@ -1,5 +1,6 @@
 #include "backends/cpu/matrix.h"
 
+#include <assert.h>
 #include <math.h>
 #include <string.h>
 
@@ -110,14 +111,17 @@ static void narrow_panel(const Matrix *matrix, const float *from, const float *s
 }
 
 void matrix_narrow(const Matrix *matrix, const Matrix *full, const Kernels *kernels) {
+    assert(matrix->words);
+    const float limit =
+        matrix->format == FORMAT_INT8 ? (float)kernels->formats[FORMAT_INT8].int8_weight_limit : INT16_LIMIT;
     const size_t width = width_of(matrix);
     for (int index = 0; index < matrix->count; index++) {
         float *header = matrix->words + (size_t)index * stride_of(matrix);
         for (size_t first = 0; first < width; first += (size_t)matrix->panel) {
             const float *from = full->words + (size_t)index * stride_of(full) + first * depth_of(full);
             float *scales = is_integer(matrix->format) ? header + first : NULL;
-            if (scales)
-                scale_panel(matrix, from, (float)kernels->formats[matrix->format].weight_limit, scales);
+            if (is_integer(matrix->format))
+                scale_panel(matrix, from, limit, scales);
             narrow_panel(matrix, from, scales, matrix->format == FORMAT_INT8 ? header + width + first : NULL,
                          header + header_of(matrix) + first * depth_of(matrix));
         }

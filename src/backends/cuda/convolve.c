@@ -17,11 +17,13 @@
     X(cudnnCreateFilterDescriptor)                                                                           \
     X(cudnnSetFilter4dDescriptor)                                                                            \
     X(cudnnDestroyFilterDescriptor)                                                                          \
-    X(cudnnCreateConvolutionDescriptor) X(cudnnSetConvolution2dDescriptor) X(cudnnSetConvolutionMathType)    \
-        X(cudnnDestroyConvolutionDescriptor) X(cudnnCreateActivationDescriptor)                              \
-            X(cudnnSetActivationDescriptor) X(cudnnDestroyActivationDescriptor)                              \
-                X(cudnnGetConvolutionForwardWorkspaceSize) X(cudnnConvolutionForward)                        \
-                    X(cudnnConvolutionBiasActivationForward)
+    X(cudnnCreateConvolutionDescriptor)                                                                      \
+    X(cudnnSetConvolution2dDescriptor)                                                                       \
+    X(cudnnSetConvolutionMathType)                                                                           \
+    X(cudnnDestroyConvolutionDescriptor)                                                                     \
+    X(cudnnCreateActivationDescriptor) X(cudnnSetActivationDescriptor) X(cudnnDestroyActivationDescriptor)   \
+        X(cudnnGetConvolutionForwardWorkspaceSize) X(cudnnConvolutionForward)                                \
+            X(cudnnConvolutionBiasActivationForward)
 
 enum { INPUT, OUTPUT, BIAS, TENSORS };
 

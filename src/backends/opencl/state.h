@@ -22,10 +22,13 @@
     X(clBuildProgram)                                                                                        \
     X(clGetProgramBuildInfo)                                                                                 \
     X(clGetProgramInfo)                                                                                      \
-    X(clReleaseProgram) X(clCreateKernel) X(clReleaseKernel) X(clSetKernelArg) X(clCreateBuffer)             \
-        X(clGetMemObjectInfo) X(clReleaseMemObject) X(clEnqueueFillBuffer) X(clEnqueueWriteBuffer)           \
-            X(clEnqueueReadBuffer) X(clEnqueueNDRangeKernel) X(clEnqueueMarkerWithWaitList) X(clFlush)       \
-                X(clFinish) X(clWaitForEvents) X(clReleaseEvent)
+    X(clReleaseProgram)                                                                                      \
+    X(clCreateKernel)                                                                                        \
+    X(clReleaseKernel)                                                                                       \
+    X(clSetKernelArg)                                                                                        \
+    X(clCreateBuffer) X(clGetMemObjectInfo) X(clReleaseMemObject) X(clEnqueueFillBuffer)                     \
+        X(clEnqueueWriteBuffer) X(clEnqueueReadBuffer) X(clEnqueueNDRangeKernel)                             \
+            X(clEnqueueMarkerWithWaitList) X(clFlush) X(clFinish) X(clWaitForEvents) X(clReleaseEvent)
 #define CLBLAST_FUNCTIONS(X)                                                                                 \
     X(CLBlastSgemmStridedBatched) X(CLBlastHgemmStridedBatched) X(CLBlastOverrideParameters)
 

@@ -4,11 +4,10 @@
 #include "backends/cpu/kernels/product.h"
 
 static void narrow(const float *in, int rows, int inputs, float *words, RowScale *scales) {
-    for (; rows--; in += inputs, words += narrow_stride(FORMAT, inputs))
+    for (; OWN_FORMAT != FORMAT_FP32 && rows--; in += inputs, words += narrow_stride(FORMAT, inputs))
         *scales++ = narrow_row(FORMAT, in, inputs, words);
 }
 
 extern const FormatKernels KERNEL_TABLE;
 
-const FormatKernels KERNEL_TABLE = {product, FORMAT == FORMAT_FP32 ? NULL : narrow,
-                                    FORMAT == FORMAT_INT8 ? INT8_WEIGHT_LIMIT : INT16_LIMIT};
+const FormatKernels KERNEL_TABLE = {product, narrow, INT8_WEIGHT_LIMIT};

@@ -23,6 +23,9 @@ endif
 kernel_libraries = []
 foreach set : instruction_sets
     flags = set[2] + ['-DSIMD_HEADER="simd/vec_@0@.h"'.format(set[1])]
+    if get_option('b_sanitize') != 'none' # With a check at each access, the unrolled loops take minutes to compile.
+        flags += '-DKEEP_LOOPS'
+    endif
     if set[3] == all_formats
         kernel_libraries += static_library(set[0], 'table.c', include_directories: includes,
                                            c_args: flags + ['-DKERNEL_TABLE=kernels_' + set[0]])

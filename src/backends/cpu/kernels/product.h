@@ -10,6 +10,8 @@
 
 enum { ROW_BLOCK_BYTES = 192 << 10 };
 
+static const Format OWN_FORMAT = FORMAT;
+
 typedef struct Tile {
     ptrdiff_t row, column;
     const float *panel;
@@ -19,10 +21,10 @@ typedef struct Tile {
 } Tile;
 
 ALWAYS_INLINE Vec multiply_add(Vec sums, Vec x, Vec w) {
-    return FORMAT == FORMAT_FP32    ? vec_fma(x, w, sums)
-           : FORMAT == FORMAT_BF16  ? vec_dot_bf16(sums, x, w)
-           : FORMAT == FORMAT_INT16 ? vec_dot_int16(sums, x, w)
-                                    : vec_dot_int8(sums, x, w);
+    return OWN_FORMAT == FORMAT_FP32    ? vec_fma(x, w, sums)
+           : OWN_FORMAT == FORMAT_BF16  ? vec_dot_bf16(sums, x, w)
+           : OWN_FORMAT == FORMAT_INT16 ? vec_dot_int16(sums, x, w)
+                                        : vec_dot_int8(sums, x, w);
 }
 
 typedef Vec Sums[TILE_ROWS][TILE_VECTORS];
@@ -36,11 +38,12 @@ ALWAYS_INLINE void scale_tile(const Product *p, const Tile *tile, Sums sums, int
         UNROLLED for (int r = 0; r < rows; r++) sums[r][v] = vec_from_integers(sums[r][v]) * scale;
         if (!row_scales)
             continue;
-        const Vec total = (FORMAT == FORMAT_INT8 ? vec_load(p->weight_sums + column) : vec_set(0)) * scale;
+
         UNROLLED for (int r = 0; r < rows; r++) {
             sums[r][v] *= vec_set(row_scales[tile->row + r].scale);
-            if (FORMAT == FORMAT_INT8)
-                sums[r][v] = vec_fma(total, vec_set(row_scales[tile->row + r].zero), sums[r][v]);
+            if (OWN_FORMAT == FORMAT_INT8)
+                sums[r][v] = vec_fma(vec_load(p->weight_sums + column) * scale,
+                                     vec_set(row_scales[tile->row + r].zero), sums[r][v]);
         }
     }
 }
@@ -86,7 +89,7 @@ ALWAYS_INLINE void multiply_tile(const Product *p, const Tile *tile, int rows, i
         ahead += tile->ahead_step;
         weights += p->weight_stride;
     }
-    if (is_integer(FORMAT))
+    if (is_integer(OWN_FORMAT))
         scale_tile(p, tile, sums, rows, vectors);
     store_tile(p, tile, sums, rows, vectors, last_lanes);
 }
