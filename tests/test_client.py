@@ -61,7 +61,9 @@ class Client:
         return field(line, "player1", "result"), field(line, "result", "moves")
 
 
-def test_help_names_no_gpu_backend_without_a_gpu():
+@pytest.mark.unsanitized
+def test_help_names_no_gpu_backend_without_a_gpu(monkeypatch):
+    monkeypatch.delenv("OCL_ICD_VENDORS")  # A CPU device must not count.
     report = run("doctor").stdout
     if "CUDA gpu=" in report or ", a GPU," in report:
         pytest.skip("this machine has a GPU")

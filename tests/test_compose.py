@@ -9,6 +9,7 @@ NET = f"--weights={TOWER}"
 NESTED = "precision=fp32,a(backend=demux,cpu,roundrobin((isa=c),cpu)),b(backend=check,freq=1,atol=0.001,cpu)"
 
 
+@pytest.mark.unsanitized
 @pytest.mark.parametrize(
     "wrapper, keys",
     [

@@ -6,11 +6,6 @@ from harness import TOWER, run
 NET = f"--weights={TOWER}"
 
 
-@pytest.fixture(autouse=True)
-def no_opencl_device(monkeypatch, tmp_path):
-    monkeypatch.setenv("OCL_ICD_VENDORS", str(tmp_path))
-
-
 def test_doctor_names_the_files_and_tests_the_backends(tmp_path):
     (tmp_path / "my.config").write_text(NET)
     output = run("doctor", f"--config={tmp_path}/my.config").stdout

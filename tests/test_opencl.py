@@ -16,6 +16,7 @@ OCLGRIND = pathlib.Path("/usr/lib/oclgrind/liboclgrind-rt-icd.so")
 @pytest.fixture
 def device(monkeypatch):
     harness.require_backend("opencl")
+    monkeypatch.delenv("OCL_ICD_VENDORS")
     monkeypatch.setenv("POCL_CACHE_DIR", str(harness.BUILD / "pocl-cache"))
     if not (line := re.search("OpenCL gpu=0: .*", run("doctor").stdout)):
         pytest.skip("there is no OpenCL device")

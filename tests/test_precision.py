@@ -67,11 +67,13 @@ def test_default_passes_the_gate(isa, folder):
     check_nets(shared(folder), *on_cpu(f"isa={isa}"), reduced=True)
 
 
+@pytest.mark.unsanitized
 @pytest.mark.parametrize("precision, only", [("auto", ""), ("int16", ""), ("bf16", "attn-")])
 def test_small_nets_pass_the_gate(precision, only):
     check_nets(NETS, *on_cpu(f"precision={precision}"), reduced=True, only=only)
 
 
+@pytest.mark.unsanitized
 def test_auto_backs_off_from_outliers_in_a_transformer(tmp_path):
     require_fast_integers()
     plain = share_of(plant(tmp_path, "tiny"), "int8")
@@ -83,6 +85,7 @@ def test_auto_backs_off_from_outliers_in_a_transformer(tmp_path):
     assert share_of(net, "int8") < plain
 
 
+@pytest.mark.unsanitized
 def test_auto_backs_off_from_outliers_in_a_tower(tmp_path):
     require_fast_integers()
     net = plant(tmp_path, "tower", layers=3, width=64, outliers=3000)
