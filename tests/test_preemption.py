@@ -90,9 +90,13 @@ def test_random_kills_leave_no_corrupt_file_and_no_duplicate(tmp_path, kills):
         outputs += [process.communicate()[0] for process in pair]
     outputs.append(run(*FLAGS, f"--training-dir={tmp_path}", "--games=40").stdout)
     games = [game for output in outputs for game in games_in(output)]
-    assert len({tuple(game.moves[:12]) for game in games}) == len(games) and sum(map(resumed, outputs)) > 0
+    starts = [
+        tuple(game.moves[:16]) for game in games if len(game.moves) >= 16
+    ]  # Shorter ones can recur by chance.
+    assert len(set(starts)) == len(starts) and sum(map(resumed, outputs)) > 0
     files = {str(file): read_records(file.read_bytes()) for file in tmp_path.glob("data-*/*.gz")}
-    assert len({records["played"][:12].tobytes() for records in files.values()}) == len(files)
+    starts = [records["played"][:16].tobytes() for records in files.values() if len(records) >= 16]
+    assert len(set(starts)) == len(starts)
     assert {game.file for game in games} <= set(files)
     for game in chooser.sample(games, 10):
         check_game(game)
