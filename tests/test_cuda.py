@@ -111,7 +111,7 @@ def test_help_names_the_backends_that_have_a_card(machine):
 
 def test_selfplay_with_the_clients_flags(machine):
     keys = f"--backend-opts=backend=cudnn-auto,max_batch=32,libdir='{machine.folder}'"
-    output = run("selfplay", NET, keys, "--policy-mode-size=32", "--games=2").stdout
+    output = run("selfplay", NET, keys, "--visits=2", "--games=2", "--resign-percentage=100").stdout
     assert "\nGPU: Stand-in 0, fp16\n" in output and "tournamentstatus final" in output
 
 
