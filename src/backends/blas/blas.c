@@ -6,8 +6,10 @@
 #include "backends/cpu/cpu.h"
 #include "os/library.h"
 
-#define OPENBLAS_FUNCTIONS(X)                                                                                \
+// clang-format off
+#define OPENBLAS_FUNCTIONS(X) \
     X(cblas_sgemm) X(openblas_set_num_threads) X(openblas_get_corename) X(openblas_get_config)
+// clang-format on
 
 typedef struct OpenBlas {
     OPENBLAS_FUNCTIONS(LIBRARY_MEMBER)

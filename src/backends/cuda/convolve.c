@@ -4,26 +4,17 @@
 
 #include "backends/cuda/state.h"
 
-#define CUDNN_FUNCTIONS(X)                                                                                   \
-    X(cudnnGetVersion)                                                                                       \
-    X(cudnnGetCudartVersion)                                                                                 \
-    X(cudnnGetErrorString)                                                                                   \
-    X(cudnnCreate)                                                                                           \
-    X(cudnnDestroy)                                                                                          \
-    X(cudnnSetStream)                                                                                        \
-    X(cudnnCreateTensorDescriptor)                                                                           \
-    X(cudnnSetTensor4dDescriptor)                                                                            \
-    X(cudnnDestroyTensorDescriptor)                                                                          \
-    X(cudnnCreateFilterDescriptor)                                                                           \
-    X(cudnnSetFilter4dDescriptor)                                                                            \
-    X(cudnnDestroyFilterDescriptor)                                                                          \
-    X(cudnnCreateConvolutionDescriptor)                                                                      \
-    X(cudnnSetConvolution2dDescriptor)                                                                       \
-    X(cudnnSetConvolutionMathType)                                                                           \
-    X(cudnnDestroyConvolutionDescriptor)                                                                     \
-    X(cudnnCreateActivationDescriptor) X(cudnnSetActivationDescriptor) X(cudnnDestroyActivationDescriptor)   \
-        X(cudnnGetConvolutionForwardWorkspaceSize) X(cudnnConvolutionForward)                                \
-            X(cudnnConvolutionBiasActivationForward)
+// clang-format off
+#define CUDNN_FUNCTIONS(X) \
+    X(cudnnGetVersion) X(cudnnGetCudartVersion) X(cudnnGetErrorString) X(cudnnCreate) X(cudnnDestroy) \
+    X(cudnnSetStream) X(cudnnCreateTensorDescriptor) X(cudnnSetTensor4dDescriptor) \
+    X(cudnnDestroyTensorDescriptor) X(cudnnCreateFilterDescriptor) X(cudnnSetFilter4dDescriptor) \
+    X(cudnnDestroyFilterDescriptor) X(cudnnCreateConvolutionDescriptor) X(cudnnSetConvolution2dDescriptor) \
+    X(cudnnSetConvolutionMathType) X(cudnnDestroyConvolutionDescriptor) X(cudnnCreateActivationDescriptor) \
+    X(cudnnSetActivationDescriptor) X(cudnnDestroyActivationDescriptor) \
+    X(cudnnGetConvolutionForwardWorkspaceSize) X(cudnnConvolutionForward) \
+    X(cudnnConvolutionBiasActivationForward)
+// clang-format on
 
 enum { INPUT, OUTPUT, BIAS, TENSORS };
 

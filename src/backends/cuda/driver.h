@@ -5,28 +5,18 @@
 
 #include "os/library.h"
 
-#define DRIVER_FUNCTIONS(X)                                                                                  \
-    X(cuInit)                                                                                                \
-    X(cuDriverGetVersion)                                                                                    \
-    X(cuGetErrorString)                                                                                      \
-    X(cuDeviceGetCount)                                                                                      \
-    X(cuDeviceGet)                                                                                           \
-    X(cuDeviceGetName)                                                                                       \
-    X(cuDeviceGetAttribute)                                                                                  \
-    X(cuDeviceTotalMem)                                                                                      \
-    X(cuDevicePrimaryCtxRetain)                                                                              \
-    X(cuDevicePrimaryCtxRelease)                                                                             \
-    X(cuCtxSetCurrent)                                                                                       \
-    X(cuCtxSynchronize)                                                                                      \
-    X(cuModuleLoadData)                                                                                      \
-    X(cuModuleUnload)                                                                                        \
-    X(cuModuleGetFunction)                                                                                   \
-    X(cuMemGetInfo)                                                                                          \
-    X(cuMemAlloc) X(cuMemFree) X(cuMemHostAlloc) X(cuMemFreeHost) X(cuMemsetD8) X(cuMemcpyHtoD)              \
-        X(cuMemcpyHtoDAsync) X(cuMemcpyDtoHAsync) X(cuStreamCreate) X(cuStreamSynchronize)                   \
-            X(cuStreamDestroy) X(cuEventCreate) X(cuEventRecord) X(cuEventSynchronize) X(cuEventDestroy)     \
-                X(cuLaunchKernel) X(cuStreamBeginCapture) X(cuStreamEndCapture)                              \
-                    X(cuGraphInstantiateWithFlags) X(cuGraphLaunch) X(cuGraphDestroy) X(cuGraphExecDestroy)
+// clang-format off
+#define DRIVER_FUNCTIONS(X) \
+    X(cuInit) X(cuDriverGetVersion) X(cuGetErrorString) X(cuDeviceGetCount) X(cuDeviceGet) \
+    X(cuDeviceGetName) X(cuDeviceGetAttribute) X(cuDeviceTotalMem) X(cuDevicePrimaryCtxRetain) \
+    X(cuDevicePrimaryCtxRelease) X(cuCtxSetCurrent) X(cuCtxSynchronize) X(cuModuleLoadData) \
+    X(cuModuleUnload) X(cuModuleGetFunction) X(cuMemGetInfo) X(cuMemAlloc) X(cuMemFree) X(cuMemHostAlloc) \
+    X(cuMemFreeHost) X(cuMemsetD8) X(cuMemcpyHtoD) X(cuMemcpyHtoDAsync) X(cuMemcpyDtoHAsync) \
+    X(cuStreamCreate) X(cuStreamSynchronize) X(cuStreamDestroy) X(cuEventCreate) X(cuEventRecord) \
+    X(cuEventSynchronize) X(cuEventDestroy) X(cuLaunchKernel) X(cuStreamBeginCapture) \
+    X(cuStreamEndCapture) X(cuGraphInstantiateWithFlags) X(cuGraphLaunch) X(cuGraphDestroy) \
+    X(cuGraphExecDestroy)
+// clang-format on
 
 typedef struct Driver {
     DRIVER_FUNCTIONS(LIBRARY_MEMBER)

@@ -9,28 +9,18 @@
 #include "os/cache.h"
 #include "os/library.h"
 
-#define OPENCL_FUNCTIONS(X)                                                                                  \
-    X(clGetPlatformIDs)                                                                                      \
-    X(clGetDeviceIDs)                                                                                        \
-    X(clGetDeviceInfo)                                                                                       \
-    X(clCreateContext)                                                                                       \
-    X(clReleaseContext)                                                                                      \
-    X(clCreateCommandQueue)                                                                                  \
-    X(clReleaseCommandQueue)                                                                                 \
-    X(clCreateProgramWithSource)                                                                             \
-    X(clCreateProgramWithBinary)                                                                             \
-    X(clBuildProgram)                                                                                        \
-    X(clGetProgramBuildInfo)                                                                                 \
-    X(clGetProgramInfo)                                                                                      \
-    X(clReleaseProgram)                                                                                      \
-    X(clCreateKernel)                                                                                        \
-    X(clReleaseKernel)                                                                                       \
-    X(clSetKernelArg)                                                                                        \
-    X(clCreateBuffer) X(clGetMemObjectInfo) X(clReleaseMemObject) X(clEnqueueFillBuffer)                     \
-        X(clEnqueueWriteBuffer) X(clEnqueueReadBuffer) X(clEnqueueNDRangeKernel)                             \
-            X(clEnqueueMarkerWithWaitList) X(clFlush) X(clFinish) X(clWaitForEvents) X(clReleaseEvent)
-#define CLBLAST_FUNCTIONS(X)                                                                                 \
+// clang-format off
+#define OPENCL_FUNCTIONS(X) \
+    X(clGetPlatformIDs) X(clGetDeviceIDs) X(clGetDeviceInfo) X(clCreateContext) X(clReleaseContext) \
+    X(clCreateCommandQueue) X(clReleaseCommandQueue) X(clCreateProgramWithSource) \
+    X(clCreateProgramWithBinary) X(clBuildProgram) X(clGetProgramBuildInfo) X(clGetProgramInfo) \
+    X(clReleaseProgram) X(clCreateKernel) X(clReleaseKernel) X(clSetKernelArg) X(clCreateBuffer) \
+    X(clGetMemObjectInfo) X(clReleaseMemObject) X(clEnqueueFillBuffer) X(clEnqueueWriteBuffer) \
+    X(clEnqueueReadBuffer) X(clEnqueueNDRangeKernel) X(clEnqueueMarkerWithWaitList) X(clFlush) X(clFinish) \
+    X(clWaitForEvents) X(clReleaseEvent)
+#define CLBLAST_FUNCTIONS(X) \
     X(CLBlastSgemmStridedBatched) X(CLBlastHgemmStridedBatched) X(CLBlastOverrideParameters)
+// clang-format on
 
 typedef struct OpenClApi {
     OPENCL_FUNCTIONS(LIBRARY_MEMBER)

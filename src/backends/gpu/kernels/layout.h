@@ -1,11 +1,11 @@
 // What the host and the GPU kernels agree on. The kernels' source includes this file too.
 #pragma once
 
-#define GPU_KERNELS(X)                                                                                       \
-    X(expand_planes)                                                                                         \
-    X(sum_board)                                                                                             \
-    X(finish)                                                                                                \
-    X(pool) X(excite) X(layer_norm) X(winograd_in) X(winograd_out) X(attention) X(policy) X(copy_result)
+// clang-format off
+#define GPU_KERNELS(X) \
+    X(expand_planes) X(sum_board) X(finish) X(pool) X(excite) X(layer_norm) X(winograd_in) X(winograd_out) \
+    X(attention) X(policy) X(copy_result)
+// clang-format on
 
 enum {
     GROUP_SIZE =
