@@ -8,9 +8,8 @@
 // clang-format on
 
 enum {
-    GROUP_SIZE =
-        64,   // Threads in a work group, in every kernel. The attention kernel has one for each square.
-    QUAD = 4, // Neighbouring channels that a thread of a pointwise kernel takes.
+    GROUP_SIZE = 64,   // Threads in every work group. Attention needs one for each square.
+    QUAD = 4,          // Neighbouring channels that a thread of a pointwise kernel takes.
     POLICY_GROUPS = 8, // Work groups that share one position's moves.
     GPU_PLANES = 112,
     GPU_BOARD_PLANES = 12,
