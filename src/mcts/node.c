@@ -26,8 +26,7 @@ bool node_serves(const Node *node, NodeKey key) {
 }
 
 static uint16_t pack_prior(float prior) {
-    int32_t bits;
-    memcpy(&bits, &prior, sizeof bits);
+    const int32_t bits = (int32_t)bits_of_float(prior);
     return (uint16_t)(MAX(bits - PRIOR_BIAS + (1 << (PRIOR_SHIFT - 1)), 0) >> PRIOR_SHIFT);
 }
 

@@ -6,6 +6,7 @@
 
 #include <string.h>
 
+#include "base/half.h"
 #include "chess/game.h"
 #include "os/thread.h"
 
@@ -115,8 +116,5 @@ static inline Edge fresh_edge(void) {
 enum { PRIOR_BIAS = 96 << 23, PRIOR_SHIFT = 12 };
 
 static inline float node_prior(const Node *node, int index) {
-    const uint32_t bits = ((uint32_t)node->moves[index].prior << PRIOR_SHIFT) + PRIOR_BIAS;
-    float prior;
-    memcpy(&prior, &bits, sizeof prior);
-    return prior;
+    return float_from_bits(((uint32_t)node->moves[index].prior << PRIOR_SHIFT) + PRIOR_BIAS);
 }

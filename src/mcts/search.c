@@ -111,11 +111,8 @@ static uint64_t graph_signature(const Search *search) {
                               contempt->shift,
                               contempt->max_scale};
     uint64_t signature = 0;
-    for (int i = 0; i < COUNT_OF(settings); i++) {
-        uint32_t bits;
-        memcpy(&bits, &settings[i], sizeof bits);
-        signature = hash_mix(signature + bits);
-    }
+    for (int i = 0; i < COUNT_OF(settings); i++)
+        signature = hash_mix(signature + bits_of_float(settings[i]));
     return signature;
 }
 
