@@ -6,6 +6,7 @@
 
 #include "net/policy.h"
 #include "os/allowance.h"
+#include "simd/quad.h"
 
 Backend *backend_start(const BackendOps *ops, const BackendConfig *config, Error *error) {
     Backend *backend = calloc(1, sizeof *backend);
@@ -90,8 +91,7 @@ void request_encode(EvalRequest *request, const Game *game, const MoveList *move
                     HistoryFill fill) {
     const Orientation orientation = planes_encode(game, format, fill, &request->planes);
     request->move_count = moves->count;
-    for (int i = 0; i < moves->count; i++)
-        request->policy_indices[i] = (uint16_t)policy_index(moves->moves[i], orientation);
+    policy_indices(moves, orientation, request->policy_indices);
 }
 
 void lane_add(Lane *lane, const Game *game, const MoveList *moves, HistoryFill fill) {
@@ -106,7 +106,7 @@ bool lane_submit(Lane *lane, Error *error) {
 }
 
 static bool is_finite(const EvalResult *result, int move_count) {
-    float sum = result->wl + result->d + result->m;
+    float sum = result->wl + result->d + result->m + result->error;
     for (int i = 0; i < move_count; i++)
         sum += result->logits[i];
     return isfinite(sum);
@@ -141,16 +141,31 @@ void eval_set_value(EvalResult *result, const float *outputs, int count) {
     result->d = draw / (win + draw + loss);
 }
 
+// For x <= 0, within 1e-5 of the truth, as a power of two times a polynomial.
+static Floats exponentials(Floats x) {
+    const Floats least = {-80, -80, -80, -80};
+    const Floats twos = floats_max(x, least) * 1.44269504F;
+    const Ints whole = __builtin_convertvector(twos - 0.5F, Ints);
+    const Floats r = (twos - __builtin_convertvector(whole, Floats)) * 0.693147181F;
+    const Floats series = 1 + r * (1 + r * (0.5F + r * (1 / 6.0F + r * (1 / 24.0F + r * (1 / 120.0F)))));
+    return series * (Floats)((whole + 127) << 23);
+}
+
 void eval_priors(const EvalResult *result, int move_count, float temperature, float *priors) {
-    float largest = -INFINITY;
-    for (int i = 0; i < move_count; i++)
-        largest = MAX(largest, result->logits[i]);
+    Floats fours[MAX_MOVES / 4 + 1];
+    const int count = divide_up(move_count, 4);
+    Floats largest = {-INFINITY, -INFINITY, -INFINITY, -INFINITY};
+    fours[move_count / 4] = largest;
+    memcpy(fours, result->logits, (size_t)move_count * sizeof(float));
+    for (int i = 0; i < count; i++)
+        largest = floats_max(largest, fours[i]);
+    const float top = MAX(MAX(largest[0], largest[1]), MAX(largest[2], largest[3]));
     const float sharpness = 1 / temperature;
-    float sum = 0;
-    for (int i = 0; i < move_count; i++) {
-        priors[i] = expf((result->logits[i] - largest) * sharpness);
-        sum += priors[i];
-    }
-    for (int i = 0; i < move_count; i++)
-        priors[i] /= sum;
+    Floats sums = {0};
+    for (int i = 0; i < count; i++)
+        sums += fours[i] = exponentials((fours[i] - top) * sharpness);
+    const float share = 1 / (sums[0] + sums[1] + sums[2] + sums[3]);
+    for (int i = 0; i < count; i++)
+        fours[i] *= share;
+    memcpy(priors, fours, (size_t)move_count * sizeof(float));
 }

@@ -18,9 +18,9 @@ typedef struct EvalRequest {
 
 // For the side to move.
 typedef struct EvalResult {
-    float wl, d; // The chance of a win less that of a loss; the chance of a draw.
-    float m;     // Plies left, or 0 without that head.
-    float error; // The net's estimate of its own error in wl, or 0. No backend computes that head yet.
+    float wl, d;             // The chance of a win less that of a loss; the chance of a draw.
+    float m;                 // Plies left, or 0 without that head.
+    float error;             // The square of the error that the net expects in wl, or 0 without that head.
     float logits[MAX_MOVES]; // In the order of the request's moves.
 } EvalResult;
 

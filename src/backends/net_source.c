@@ -18,6 +18,7 @@ const Net *net_source_load(NetSource *source, KeyList keys, Error *error) {
     Text policy = text_of("vanilla");
     Text value = text_of("winner");
     bool moves_left = true;
+    bool with_error = false;
     char policy_name[32];
     char value_name[32];
     keys_text(keys, "policy_head", &policy);
@@ -27,13 +28,14 @@ const Net *net_source_load(NetSource *source, KeyList keys, Error *error) {
         error_set(error, "no net has a head with so long a name");
         return NULL;
     }
-    if (!keys_flag(keys, "mlh", &moves_left, error))
+    if (!keys_flag(keys, "mlh", &moves_left, error) || !keys_flag(keys, "error_head", &with_error, error))
         return NULL;
     char heads[sizeof source->heads];
-    snprintf(heads, sizeof heads, "%s %s %d", policy_name, value_name, moves_left);
+    snprintf(heads, sizeof heads, "%s %s %d %d", policy_name, value_name, moves_left, with_error);
     if (!source->net || strcmp(heads, source->heads) != 0) {
         net_free(source->net);
-        source->net = net_load(source->path, (HeadChoice){policy_name, value_name, !moves_left}, error);
+        source->net =
+            net_load(source->path, (HeadChoice){policy_name, value_name, !moves_left, with_error}, error);
         memcpy(source->heads, heads, sizeof heads);
     }
     return source->net;

@@ -31,8 +31,10 @@ static void evaluate_share(void *item) {
 static void print_result(const Settings *settings, const EvalResult *result, const MoveList *moves) {
     float priors[MAX_MOVES];
     eval_priors(result, moves->count, settings->search.policy_temperature, priors);
-    printf("{\"q\":%.7g,\"d\":%.7g,\"m\":%.7g,\"policy\":{", (double)result->wl, (double)result->d,
-           (double)result->m);
+    printf("{\"q\":%.7g,\"d\":%.7g,\"m\":%.7g,", (double)result->wl, (double)result->d, (double)result->m);
+    if (result->error > 0)
+        printf("\"q_variance\":%.7g,", (double)result->error);
+    printf("\"policy\":{");
     for (int i = 0; i < moves->count; i++)
         printf("%s\"%s\":%.7g", i ? "," : "", move_to_uci(moves->moves[i], settings->display.chess960).text,
                (double)priors[i]);

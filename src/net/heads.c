@@ -129,16 +129,47 @@ typedef struct ScalarHead {
     OpKind result;
 } ScalarHead;
 
-static void build_scalar_head(Builder *builder, ScalarHead head, Flow body) {
+static Flow build_hidden_layers(Builder *builder, ScalarHead head, Flow body) {
     const Activation activation = builder->format.activation;
-    Flow flow = builder->format.is_tower ? convolve(builder, "its convolution", head.convolution, body, 1)
-                                         : builder_dense(builder, head.by_square, body, activation);
-    flow = builder_apply(builder, flattening_layer(builder, head.hidden, flow, TENSOR_MATRIX), flatten(flow),
+    const Flow flow = builder->format.is_tower
+                          ? convolve(builder, "its convolution", head.convolution, body, 1)
+                          : builder_dense(builder, head.by_square, body, activation);
+    return builder_apply(builder, flattening_layer(builder, head.hidden, flow, TENSOR_MATRIX), flatten(flow),
                          activation, 0);
-    flow = builder_dense(builder, head.last, flow, head.last_activation);
+}
+
+static void build_last_layer(Builder *builder, ScalarHead head, Flow hidden) {
+    const Flow flow = builder_dense(builder, head.last, hidden, head.last_activation);
     builder_require(builder, flow.channels == head.outputs, "%s has %d outputs, not %d", head.last.name,
                     flow.channels, head.outputs);
     emit_result(builder, head.result, flow, (Affine){0});
+}
+
+static ScalarHead value_layers(const Builder *builder, const Pb__ValueHead *value) {
+    return (ScalarHead){value->value,
+                        DENSE_OF(value, ip_val),
+                        DENSE_OF(value, ip1_val),
+                        DENSE_OF(value, ip2_val),
+                        builder->net->traits.has_wdl ? 3 : 1,
+                        ACTIVATION_NONE,
+                        OP_VALUE};
+}
+
+// It hangs on the hidden layer of a value head: the chosen one if that has it, and else the short-term one.
+static void build_error_head(Builder *builder, Pb__ValueHead value, Flow hidden, Flow body) {
+    const Pb__ValueHeads *heads = builder->weights->value_heads;
+    builder_enter(builder, "error head");
+    if (!layer_count(value.ip_val_err_w) && heads && heads->st && layer_count(heads->st->ip_val_err_w)) {
+        value = *heads->st;
+        hidden = build_hidden_layers(builder, value_layers(builder, &value), body);
+    }
+    builder_require(builder, layer_count(value.ip_val_err_w) > 0, "the net has none");
+    build_last_layer(builder,
+                     (ScalarHead){.last = DENSE_OF(&value, ip_val_err),
+                                  .outputs = 1,
+                                  .last_activation = ACTIVATION_SIGMOID,
+                                  .result = OP_ERROR},
+                     hidden);
 }
 
 void build_heads(Builder *builder, Flow body, HeadChoice choice) {
@@ -154,18 +185,17 @@ void build_heads(Builder *builder, Flow body, HeadChoice choice) {
 
     builder_enter(builder, "value head");
     const Pb__ValueHead value = choose_value_head(builder, choice.value ? choice.value : "winner");
-    build_scalar_head(builder,
-                      (ScalarHead){value.value, DENSE_OF(&value, ip_val), DENSE_OF(&value, ip1_val),
-                                   DENSE_OF(&value, ip2_val), traits->has_wdl ? 3 : 1, ACTIVATION_NONE,
-                                   OP_VALUE},
-                      body);
+    const Flow hidden = build_hidden_layers(builder, value_layers(builder, &value), body);
+    build_last_layer(builder, value_layers(builder, &value), hidden);
+    if (choice.with_error)
+        build_error_head(builder, value, hidden, body);
 
     if (!traits->has_moves_left)
         return;
     const Pb__Weights *w = builder->weights;
     builder_enter(builder, "moves-left head");
-    build_scalar_head(builder,
-                      (ScalarHead){w->moves_left, DENSE_OF(w, ip_mov), DENSE_OF(w, ip1_mov),
-                                   DENSE_OF(w, ip2_mov), 1, ACTIVATION_RELU, OP_MOVES_LEFT},
-                      body);
+    const ScalarHead length = {
+        w->moves_left,   DENSE_OF(w, ip_mov), DENSE_OF(w, ip1_mov), DENSE_OF(w, ip2_mov), 1,
+        ACTIVATION_RELU, OP_MOVES_LEFT};
+    build_last_layer(builder, length, build_hidden_layers(builder, length, body));
 }

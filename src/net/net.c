@@ -41,8 +41,9 @@ Net *net_load(const char *path, HeadChoice heads, Error *error) {
         net = NULL;
     } else {
         char choice[128];
-        snprintf(choice, sizeof choice, "%s %s %d", heads.policy ? heads.policy : "vanilla",
-                 heads.value ? heads.value : "winner", net->traits.has_moves_left);
+        snprintf(choice, sizeof choice, "%s %s %d%s", heads.policy ? heads.policy : "vanilla",
+                 heads.value ? heads.value : "winner", net->traits.has_moves_left,
+                 heads.with_error ? " error" : "");
         net->hash = hash_bytes(hash, choice, strlen(choice));
     }
     pb__net__free_unpacked(file, NULL);

@@ -36,6 +36,7 @@ typedef enum {
     OP_POLICY_CONVOLUTION, // weights [planes, 3, 3, inputs], bias [planes].
     OP_POLICY_ATTENTION,   // in is [64, Q then K], Q scaled; weights [4, inputs / 2] offsets promotions.
     OP_VALUE,              // in is three logits for win, draw and loss, or one number for tanh.
+    OP_ERROR,              // in is the square of the error that the net expects in its value.
     OP_MOVES_LEFT,         // in is the number of plies.
 } OpKind;
 
@@ -114,7 +115,7 @@ static inline ptrdiff_t net_offset(const Net *net, BufferId buffer) {
 // The heads to use, by lc0's names. NULL is the default head.
 typedef struct HeadChoice {
     const char *policy, *value;
-    bool without_moves_left;
+    bool without_moves_left, with_error;
 } HeadChoice;
 
 // The error names the path and the cause.

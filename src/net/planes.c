@@ -64,19 +64,17 @@ Orientation planes_orientation(const Position *position, InputFormat format) {
 }
 
 static void write_slot(Bitboard *slot, const GameEntry *entry, bool is_filler, Orientation orientation) {
-    Position position = entry->position;
-    if (is_filler && position.en_passant != NO_SQUARE) { // The one earlier move that a FEN gives away.
-        const Bitboard double_step =
-            square_bit(position.en_passant - 8) | square_bit(position.en_passant + 8);
-        position.by_type[PAWN] ^= double_step;
-        position.by_color[opponent_of(position.side)] ^= double_step;
-    }
+    const Position *position = &entry->position;
+    const Bitboard ours = orient_set(orientation, position->by_color[orientation.side]);
     for (int type = 0; type < PIECE_TYPES; type++) {
-        slot[type] = orient_set(orientation, position_pieces(&position, orientation.side, type));
-        slot[PIECE_TYPES + type] =
-            orient_set(orientation, position_pieces(&position, opponent_of(orientation.side), type));
+        const Bitboard men = orient_set(orientation, position->by_type[type]);
+        slot[type] = men & ours;
+        slot[PIECE_TYPES + type] = men & ~ours;
     }
     slot[BOARD_PLANES] = entry->repeated_for_net ? ALL_SQUARES : 0;
+    if (is_filler && position->en_passant != NO_SQUARE) // The one earlier move that a FEN gives away.
+        slot[position->side == orientation.side ? PIECE_TYPES + PAWN : PAWN] ^= orient_set(
+            orientation, square_bit(position->en_passant - 8) | square_bit(position->en_passant + 8));
 }
 
 // `index` is negative, and counts back from the game's first position.

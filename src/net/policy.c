@@ -3,8 +3,8 @@
 #include <stdlib.h>
 
 static PolicyMove moves[POLICY_SIZE];
-static uint16_t plain_index[SQUARES][SQUARES];
-static uint16_t queen_promotion_index[8][8]; // By from-file and to-file.
+static uint16_t plain_index[SQUARES * SQUARES]; // By plain move.
+static uint16_t queen_promotion_index[8][8];    // By from-file and to-file.
 static Bitboard reach[SQUARES];
 
 // -1 if neither a queen nor a knight moves like that.
@@ -29,7 +29,7 @@ __attribute__((constructor)) static void fill_policy_tables(void) {
             if (plane < 0)
                 continue;
             reach[from] |= square_bit(to);
-            plain_index[from][to] = (uint16_t)count;
+            plain_index[move_make(from, to, MOVE_PLAIN)] = (uint16_t)count;
             moves[count++] = (PolicyMove){(uint8_t)from, (uint8_t)to, POLICY_PLAIN, (uint8_t)plane};
         }
     }
@@ -54,7 +54,18 @@ int policy_index(Move move, Orientation orientation) {
     const int to = orient_square(orientation, move_to(move));
     if (move_is_promotion(move) && move_kind(move) != PROMOTE_KNIGHT)
         return queen_promotion_index[file_of(from)][file_of(to)] + PROMOTE_QUEEN - (int)move_kind(move);
-    return plain_index[from][to];
+    return plain_index[move_make(from, to, MOVE_PLAIN)];
+}
+
+// Every flip but the diagonal one is an exclusive or, which turns both squares of a move at once.
+void policy_indices(const MoveList *list, Orientation orientation, uint16_t *indices) {
+    const int both = orient_square(orientation, 0) * (1 + SQUARES);
+    const int plain_end = orientation.flips & FLIP_DIAGONAL ? 0 : SQUARES * SQUARES;
+    for (int i = 0; i < list->count; i++) {
+        const int turned = list->moves[i] ^ both;
+        indices[i] =
+            turned < plain_end ? plain_index[turned] : (uint16_t)policy_index(list->moves[i], orientation);
+    }
 }
 
 Bitboard policy_reach(int square) {

@@ -16,6 +16,7 @@ typedef struct PolicyMove {
 
 const PolicyMove *policy_move(int index);
 int policy_index(Move move, Orientation orientation);
+void policy_indices(const MoveList *list, Orientation orientation, uint16_t *indices);
 
 // Where a queen or a knight could go from the square, on an empty board.
 Bitboard policy_reach(int square);

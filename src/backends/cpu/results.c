@@ -49,6 +49,8 @@ void write_result(const Kernels *kernels, const NetOp *op, const float *weights,
                   const float *in, const EvalRequest *request, EvalResult *result) {
     if (op->kind == OP_VALUE)
         eval_set_value(result, in, op->inputs);
+    else if (op->kind == OP_ERROR)
+        result->error = in[0];
     else if (op->kind == OP_MOVES_LEFT)
         result->m = in[0];
     else

@@ -107,8 +107,11 @@ static void run_kernel(const GpuNet *net, Stream *stream, Launch launch, const N
         launch_groups(stream, launch, KERNEL_attention, a->positions * op->heads);
         break;
     case OP_VALUE:
+    case OP_ERROR:
     case OP_MOVES_LEFT:
-        a->variant = op->kind == OP_VALUE ? RESULT_VALUE : RESULT_MOVES_LEFT;
+        a->variant = op->kind == OP_VALUE   ? RESULT_VALUE
+                     : op->kind == OP_ERROR ? RESULT_ERROR
+                                            : RESULT_MOVES_LEFT;
         launch_threads(stream, launch, KERNEL_copy_result, a->positions * a->inputs);
         break;
     default:

@@ -103,7 +103,7 @@ BatchStatus gpu_wait(Lane *lane, Error *error) {
         EvalResult *result = &lane->batch.results[i];
         eval_set_value(result, outputs + RESULT_VALUE, gpu->net.value_outputs);
         result->m = outputs[RESULT_MOVES_LEFT];
-        result->error = 0;
+        result->error = outputs[RESULT_ERROR];
         memcpy(result->logits, outputs + RESULT_LOGITS,
                (size_t)lane->batch.requests[i].move_count * sizeof(float));
     }

@@ -32,7 +32,8 @@ typedef struct GpuRequest {
 enum {
     RESULT_VALUE = 0,
     RESULT_MOVES_LEFT = 3,
-    RESULT_LOGITS = 4,
+    RESULT_ERROR = 4,
+    RESULT_LOGITS = 8,
     RESULT_FLOATS = RESULT_LOGITS + GPU_MAX_MOVES
 };
 
