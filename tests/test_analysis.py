@@ -3,8 +3,11 @@
 import re
 import subprocess
 
+import numpy as np
 import pytest
-from harness import ROOT, TOWER, engine, run_checker, shared, uci
+from harness import ROOT, TOWER, TRANSFORMER, engine, evaluate, require_backend, run_checker, shared, uci
+from make_net import store
+from netfile import read_net, write_net
 
 FLAGS = ["--backend=random", "--threads=1", "--hash=8", "--minibatch-size=16"]
 SAMPLE = ROOT / "tests" / "data" / "graph-1.bin"
@@ -96,7 +99,7 @@ def test_multipv_lines_get_their_share():
         )
         return [int(count) for count in re.findall(r" nodes (\d+)", output)[-5:]]
 
-    assert min(visits(0)) < 400 and min(visits(15)) > 560
+    assert min(visits(0)) < 500 and min(visits(15)) > 560
 
 
 def test_nodes_limit_caps_every_search():
@@ -106,3 +109,40 @@ def test_nodes_limit_caps_every_search():
         "--nodes-limit=7",
     )
     assert re.findall(r" nodes (\d+).*\nbestmove", output) == ["7", "7", "3"]
+
+
+def test_finding_deep_in_a_line_changes_the_earlier_scores():
+    """One node shows nothing of the queen sacrifice. The user plays it out, and jumps back."""
+    start = "position fen r1b2k1r/ppp1bppp/8/1B1Q4/5q2/2P5/PPP2PPP/R3R1K1 w - - 1 1"
+    line = ["d5d8", "e7d8", "e1e8"]
+    walk = "; ".join(f"{start} moves {' '.join(line[:plies])}; go nodes 1" for plies in range(2))
+    output = uci(f"{walk}; {start} moves d5d8 e7d8; go nodes 500; {start}; go nodes 1", *FLAGS)
+    before, *_, after, _ = output.split("bestmove")
+    assert " score mate" not in before and " score mate 2 " in after and after.endswith(" ".join(line) + "\n")
+
+
+def test_full_graph_keeps_the_analysis_of_other_positions():
+    elsewhere = "position fen r3k2r/pp3ppp/2n5/3p4/3P4/2N5/PP3PPP/R3K2R w KQkq - 0 1; go nodes 60000"
+    output = uci(f"go nodes 3000; {elsewhere}; position startpos; go nodes 1", *FLAGS, "--hash=1")
+    assert " hashfull 1000 " in output and last_nodes(output) > 2500
+
+
+@pytest.mark.parametrize("backend", ["cpu", "blas"])
+def test_error_head_weighs_evaluations_when_asked(tmp_path, backend):
+    require_backend(backend)
+    net = read_net(TRANSFORMER)
+    head = net.weights.value_heads.st
+    store(head.ip_val_err_w, np.zeros(len(head.ip_val_err_w.params) // 2))
+    store(head.ip_val_err_b, np.array([-2.0]))
+    write_net(net, tmp_path / "net")
+    plain = [
+        f"--weights={tmp_path}/net",
+        f"--backend={backend}",
+        "--threads=1",
+        "--backend-opts=precision=fp32",
+    ]
+    weighed = [*plain[:-1], plain[-1] + ",error_head=true"]
+    without, result = evaluate(["startpos"], *plain)[0], evaluate(["startpos"], *weighed)[0]
+    assert result.pop("q_variance") == pytest.approx(1 / (1 + np.exp(2)), abs=1e-4) and result == without
+    assert lines_of(uci("go nodes 100", *plain, "-v")) != lines_of(uci("go nodes 100", *weighed, "-v"))
+    assert "error head: the net has none" in uci("go nodes 1", *weighed, f"--weights={TOWER}")

@@ -1,9 +1,10 @@
-"""`go mate`, by the exhaustive search. The random backend knows nothing that could help."""
+"""Mates, and won endings. The random backend knows nothing that could help."""
 
 import re
+import sys
 
 import pytest
-from harness import shared, uci
+from harness import ROOT, engine, run, shared, uci
 
 import chess
 
@@ -32,6 +33,23 @@ def test_fifty_move_rule_and_searchmoves_are_respected():
     assert solve("k7/8/2K5/8/8/8/8/7R w - - 97 90", "mate 2 nodes 1") == 2
     assert solve("k7/8/2K5/8/8/8/8/7R w - - 98 90", "mate 2 nodes 1") is None
     assert solve("k7/8/2K5/8/8/8/8/7R w - - 0 1", "mate 2 nodes 1 searchmoves h1a1") is None
+
+
+def test_ordinary_search_shortens_the_mate_that_it_has_proven():
+    assert solve("8/8/8/8/8/4K3/R7/5k2 w - - 0 1", "nodes 300000") == 4
+
+
+def test_one_node_is_the_nets_own_move():
+    fen = "6k1/5ppp/8/8/8/8/PPP2PPP/3R2K1 w - - 0 1"
+    assert solve(fen, "nodes 1") is None and solve(fen, "nodes 2") == 1
+
+
+@pytest.mark.unsanitized
+@pytest.mark.parametrize("men", ["KQk", "KRk"])
+def test_bare_king_is_mated_without_a_net(men):
+    player = f"{engine()} --backend=random --threads=1 --hash=8"
+    arguments = ["endings", men, player, "--games=3", f"--defender={player}"]
+    assert run(ROOT / "tools" / "suite.py", *arguments, program=sys.executable).stdout.startswith("3 of 3")
 
 
 @pytest.mark.long

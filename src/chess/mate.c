@@ -21,13 +21,57 @@ static void put_first(MoveList *moves, Move move) {
     }
 }
 
-// Whether the move could give check, by a test that is cheaper than playing it.
-static bool may_check(const Position *position, Move move) {
+// Which moves could give check, for a test that is far cheaper than playing them.
+typedef struct Checks {
+    Bitboard knights, diagonal, straight; // The men that move so, with the pawns among the diagonal ones,
+    Bitboard by_jump, by_diagonal, by_straight; // and the squares from which they would.
+    Bitboard unmasking;                         // Men that may stand between a slider and the king.
+} Checks;
+
+static Checks find_checks(const Position *position) {
+    const Bitboard *type = position->by_type;
+    const Bitboard ours = position->by_color[position->side];
     const int king = position_king(position, opponent_of(position->side));
-    return move_kind(move) != MOVE_PLAIN || attacks.line[king][move_from(move)] ||
-           (position->by_type[KNIGHT] & square_bit(move_from(move))
-                ? attacks.knight[king] & square_bit(move_to(move))
-                : attacks.line[king][move_to(move)]);
+    const Bitboard occupied = position_occupied(position);
+    Checks checks = {type[KNIGHT],
+                     type[BISHOP] | type[QUEEN] | type[PAWN],
+                     type[ROOK] | type[QUEEN],
+                     attacks.knight[king],
+                     bishop_attacks(king, occupied),
+                     rook_attacks(king, occupied),
+                     0};
+    const Bitboard blockers = ours & (checks.by_diagonal | checks.by_straight);
+    for (Bitboard sliders =
+             ours & ((bishop_attacks(king, occupied ^ blockers) & (type[BISHOP] | type[QUEEN])) |
+                     (rook_attacks(king, occupied ^ blockers) & checks.straight));
+         sliders;)
+        checks.unmasking |= attacks.between[king][pop_square(&sliders)] & blockers;
+    return checks;
+}
+
+static bool is_mating_move(const Position *position, Move move) {
+    Position after;
+    position_play(position, move, &after);
+    return position_checkers(&after, after.side) && !has_legal_move(&after);
+}
+
+int mate_in_one(const Position *position, const MoveList *moves) {
+    const Checks checks = find_checks(position);
+    const Bitboard targets = checks.by_jump | checks.by_diagonal | checks.by_straight;
+    for (int i = 0; i < moves->count; i++) {
+        const Move move = moves->moves[i];
+        const Bitboard from = square_bit(move_from(move));
+        const Bitboard to = square_bit(move_to(move));
+        const bool is_special = (from & checks.unmasking) | move_kind(move);
+        if (!(is_special | (to & targets)))
+            continue;
+        const Bitboard kinds = to & checks.by_jump       ? checks.knights
+                               : to & checks.by_diagonal ? checks.diagonal
+                                                         : checks.straight;
+        if ((is_special || from & kinds) && is_mating_move(position, move))
+            return i;
+    }
+    return -1;
 }
 
 static Move find_attack(Solver *solver, const MoveList *choices, int moves_left);
@@ -36,13 +80,10 @@ static Move find_attack(Solver *solver, const MoveList *choices, int moves_left)
 // as an escape, so what is found is always true.
 static bool is_lost(Solver *solver, int moves_left) {
     const Position *position = game_position(solver->game);
-    const bool is_in_check = position_checkers(position, position->side);
-    if (!moves_left && !is_in_check)
-        return false;
     MoveList replies;
     generate_moves(position, &replies);
-    if (!replies.count || !moves_left || game_is_drawn_by_rule(solver->game))
-        return !replies.count && is_in_check;
+    if (!replies.count || game_is_drawn_by_rule(solver->game))
+        return !replies.count && position_checkers(position, position->side);
     put_first(&replies, solver->last_escape[moves_left]);
     for (int i = 0; i < replies.count; i++) {
         game_push(solver->game, replies.moves[i]);
@@ -65,10 +106,13 @@ static Move find_attack(Solver *solver, const MoveList *choices, int moves_left)
         moves = *choices;
     else
         generate_moves(position, &moves);
+    if (moves_left == 1) {
+        const int index = mate_in_one(position, &moves);
+        solver->query.most_positions--;
+        return index < 0 ? NO_MOVE : moves.moves[index];
+    }
     put_first(&moves, solver->last_mate[moves_left]);
     for (int i = 0; i < moves.count && !has_given_up(solver); i++) {
-        if (moves_left == 1 && !may_check(position, moves.moves[i]))
-            continue;
         solver->query.most_positions--;
         game_push(solver->game, moves.moves[i]);
         const bool mates = is_lost(solver, moves_left - 1);

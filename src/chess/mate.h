@@ -19,6 +19,9 @@ typedef struct MateQuery {
     const atomic_bool *halt; // or once this is true.
 } MateQuery;
 
+// The index of a move that mates at once, or -1. `moves` are the position's legal ones.
+int mate_in_one(const Position *position, const MoveList *moves);
+
 // The shortest mate by the side to move, against the longest defence. The game must have room for
 // 2 * MAX_MATE_MOVES more plies, and is as before afterwards.
 MateLine mate_find(Game *game, MateQuery query);

@@ -125,6 +125,17 @@ void generate_moves(const Position *position, MoveList *list) {
     list->count = (int)(g.next - list->moves);
 }
 
+bool has_legal_move(const Position *position) {
+    const int king = position_king(position, position->side);
+    const Bitboard without_king = position_occupied(position) ^ square_bit(king);
+    for (Bitboard steps = attacks.king[king] & ~position->by_color[position->side]; steps;)
+        if (!position_attackers(position, opponent_of(position->side), pop_square(&steps), without_king))
+            return true;
+    MoveList list;
+    generate_moves(position, &list);
+    return list.count > 0;
+}
+
 uint64_t perft(const Position *position, int depth) {
     if (depth == 0)
         return 1;

@@ -5,5 +5,8 @@
 
 void generate_moves(const Position *position, MoveList *list);
 
+// Faster than that, as a rule.
+bool has_legal_move(const Position *position);
+
 // The number of move sequences of `depth` plies.
 uint64_t perft(const Position *position, int depth);

@@ -13,6 +13,7 @@ struct Engine {
     Game game; // Empty after a bad position.
     bool must_clear_graph, is_new_game;
     TimeBank bank;
+    int promised_mate;
     Search *search;
     bool is_on_clock; // Whether that search is. If so, it has:
     TimeBudget budget;
@@ -48,6 +49,7 @@ static void conclude_search(Engine *engine) {
         engine->bank = engine->bank_if_played;
         time_settle(&engine->bank, engine->budget, used);
     }
+    engine->promised_mate = search_solved_mate(engine->search);
     search_release(engine->search);
     engine->search = NULL;
 }
@@ -92,6 +94,7 @@ void engine_prepare(Engine *engine) {
 }
 
 void engine_new_game(Engine *engine) {
+    engine_stop(engine);
     engine->is_new_game = true;
     engine_forget(engine);
     engine_prepare(engine);
@@ -120,6 +123,7 @@ bool engine_load_graph(Engine *engine, Error *error) {
 
 void engine_forget(Engine *engine) {
     engine->must_clear_graph = true;
+    engine->promised_mate = 0;
 }
 
 bool engine_set_position(Engine *engine, const char *text, Error *error) {
@@ -135,7 +139,8 @@ static TimeBudget plan_time(Engine *engine, const GoRequest *request) {
     const Settings *settings = engine->settings;
     const Position *position = game_position(&engine->game);
     // With no measure of work to fulfil, a forced move may as well be played at once.
-    TimeBudget budget = {CLOCK_NEVER, CLOCK_NEVER, .may_end_early = !request->limits.nodes};
+    TimeBudget budget = {
+        .target = CLOCK_NEVER, .latest = CLOCK_NEVER, .may_end_early = !request->limits.nodes};
     TimePolicy policy;
     Error never; // The option was checked when it was set.
     engine->is_on_clock = request->has_clock[position->side] && !request->limits.infinite &&
@@ -151,6 +156,7 @@ static TimeBudget plan_time(Engine *engine, const GoRequest *request) {
         const TimeBudget fixed = time_for_movetime(request->movetime, settings->move_overhead_ms);
         if (fixed.target < budget.target)
             budget = fixed;
+        budget.extended = fmin(budget.extended, fixed.target);
     }
     return budget;
 }
@@ -167,6 +173,7 @@ void engine_go(Engine *engine, const GoRequest *request) {
         limits.time = plan_time(engine, request);
         if (settings->nodes_limit && (!limits.nodes || limits.nodes > settings->nodes_limit))
             limits.nodes = settings->nodes_limit;
+        limits.promised_mate = engine->promised_mate;
         style_apply(settings->style, game_position(&engine->game), &params, &limits);
         engine->must_clear_graph |= settings->style != PLAY_SEARCH;
         engine->search = search_start(&engine->game, &params, &limits, engine->listener, &error);

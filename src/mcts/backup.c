@@ -6,14 +6,14 @@ static bool has_news(const Step *step, bool is_final) {
     return step->done || step->in_flight > (is_final ? 0 : step->waiting);
 }
 
-static void settle_edge(Edge *edge, Step *step, bool is_final) {
+static void settle_edge(const Graph *graph, Edge *edge, Step *step, bool is_final) {
     const uint32_t staying = is_final ? 0 : step->waiting;
     edge->in_flight -= step->in_flight - staying;
     step->in_flight = staying;
     if (step->cycle > 0 && step->done) {
         edge_absorb_repetition(edge, step->cycle);
     } else if (step->done) {
-        edge->child = step->child;
+        graph_link(graph, edge, step->child);
         edge_absorb(edge, &step->result, step->done);
     }
     step->done = 0;
@@ -25,10 +25,11 @@ static void settle_node(Worker *worker, Step *first, const Step *end, bool is_fi
     Node *node = graph_node(search->graph, first->node);
     uint32_t done = 0;
     spin_lock(&node->lock);
+    node->idle_laps = 0;
     Edge *edges = graph_edges(search->graph, node);
     for (Step *step = first; step < end; step++) {
         done += step->done;
-        settle_edge(&edges[step->edge], step, is_final);
+        settle_edge(search->graph, &edges[step->edge], step, is_final);
     }
     if (done && first->parent >= 0) {
         Step *parent = &worker->steps[first->parent];

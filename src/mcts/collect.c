@@ -1,109 +1,99 @@
-// Frees memory in a full graph, by marking the nodes to keep and sliding them to the arena's start.
-// The hash table is rebuilt anyway, so its chains serve meanwhile as the list of reached nodes.
+// Frees memory in a full graph, a region at a time: what is kept slides to the region's start, and new nodes
+// take the rest. Nothing here grows with the graph, since links from elsewhere are left to go out of date.
+#include "base/random.h"
 #include "mcts/graph.h"
 
-enum { HEAT_LEVELS = 64, PROOF_HEAT = 10 };
+enum {
+    HEAT_LEVELS = 64,
+    PROOF_HEAT = 10,  // A won game is finished by following proofs.
+    MOST_COOLING = 4, // So much and no more, since the user may come back to a position hours later.
+    SAMPLED_BUCKETS = 256,
+    REGION_STRIDE = 100003, // A prime above any number of regions. The oldest lie together, and free little.
+};
 
-static bool is_marked(const Graph *graph, uint32_t unit) {
-    return graph->marks[unit / 64] >> (unit % 64) & 1;
-}
-
-static void mark(Graph *graph, uint32_t first, uint32_t units) {
-    for (uint32_t unit = first; unit < first + units; unit++)
-        graph->marks[unit / 64] |= 1ULL << (unit % 64);
-}
-
-// The logarithm of the visits. Proofs count for more, since a won game is finished by following them.
+// The logarithm of the visits, less the laps without any.
 static int heat_of(const Graph *graph, const Node *node) {
     const Summary summary = node_summarize(node, graph_edges(graph, node), true);
-    return last_square(summary.visits) + (is_proven(summary.bounds) ? PROOF_HEAT : 0);
+    return last_square(summary.visits) + (is_proven(summary.bounds) ? PROOF_HEAT : 0) + MOST_COOLING -
+           node->idle_laps;
 }
 
-// Chains every node that the root leads to behind it, and returns the least heat at which those that have
-// it fill at most half of the arena.
-static int list_reachable(Graph *graph, NodeId root) {
-    uint64_t units_by_heat[HEAT_LEVELS] = {0};
-    Node *last = graph_node(graph, root);
-    last->next = 0;
-    mark(graph, root, 1);
-    for (NodeId id = root; id; id = graph_node(graph, id)->next) {
-        const Node *node = graph_node(graph, id);
-        units_by_heat[heat_of(graph, node)] += graph_node_units(node->move_count) + graph_edge_units(node);
-        for (int i = 0; i < node->edge_count; i++) {
-            const NodeId child = graph_edges(graph, node)[i].child;
-            if (child && !is_marked(graph, child)) {
-                mark(graph, child, 1);
-                last->next = child;
-                last = graph_node(graph, child);
-                last->next = 0;
-            }
+// The least heat at which those that have it take two thirds of the graph or less, by a sample.
+static int least_heat_to_keep(const Graph *graph) {
+    uint32_t units_by_heat[HEAT_LEVELS] = {0};
+    uint32_t total = 0;
+    Random random = {graph->collections};
+    for (int i = 0; i < SAMPLED_BUCKETS; i++) {
+        for (NodeId id = *graph_bucket(graph, random_next(&random)); id; id = graph_node(graph, id)->next) {
+            const Node *node = graph_node(graph, id);
+            const uint32_t units =
+                graph_node_units(node->move_count) + graph_block_units(node->edge_count, node->move_count);
+            units_by_heat[heat_of(graph, node)] += units;
+            total += units;
         }
     }
-    int heat = HEAT_LEVELS;
-    for (uint64_t kept = 0; heat > 0 && kept + units_by_heat[heat - 1] <= graph->capacity / 2; heat--)
-        kept += units_by_heat[heat - 1];
+    int heat = 0;
+    for (uint32_t dropped = 0; 3 * dropped < total; heat++)
+        dropped += units_by_heat[heat];
     return heat;
 }
 
-// Unchains the colder nodes, and marks every unit of the others.
-static void mark_survivors(Graph *graph, NodeId root, int least_heat) {
-    for (NodeId *link = &root; *link;) {
-        const NodeId id = *link;
-        Node *node = graph_node(graph, id);
-        if (id == root || heat_of(graph, node) >= least_heat) {
-            mark(graph, id, graph_node_units(node->move_count));
-            mark(graph, node->edges, graph_edge_units(node));
-            link = &node->next;
-        } else {
-            graph->marks[id / 64] &= ~(1ULL << (id % 64));
-            *link = node->next;
-        }
+// Makes the hash table and the node's block name `place` instead. 0 drops it.
+static void redirect_node(Graph *graph, NodeId id, NodeId place) {
+    const Node *node = graph_node(graph, id);
+    const NodeId replacement = place ? place : node->next;
+    _Atomic(NodeId) *bucket = graph_bucket(graph, node->hash);
+    NodeId before = atomic_load_explicit(bucket, memory_order_relaxed);
+    if (before == id) {
+        atomic_store_explicit(bucket, replacement, memory_order_relaxed);
+    } else {
+        while (graph_node(graph, before)->next != id)
+            before = graph_node(graph, before)->next;
+        graph_node(graph, before)->next = replacement;
     }
+    if (node->edges)
+        graph_block(graph, node->edges)->owner = place;
 }
 
-// Where a unit will be, or 0 if it is dropped.
-static uint32_t forward(const Graph *graph, uint32_t unit) {
-    const uint64_t below = graph->marks[unit / 64] & ((1ULL << (unit % 64)) - 1);
-    return is_marked(graph, unit) ? graph->marks_sums[unit / 64] + (uint32_t)count_squares(below) : 0;
+static bool keep_node(Graph *graph, NodeId id, NodeId place, int least_heat) {
+    Node *node = graph_node(graph, id);
+    const bool is_kept = heat_of(graph, node) >= least_heat;
+    node->idle_laps = (uint8_t)MIN(node->idle_laps + 1, MOST_COOLING);
+    redirect_node(graph, id, is_kept ? place : 0);
+    return is_kept;
 }
 
-static void forward_references(Graph *graph, NodeId root) {
-    for (NodeId id = root; id;) {
-        Node *node = graph_node(graph, id);
-        Edge *edges = graph_edges(graph, node);
-        for (int i = 0; i < node->edge_count; i++)
-            edges[i].child = forward(graph, edges[i].child);
-        id = node->next;
-        node->edges = forward(graph, node->edges);
-        node->next = forward(graph, node->next);
+static bool keep_block(Graph *graph, NodeId owner, uint32_t place) {
+    if (owner) {
+        graph_forget_old_links(graph, graph_node(graph, owner));
+        graph_node(graph, owner)->edges = place;
     }
+    return owner != 0;
 }
 
 NodeId graph_collect(Graph *graph, NodeId root) {
-    graph_clear(graph);
-    if (!root)
-        return 0;
-    const size_t words = graph->capacity / 64;
-    memset(graph->marks, 0, words * sizeof *graph->marks);
-    mark(graph, 0, 1); // So that "none" stays 0.
-    mark_survivors(graph, root, list_reachable(graph, root));
+    if (graph->used < graph->limit)
+        *graph_block(graph, graph->used) = (Block){.units = (uint16_t)(graph->limit - graph->used)};
+    const int least_heat = least_heat_to_keep(graph);
+    const int shift = graph->region_shift;
+    const uint32_t region =
+        (uint32_t)(++graph->collections * (uint64_t)REGION_STRIDE % (graph->capacity >> shift));
+    graph->laps[region] ^= 1;
+    graph->limit = (region + 1) << shift;
 
-    uint32_t used = 0;
-    for (size_t word = 0; word < words; word++) {
-        graph->marks_sums[word] = used;
-        used += (uint32_t)count_squares(graph->marks[word]);
+    const NodeId old_root = root;
+    uint32_t place = MAX(region << shift, 1);
+    for (uint32_t unit = place, units = 0; unit < graph->limit; unit += units) {
+        Block head;
+        memcpy(&head, graph->arena + unit, sizeof head);
+        units = head.zero ? graph_node_units(head.zero) : head.units;
+        root = unit == old_root ? place : root;
+        if (head.zero ? keep_node(graph, unit, place, unit == old_root ? 0 : least_heat)
+                      : keep_block(graph, head.owner, place)) {
+            memmove(graph->arena + place, graph->arena + unit, units * sizeof *graph->arena);
+            place += units;
+        }
     }
-    forward_references(graph, root);
-    root = forward(graph, root);
-    for (size_t word = 0, target = 0; word < words; word++)
-        for (Bitboard bits = graph->marks[word]; bits;)
-            memmove(graph->arena + target++, graph->arena + 64 * word + pop_square(&bits),
-                    sizeof *graph->arena);
-    graph->used = used;
-
-    for (NodeId id = root, next; id; id = next) {
-        next = graph_node(graph, id)->next;
-        graph_index(graph, id);
-    }
+    graph->used = place;
     return root;
 }

@@ -1,5 +1,4 @@
 // The way down: one descent carries many visits, and splits them at each node.
-#include "chess/movegen.h"
 #include "mcts/worker.h"
 
 static void conclude(Worker *worker, Step *step, Summary result, uint32_t visits, int depth) {
@@ -9,27 +8,27 @@ static void conclude(Worker *worker, Step *step, Summary result, uint32_t visits
 }
 
 // Appends a step for each edge that gets some of the visits. The node must be locked.
-static void split(Worker *worker, const Selector *selector, NodeId id, int parent, uint32_t visits,
-                  int depth) {
+static void split(Worker *worker, const Selector *selector, NodeId id, int parent, LazyMoves *moves,
+                  uint32_t visits, int depth) {
     Graph *graph = worker->search->graph;
     Node *node = graph_node(graph, id);
     if (worker->step_count + (int)MIN(visits, node->move_count) > worker->step_capacity)
         return;
     uint32_t shares[MAX_MOVES];
-    const int count = selector_allot(selector, graph, node, visits, shares);
+    const int count = selector_allot(selector, graph, node, moves, visits, shares);
     for (int i = 0; i < count; i++) {
         if (!shares[i])
             continue;
         const Edge *edge = &graph_edges(graph, node)[i];
         Step *step = &worker->steps[worker->step_count++];
         *step = (Step){.node = id,
-                       .child = edge->child,
+                       .child = graph_child(graph, edge),
                        .parent = parent,
                        .edge = (uint16_t)i,
-                       .move = node->moves[i].move,
+                       .move = edge->move,
                        .in_flight = shares[i],
                        .known = edge->visits + edge->in_flight - shares[i]};
-        __builtin_prefetch(graph_node(graph, edge->child));
+        __builtin_prefetch(graph_node(graph, step->child));
         if (is_proven(edge_bounds(edge)))
             conclude(worker, step, proven_summary(-edge->lower, edge->score.m, edge->by_table), 1, depth + 1);
     }
@@ -47,33 +46,54 @@ static bool is_dead_draw(const Position *position) {
     return position->clock == FIFTY_MOVE_PLIES || position_lacks_mating_material(position);
 }
 
+// A mate in one needs no net. The node is made all the same, so that the PV and the next search know the
+// move.
+static bool prove_mate(Graph *graph, Node *node, LazyMoves *moves) {
+    const MoveList *list = lazy_moves(moves);
+    const int mate = mate_in_one(moves->position, list);
+    if (mate < 0 || !graph_grow_edges(graph, node, 1))
+        return false;
+    float priors[MAX_MOVES] = {0};
+    priors[mate] = 1;
+    node_set_evaluation(node, proven_summary(OUTCOME_WIN, 1, false).score, list->moves, priors);
+    Edge *edge = graph_edges(graph, node);
+    const Summary mated = proven_summary(OUTCOME_LOSS, 0, false);
+    *edge = node_take_move(node, moves);
+    edge_absorb(edge, &mated, 1);
+    return true;
+}
+
 // Acts on the node that a step has reached. Returns whether it is ours to evaluate.
-static bool enter(Worker *worker, int index, int depth) {
+static bool enter(Worker *worker, int index, LazyMoves *moves, int depth) {
     const Search *search = worker->search;
     Step *step = &worker->steps[index];
     Node *node = graph_node(search->graph, step->child);
     spin_lock(&node->lock);
-    const NodeState state = node->state;
-    if (state == NODE_ABANDONED) {
+    const bool is_ours = node->state == NODE_ABANDONED &&
+                         !(search->params.sticky_endgames && prove_mate(search->graph, node, moves));
+    if (is_ours) {
         node->state = NODE_PENDING;
-    } else if (state == NODE_READY) {
-        const Selector selector =
-            selector_for(&search->params, search->graph, node, NULL, game_position(&worker->path)->side,
-                         search->traits.has_moves_left);
+    } else if (node->state == NODE_READY) {
+        const Selector selector = selector_for(&search->params, search->graph, node, NULL, moves->position,
+                                               search->traits.has_moves_left);
         const Summary *summary = &selector.summary;
         if (is_proven(summary->bounds) || depth == MAX_DEPTH)
             conclude(worker, step, *summary, 1, depth);
         else if (summary->visits > step->known) // A transposition: the edge catches up at no cost.
             conclude(worker, step, *summary, MIN(step->in_flight, summary->visits - step->known), depth);
         else
-            split(worker, &selector, step->child, index, step->in_flight, depth);
+            split(worker, &selector, step->child, index, moves, step->in_flight, depth);
     }
     spin_unlock(&node->lock);
-    return state == NODE_ABANDONED;
+    return is_ours;
 }
 
 static void add_to_batch(Worker *worker, int index, const MoveList *moves, int depth) {
-    worker->leaves[worker->lane->batch.count] = (Leaf){index, depth};
+    Leaf *leaf = &worker->leaves[worker->lane->batch.count];
+    leaf->step = index;
+    leaf->depth = depth;
+    leaf->position = *game_position(&worker->path);
+    memcpy(leaf->moves, moves->moves, (size_t)moves->count * sizeof(Move));
     lane_add(worker->lane, &worker->path, moves, worker->search->params.history_fill);
     worker->steps[index].waiting = 1;
 }
@@ -90,21 +110,20 @@ __attribute__((noinline)) static void arrive(Worker *worker, int index, int dept
     const Position *position = game_position(&worker->path);
     const NodeKey key = node_key(&worker->path);
     const bool is_drawn = is_dead_draw(position);
-    MoveList moves;
-    moves.count = 0;
+    LazyMoves moves;
+    lazy_moves_start(&moves, position);
     int outcome = 0;
     const bool is_in_tables =
         !is_drawn && search->view.tables != TABLES_KNOW_DISTANCES && tablebase_probe(position, &outcome);
     if (!step->child) { // It is most likely new. Its moves are ready by the time its bucket is in the cache.
         graph_prefetch(search->graph, key);
-        generate_moves(position, &moves);
+        lazy_moves(&moves);
     }
     step->child = is_drawn || is_in_tables ? 0 : graph_follow(search->graph, step->child, key);
     if (!step->child) {
-        if (!moves.count)
-            generate_moves(position, &moves);
-        if (!moves.count || is_drawn) {
-            const bool is_mate = !moves.count && position_checkers(position, position->side);
+        const int move_count = lazy_moves(&moves)->count;
+        if (!move_count || is_drawn) {
+            const bool is_mate = !move_count && position_checkers(position, position->side);
             conclude(worker, step, proven_summary(is_mate ? OUTCOME_LOSS : OUTCOME_DRAW, 0, false), 1, depth);
             return;
         }
@@ -114,13 +133,10 @@ __attribute__((noinline)) static void arrive(Worker *worker, int index, int dept
             worker->tally.table_hits++;
             return;
         }
-        step->child = graph_add(search->graph, key, &moves);
+        step->child = graph_add(search->graph, key, move_count);
     }
-    if (step->child && enter(worker, index, depth)) {
-        if (!moves.count)
-            generate_moves(position, &moves);
-        add_to_batch(worker, index, &moves, depth);
-    }
+    if (step->child && enter(worker, index, &moves, depth))
+        add_to_batch(worker, index, lazy_moves(&moves), depth);
 }
 
 // `depth` is that of the positions after the steps' moves. Returns how many leaves they added to the batch.
@@ -147,8 +163,8 @@ void descend(Worker *worker, uint32_t visits) {
     const int first = worker->step_count;
     spin_lock(&root->lock);
     const Selector selector = selector_for(&search->params, search->graph, root, &search->view,
-                                           game_position(&worker->path)->side, search->traits.has_moves_left);
-    split(worker, &selector, search->root, -1, visits, 0);
+                                           game_position(&worker->path), search->traits.has_moves_left);
+    split(worker, &selector, search->root, -1, NULL, visits, 0); // All its moves have edges.
     spin_unlock(&root->lock);
     follow_steps(worker, first, worker->step_count, 1);
 }

@@ -1,7 +1,10 @@
 #include "mcts/graph.h"
 
 // About one bucket for each node of a full graph.
-enum { BYTES_PER_BUCKET = 192, UNIT = sizeof(uint64_t), EDGE_UNITS = sizeof(Edge) / UNIT };
+enum { BYTES_PER_BUCKET = 160, UNIT = sizeof(uint64_t) };
+
+// Regions are a sixteenth of the arena or less, and from 64 KB to 2 MB.
+enum { LEAST_REGION_SHIFT = 13, MOST_REGION_SHIFT = 18 };
 
 bool graph_reserve(Graph *graph, int megabytes, Error *error) {
     graph_release(graph);
@@ -9,16 +12,15 @@ bool graph_reserve(Graph *graph, int megabytes, Error *error) {
     if (!pages_reserve(&graph->pages, size, "the search graph (lower Hash)", error))
         return false;
     const size_t bucket_count = size / BYTES_PER_BUCKET;
-    // A word of marks and its sum cover 64 units.
-    const size_t words =
-        (size - bucket_count * sizeof(NodeId)) / (64 * UNIT + sizeof(uint64_t) + sizeof(uint32_t));
+    const int shift = CLAMP(last_square(size / UNIT / 16), LEAST_REGION_SHIFT, MOST_REGION_SHIFT);
+    const size_t regions = (size - bucket_count * sizeof(NodeId)) / (((size_t)UNIT << shift) + 1);
     graph->megabytes = megabytes;
-    graph->capacity = (uint32_t)(64 * words);
+    graph->region_shift = shift;
+    graph->limit = graph->capacity = (uint32_t)(regions << shift);
     graph->bucket_count = (uint32_t)bucket_count;
     graph->arena = graph->pages.start;
-    graph->marks = graph->arena + graph->capacity;
-    graph->marks_sums = (uint32_t *)(graph->marks + words);
-    graph->buckets = (_Atomic(NodeId) *)(graph->marks_sums + words);
+    graph->buckets = (_Atomic(NodeId) *)(graph->arena + graph->capacity);
+    graph->laps = (uint8_t *)(graph->buckets + bucket_count);
     graph->used = 1;
     return true;
 }
@@ -29,41 +31,50 @@ void graph_release(Graph *graph) {
 }
 
 void graph_clear(Graph *graph) {
-    if (graph->used <= 1)
+    if (graph->used <= 1 && !graph->collections)
         return;
     memset((void *)graph->buckets, 0, graph->bucket_count * sizeof *graph->buckets);
     graph->used = 1;
+    graph->limit = graph->capacity;
+    graph->collections = 0;
 }
 
 int graph_fullness(const Graph *graph) {
-    const uint64_t used = graph->used;
-    return (int)(1000 * MIN(used, graph->capacity) / graph->capacity);
+    return graph->collections ? 1000 : (int)(1000ULL * graph->used / graph->capacity);
 }
 
 uint32_t graph_node_units(int move_count) {
-    return (uint32_t)((sizeof(Node) + (size_t)move_count * sizeof(NodeMove) + UNIT - 1) / UNIT);
+    return (uint32_t)divide_up((int)offsetof(Node, priors) + move_count, UNIT);
 }
 
-// Most nodes only ever try a move or two, so edge arrays start at one and double.
-static int edge_capacity(int edge_count, int move_count) {
-    const int power_of_two = edge_count <= 1 ? edge_count : 2 << last_square((Bitboard)edge_count - 1);
-    return MIN(power_of_two, move_count);
-}
-
-uint32_t graph_edge_units(const Node *node) {
-    return (uint32_t)(EDGE_UNITS * edge_capacity(node->edge_count, node->move_count));
+// Most nodes only ever try a move or two, so blocks start at one edge and double.
+uint32_t graph_block_units(int edge_count, int move_count) {
+    if (!edge_count)
+        return 0;
+    const int power_of_two = edge_count == 1 ? 1 : 2 << last_square((Bitboard)edge_count - 1);
+    return 1 + (uint32_t)divide_up(MIN(power_of_two, move_count) * (int)sizeof(Edge), UNIT);
 }
 
 bool graph_has_room(const Graph *graph) {
-    return graph->used + graph_node_units(MAX_MOVES) + (uint64_t)EDGE_UNITS * MAX_MOVES <= graph->capacity;
+    return graph->limit - graph->used >=
+           graph_node_units(MAX_MOVES) + graph_block_units(MAX_MOVES, MAX_MOVES);
 }
 
+// Nothing may lie across two regions.
 static uint32_t allocate(Graph *graph, uint32_t units) {
-    const uint64_t start = atomic_fetch_add_explicit(&graph->used, units, memory_order_relaxed);
-    return start + units <= graph->capacity ? (uint32_t)start : 0;
+    uint32_t used = atomic_load_explicit(&graph->used, memory_order_relaxed);
+    uint32_t start = 0;
+    do {
+        start = MAX(used, (used + units - 1) >> graph->region_shift << graph->region_shift);
+        if (start + units > graph->limit)
+            return 0;
+    } while (!atomic_compare_exchange_weak(&graph->used, &used, start + units));
+    if (start > used)
+        *graph_block(graph, used) = (Block){.units = (uint16_t)(start - used)};
+    return start;
 }
 
-static _Atomic(NodeId) *bucket_of(const Graph *graph, uint64_t hash) {
+_Atomic(NodeId) *graph_bucket(const Graph *graph, uint64_t hash) {
     return &graph->buckets[(hash >> 32) * graph->bucket_count >> 32];
 }
 
@@ -77,59 +88,73 @@ static NodeId find_in_chain(const Graph *graph, NodeId id, NodeKey key) {
 }
 
 NodeId graph_find(const Graph *graph, NodeKey key) {
-    return find_in_chain(graph, atomic_load_explicit(bucket_of(graph, key.hash), memory_order_acquire), key);
+    return find_in_chain(graph, atomic_load_explicit(graph_bucket(graph, key.hash), memory_order_acquire),
+                         key);
 }
 
 void graph_prefetch(const Graph *graph, NodeKey key) {
-    __builtin_prefetch((const void *)bucket_of(graph, key.hash));
+    __builtin_prefetch((const void *)graph_bucket(graph, key.hash));
 }
 
 NodeId graph_follow(const Graph *graph, NodeId child, NodeKey key) {
     return child && node_serves(graph_node(graph, child), key) ? child : graph_find(graph, key);
 }
 
-NodeId graph_add(Graph *graph, NodeKey key, const MoveList *moves) {
-    const NodeId id = allocate(graph, graph_node_units(moves->count));
+NodeId graph_add(Graph *graph, NodeKey key, int move_count) {
+    const uint32_t units = graph_node_units(move_count);
+    const NodeId id = allocate(graph, units);
     if (!id)
         return 0;
     Node *node = graph_node(graph, id);
-    memset(node, 0, sizeof *node);
+    memset(node, 0, offsetof(Node, priors));
     node->hash = key.hash;
     node->check = key.check;
     node->bucket = key.bucket;
-    node->move_count = (uint16_t)moves->count;
+    node->move_count = (uint16_t)move_count;
     node->state = NODE_ABANDONED;
-    for (int i = 0; i < moves->count; i++)
-        node->moves[i].move = moves->moves[i];
 
-    _Atomic(NodeId) *bucket = bucket_of(graph, key.hash);
+    _Atomic(NodeId) *bucket = graph_bucket(graph, key.hash);
     NodeId head = atomic_load_explicit(bucket, memory_order_acquire);
     do {
         const NodeId rival = find_in_chain(graph, head, key);
-        if (rival)
+        if (rival) {
+            memcpy(node, &(Block){.units = (uint16_t)units}, sizeof(Block));
             return rival;
+        }
         node->next = head;
     } while (!atomic_compare_exchange_weak(bucket, &head, id));
     return id;
 }
 
-void graph_index(Graph *graph, NodeId id) {
-    Node *node = graph_node(graph, id);
-    _Atomic(NodeId) *bucket = bucket_of(graph, node->hash);
-    node->next = atomic_load_explicit(bucket, memory_order_relaxed);
-    atomic_store_explicit(bucket, id, memory_order_relaxed);
+void graph_forget_old_links(const Graph *graph, const Node *node) {
+    Edge *edges = graph_edges(graph, node);
+    for (int i = 0; i < node->edge_count; i++)
+        edges[i].child = graph_child(graph, &edges[i]);
 }
 
-bool graph_open_edges(Graph *graph, Node *node, int count) {
-    const int capacity = edge_capacity(count, node->move_count);
-    if (capacity > edge_capacity(node->edge_count, node->move_count)) {
-        const uint32_t edges = allocate(graph, (uint32_t)(EDGE_UNITS * capacity));
-        if (!edges)
+bool graph_grow_edges(Graph *graph, Node *node, int count) {
+    const uint32_t units = graph_block_units(count, node->move_count);
+    if (units > graph_block_units(node->edge_count, node->move_count)) {
+        const uint32_t block = allocate(graph, units);
+        if (!block)
             return false;
-        memcpy(graph->arena + edges, graph_edges(graph, node), node->edge_count * sizeof(Edge));
-        node->edges = edges;
+        *graph_block(graph, block) = (Block){0, (uint16_t)units, (NodeId)((uint64_t *)node - graph->arena)};
+        if (node->edges) {
+            memcpy(graph_block(graph, block) + 1, graph_edges(graph, node), node->edge_count * sizeof(Edge));
+            graph_block(graph, node->edges)->owner = 0;
+        }
+        node->edges = block;
+        graph_forget_old_links(graph, node);
     }
-    for (; node->edge_count < count; node->edge_count++)
-        graph_edges(graph, node)[node->edge_count] = fresh_edge();
+    node->edge_count = (uint16_t)count;
+    return true;
+}
+
+bool graph_open_edges(Graph *graph, Node *node, int count, LazyMoves *moves) {
+    const int first = node->edge_count;
+    if (!graph_grow_edges(graph, node, count))
+        return false;
+    for (int i = first; i < count; i++)
+        graph_edges(graph, node)[i] = node_take_move(node, moves);
     return true;
 }

@@ -22,6 +22,9 @@ typedef struct FileEdge {
     Score score;
     uint8_t child_bucket, by_table;
     int8_t lower, upper;
+    Move move;
+    Prior prior;
+    uint8_t unused[5];
 } FileEdge;
 
 typedef struct FileNodeHead {
@@ -29,16 +32,17 @@ typedef struct FileNodeHead {
     uint32_t check;
     Score own;
     uint16_t move_count, edge_count;
-    uint8_t bucket, unused[3];
+    uint8_t bucket;
+    int8_t trust;
+    uint8_t unused[2];
 } FileNodeHead;
 
-_Static_assert(sizeof(FileHead) == 40 && sizeof(FileEdge) == 32 && sizeof(FileNodeHead) == 32 &&
-                   sizeof(NodeMove) == 4,
+_Static_assert(sizeof(FileHead) == 40 && sizeof(FileEdge) == 40 && sizeof(FileNodeHead) == 32,
                "the format fixes them");
 
 typedef struct FileNode {
     FileNodeHead head;
-    NodeMove moves[MAX_MOVES];
+    Prior priors[MAX_MOVES];
     FileEdge edges[MAX_MOVES];
 } FileNode;
 
@@ -60,16 +64,31 @@ static bool get(Stream *stream, void *data, size_t size) {
 
 static void put_node(Stream *stream, const Graph *graph, const Node *node) {
     put(stream,
-        &(FileNodeHead){
-            node->hash, node->check, node->own, node->move_count, node->edge_count, node->bucket, {0}},
+        &(FileNodeHead){node->hash,
+                        node->check,
+                        node->own,
+                        node->move_count,
+                        node->edge_count,
+                        node->bucket,
+                        node->trust,
+                        {0}},
         sizeof(FileNodeHead));
-    put(stream, node->moves, node->move_count * sizeof(NodeMove));
+    put(stream, node->priors, node->move_count);
     for (int i = 0; i < node->edge_count; i++) {
         const Edge *edge = &graph_edges(graph, node)[i];
-        const Node *child = edge->child ? graph_node(graph, edge->child) : &(Node){0};
+        const Node *child = graph_child(graph, edge) ? graph_node(graph, edge->child) : &(Node){0};
         put(stream,
-            &(FileEdge){child->hash, child->check, edge->visits, edge->score, child->bucket, edge->by_table,
-                        (int8_t)edge->lower, (int8_t)edge->upper},
+            &(FileEdge){child->hash,
+                        child->check,
+                        edge->visits,
+                        edge->score,
+                        child->bucket,
+                        edge->by_table,
+                        (int8_t)edge->lower,
+                        (int8_t)edge->upper,
+                        edge->move,
+                        edge->prior,
+                        {0}},
             sizeof(FileEdge));
     }
 }
@@ -112,12 +131,15 @@ static bool get_node(Stream *stream, FileNode *node) {
     const FileNodeHead *head = &node->head;
     bool ok = get(stream, &node->head, sizeof node->head) && head->move_count > 0 &&
               head->move_count <= MAX_MOVES && head->edge_count <= head->move_count && is_sound(head->own) &&
-              get(stream, node->moves, head->move_count * sizeof(NodeMove)) &&
+              head->trust > -TRUST_PER_VISIT && get(stream, node->priors, head->move_count) &&
               get(stream, node->edges, head->edge_count * sizeof(FileEdge));
     for (const FileEdge *edge = node->edges; ok && edge < node->edges + head->edge_count; edge++)
         ok = is_sound(edge->score) && OUTCOME_LOSS <= edge->lower && edge->lower <= edge->upper &&
              edge->upper <= OUTCOME_WIN;
-    return ok;
+    int taken = 0;
+    for (int i = 0; ok && i < head->move_count; i++)
+        taken += !node->priors[i];
+    return ok && taken == head->edge_count;
 }
 
 static bool check_file(Stream *stream, const Graph *graph, uint64_t net_hash, FileHead *head, Error *error) {
@@ -127,13 +149,14 @@ static bool check_file(Stream *stream, const Graph *graph, uint64_t net_hash, Fi
         return FAIL(error, "it is from a newer version of Leeward");
     FileNode node;
     uint64_t units = 1;
+    uint32_t largest = 0;
     bool ok = true;
     for (uint64_t i = 0; ok && i < head->node_count; i++) {
         ok = get_node(stream, &node);
-        if (ok)
-            units += graph_node_units(node.head.move_count) +
-                     graph_edge_units(
-                         &(Node){.move_count = node.head.move_count, .edge_count = node.head.edge_count});
+        const uint32_t own = ok ? graph_node_units(node.head.move_count) : 0;
+        const uint32_t block = ok ? graph_block_units(node.head.edge_count, node.head.move_count) : 0;
+        units += own + block;
+        largest = MAX(largest, MAX(own, block));
     }
     const uint32_t expected = (uint32_t)stream->checksum;
     uint32_t checksum = 0;
@@ -141,9 +164,11 @@ static bool check_file(Stream *stream, const Graph *graph, uint64_t net_hash, Fi
         return FAIL(error, feof(stream->file) ? "it is cut short" : "it is damaged");
     if (head->net_hash != net_hash)
         return FAIL(error, "it was made with another net");
-    return units <= graph->capacity ||
-           FAIL(error, "it needs a Hash of %d MB",
-                (int)(units * (uint64_t)graph->megabytes / MAX(graph->capacity, 1)) + 1);
+    // The end of each region may be left empty.
+    const uint64_t regions = graph->capacity >> graph->region_shift;
+    const uint64_t usable = graph->capacity - regions * largest;
+    return units <= usable ||
+           FAIL(error, "it needs a Hash of %d MB", (int)(units * (uint64_t)graph->megabytes / usable) + 1);
 }
 
 static NodeKey key_of(const FileNodeHead *head) {
@@ -151,12 +176,14 @@ static NodeKey key_of(const FileNodeHead *head) {
 }
 
 static bool add_node(Graph *graph, const FileNode *stored) {
-    const NodeId id = graph_add(graph, key_of(&stored->head), &(MoveList){.count = stored->head.move_count});
+    const NodeId id = graph_add(graph, key_of(&stored->head), stored->head.move_count);
     Node *node = graph_node(graph, id);
-    if (!id || node->state == NODE_READY || !graph_open_edges(graph, node, stored->head.edge_count))
+    if (!id || node->state == NODE_READY || !graph_grow_edges(graph, node, stored->head.edge_count))
         return false;
-    memcpy(node->moves, stored->moves, node->move_count * sizeof(NodeMove));
+    memcpy(node->priors, stored->priors, node->move_count);
+    node_find_next_prior(node);
     node->own = stored->head.own;
+    node->trust = stored->head.trust;
     node->state = NODE_READY;
     return true;
 }
@@ -167,14 +194,17 @@ static bool fill_edges(Graph *graph, const FileNode *stored) {
     if (!id || node->edge_count != stored->head.edge_count)
         return false;
     for (int i = 0; i < node->edge_count; i++) {
-        const FileEdge *edge = &stored->edges[i];
-        graph_edges(graph, node)[i] = (Edge){
-            .child = graph_find(graph, (NodeKey){edge->child_hash, edge->child_check, edge->child_bucket}),
-            .visits = edge->visits,
-            .score = edge->score,
-            .by_table = edge->by_table != 0,
-            .lower = edge->lower,
-            .upper = edge->upper};
+        const FileEdge *from = &stored->edges[i];
+        Edge *edge = &graph_edges(graph, node)[i];
+        *edge = (Edge){.visits = from->visits,
+                       .score = from->score,
+                       .by_table = from->by_table != 0,
+                       .lower = from->lower,
+                       .upper = from->upper,
+                       .move = from->move,
+                       .prior = from->prior};
+        graph_link(graph, edge,
+                   graph_find(graph, (NodeKey){from->child_hash, from->child_check, from->child_bucket}));
     }
     return true;
 }

@@ -3,7 +3,7 @@
 #include <math.h>
 
 #include "base/random.h"
-#include "simd/quad.h"
+#include "chess/movegen.h"
 
 // Below EXACT_CLOCK, counters in one bucket share a node. From there on the 50-move rule is within the
 // search's reach, and each has its own.
@@ -25,31 +25,54 @@ bool node_serves(const Node *node, NodeKey key) {
            (node->bucket == key.bucket || MAX(node->bucket, key.bucket) < EXACT_CLOCK);
 }
 
-static uint16_t pack_prior(float prior) {
-    const int32_t bits = (int32_t)bits_of_float(prior);
-    return (uint16_t)(MAX(bits - PRIOR_BIAS + (1 << (PRIOR_SHIFT - 1)), 0) >> PRIOR_SHIFT);
+const MoveList *lazy_moves(LazyMoves *moves) {
+    if (!moves->list.count)
+        generate_moves(moves->position, &moves->list);
+    return &moves->list;
 }
 
-// A move's place is the number of moves before it. Counting has no branch to mispredict, as sorting has.
-void node_set_evaluation(Node *node, Score own, const float *priors) {
+static Prior pack_prior(float prior) {
+    const int32_t bits = (int32_t)bits_of_float(prior);
+    return (Prior)CLAMP((bits - PRIOR_BIAS + (1 << (PRIOR_SHIFT - 1))) >> PRIOR_SHIFT, 1, UINT8_MAX);
+}
+
+void node_find_next_prior(Node *node) {
+    Prior largest = 0;
+    for (int i = 0; i < node->move_count; i++)
+        largest = MAX(largest, node->priors[i]);
+    node->next_prior = largest;
+}
+
+static Prior *next_prior_place(Node *node) {
+    return memchr(node->priors, node->next_prior, node->move_count);
+}
+
+void node_set_evaluation(Node *node, Score own, const Move *moves, const float *priors) {
     const int count = node->move_count;
-    NodeMove entries[MAX_MOVES];
-    int32_t keys[MAX_MOVES + 4];
-    for (int i = 0; i < count; i++) {
-        entries[i] = (NodeMove){node->moves[i].move, pack_prior(priors[i])};
-        keys[i] = (entries[i].prior + 1) * MAX_MOVES - i;
-    }
-    memset(keys + count, 0, 4 * sizeof *keys);
-    for (int first = 0; first < count; first += 4) {
-        const Ints four = ints_load(keys + first);
-        Ints places = {0};
-        for (int other = 0; other < count; other++)
-            places -= four < keys[other];
-        for (int i = 0; i < MIN(4, count - first); i++)
-            node->moves[places[i]] = entries[first + i];
-    }
+    Prior *restrict packed = node->priors;
+    for (int i = 0; i < count; i++)
+        packed[i] = pack_prior(priors[i]);
+    node_find_next_prior(node);
+    node->likeliest = moves[next_prior_place(node) - node->priors];
     node->own = own;
     node->state = NODE_READY;
+}
+
+Edge node_take_move(Node *node, LazyMoves *moves) {
+    Prior *place = next_prior_place(node);
+    const Edge edge = fresh_edge(
+        node->likeliest ? node->likeliest : lazy_moves(moves)->moves[place - node->priors], *place);
+    node->likeliest = NO_MOVE;
+    *place = 0;
+    node_find_next_prior(node);
+    return edge;
+}
+
+// The weight falls as the error grows, and is 1 at an error that is usual in a middlegame.
+int8_t trust_for_error(float error) {
+    const float usual_error = 0.1F;
+    const float weight = error > 0 ? CLAMP(usual_error / sqrtf(error), 0.25F, 4) : 1;
+    return (int8_t)((weight - 1) * TRUST_PER_VISIT);
 }
 
 // The winner takes the shortest way, and the loser the longest. A way through a tablebase is longer than any
@@ -70,7 +93,8 @@ static Summary summarize_proof(const Node *node, const Edge *edges, int outcome)
 
 Summary node_summarize(const Node *node, const Edge *edges, bool proofs) {
     Bounds bounds = {OUTCOME_LOSS, node->edge_count < node->move_count ? OUTCOME_WIN : OUTCOME_LOSS, false};
-    Score sum = node->own;
+    const float extra = (float)node->trust / TRUST_PER_VISIT;
+    Score sum = {(1 + extra) * node->own.wl, (1 + extra) * node->own.d, (1 + extra) * node->own.m};
     uint64_t visits = 1;
     for (const Edge *edge = edges; edge < edges + node->edge_count; edge++) {
         const float weight = (float)edge->visits;
@@ -81,7 +105,7 @@ Summary node_summarize(const Node *node, const Edge *edges, bool proofs) {
         bounds.lower = MAX(bounds.lower, edge->lower);
         bounds.upper = MAX(bounds.upper, edge->upper);
     }
-    const float share = 1 / (float)(int64_t)visits;
+    const float share = 1 / ((float)(int64_t)visits + extra);
     Summary summary = {{sum.wl * share, sum.d * share, sum.m * share}, proofs ? bounds : UNBOUNDED, 0};
     if (is_proven(summary.bounds))
         summary = summarize_proof(node, edges, bounds.lower);

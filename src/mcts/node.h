@@ -35,19 +35,20 @@ typedef struct Summary {
     uint32_t visits; // The node's own evaluation is the first.
 } Summary;
 
+// A float with 4 bits each of exponent and mantissa, from 2^-16 to 1, which sorts as an integer does. 0 is
+// none.
+typedef uint8_t Prior;
+
 // A move that has been tried, for the player who makes it. Its m counts the plies after the move.
 typedef struct Edge {
-    NodeId child; // A hint: whoever follows it checks the child's key.
+    NodeId child; // A hint: read it with graph_child(), and check the child's key.
     uint32_t visits;
     Score score;
-    unsigned in_flight : 27, by_table : 1;
+    unsigned in_flight : 26, child_lap : 1, by_table : 1;
     signed lower : 2, upper : 2;
-} Edge;
-
-typedef struct NodeMove {
     Move move;
-    uint16_t prior; // A float with 5 bits of exponent and 11 of mantissa, which sorts as an integer does.
-} NodeMove;
+    Prior prior;
+} Edge;
 
 // What makes two positions of a search the same node. The order of the moves before is not part of it.
 typedef struct NodeKey {
@@ -63,27 +64,56 @@ typedef enum {
 } NodeState;
 
 // The key, `next` and `move_count` never change while threads run. `lock` guards the rest, edges included.
+// Most moves are never tried, so a node keeps only their priors, and they are generated again when needed.
 typedef struct Node {
-    uint64_t hash;
-    uint32_t check;
-    NodeId next;    // In the hash table's chain.
-    uint32_t edges; // The arena offset of the edges of the first `edge_count` moves.
-    Score own;      // The net's evaluation, for the side to move.
     uint16_t move_count, edge_count;
+    uint32_t check;
+    uint64_t hash;
+    NodeId next;    // In the hash table's chain.
+    uint32_t edges; // The arena offset of their block. They come by falling prior.
+    Score own;      // The net's evaluation, for the side to move.
+    Move likeliest; // The first edge's move, or NO_MOVE. It saves generating the moves for that one.
     uint8_t bucket, state;
+    uint8_t idle_laps; // Of the collector, since the last visit.
+    int8_t trust;      // `own` counts for 1 + trust / TRUST_PER_VISIT visits in the node's mean.
     SpinLock lock;
-    NodeMove moves[]; // By falling prior, once it is ready.
+    Prior next_prior; // The largest of those below.
+    Prior priors[];   // In the order of generate_moves(). 0 for a move that has an edge.
 } Node;
 
-_Static_assert(sizeof(Edge) == 24 && sizeof(Node) == 40, "the docs give these sizes");
+enum { TRUST_PER_VISIT = 32 };
+
+_Static_assert(sizeof(Edge) == 28 && offsetof(Node, priors) == 44, "the docs give these sizes");
+
+// A position's legal moves, which are generated when they are first asked for.
+typedef struct LazyMoves {
+    const Position *position;
+    MoveList list;
+} LazyMoves;
+
+static inline void lazy_moves_start(LazyMoves *moves, const Position *position) {
+    moves->position = position;
+    moves->list.count = 0;
+}
+
+const MoveList *lazy_moves(LazyMoves *moves);
 
 NodeKey node_key(const Game *game);
 
 // Whether an edge that leads to this node may be followed for a position with that key.
 bool node_serves(const Node *node, NodeKey key);
 
-// Stores the evaluation, sorts the moves and makes the node ready. `priors` is in the moves' present order.
-void node_set_evaluation(Node *node, Score own, const float *priors);
+// Stores the evaluation, and makes the node ready. `priors` is in the order of `moves`.
+void node_set_evaluation(Node *node, Score own, const Move *moves, const float *priors);
+
+// Makes `next_prior` agree with `priors`.
+void node_find_next_prior(Node *node);
+
+// An edge for the likeliest move that has none.
+Edge node_take_move(Node *node, LazyMoves *moves);
+
+// The weight that an evaluation deserves, by the net's estimate of its squared error; 0 is no estimate.
+int8_t trust_for_error(float error);
 
 // With `proofs` off, the outcomes of the edges say nothing of the node's.
 Summary node_summarize(const Node *node, const Edge *edges, bool proofs);
@@ -108,13 +138,13 @@ static inline Bounds edge_bounds(const Edge *edge) {
     return (Bounds){edge->lower, edge->upper, edge->by_table};
 }
 
-static inline Edge fresh_edge(void) {
-    return (Edge){.lower = OUTCOME_LOSS, .upper = OUTCOME_WIN};
+static inline Edge fresh_edge(Move move, Prior prior) {
+    return (Edge){.lower = OUTCOME_LOSS, .upper = OUTCOME_WIN, .move = move, .prior = prior};
 }
 
-// Priors from 2^-31 to 1 fit.
-enum { PRIOR_BIAS = 96 << 23, PRIOR_SHIFT = 12 };
+// The largest Prior stands for the float 1.
+enum { PRIOR_SHIFT = 19, PRIOR_BIAS = (127 << 23) - (UINT8_MAX << PRIOR_SHIFT) };
 
-static inline float node_prior(const Node *node, int index) {
-    return float_from_bits(((uint32_t)node->moves[index].prior << PRIOR_SHIFT) + PRIOR_BIAS);
+static inline float prior_value(Prior prior) {
+    return float_from_bits(((uint32_t)prior << PRIOR_SHIFT) + PRIOR_BIAS);
 }

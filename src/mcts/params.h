@@ -20,6 +20,7 @@ typedef struct Fpu {
 typedef struct MovesLeftParams {
     float max_effect, threshold, slope;
     float constant_factor, scaled_factor, quadratic_factor;
+    float draw_plies; // What a draw adds to a line's length, so that it never looks like a quick end.
 } MovesLeftParams;
 
 typedef struct TemperatureParams {
@@ -49,6 +50,7 @@ typedef struct SearchParams {
     int seed;       // 0 is a new one for each search.
     int multi_pv;
     int multi_pv_share; // In per cent.
+    float choice_share; // The move played has at least this part of the most visited one's visits.
     bool hurries_in_tables;
 
     Cpuct cpuct, root_cpuct;
@@ -56,7 +58,7 @@ typedef struct SearchParams {
     Fpu fpu, root_fpu;
     MovesLeftParams moves_left;
     float draw_score; // For White.
-    bool two_fold_draws, sticky_endgames;
+    bool two_fold_draws, sticky_endgames, finishes_endgames;
 
     float policy_temperature;
     HistoryFill history_fill;
@@ -70,6 +72,7 @@ typedef struct SearchParams {
 
     float smart_pruning_factor;
     int smart_pruning_min_batches;
+    bool extends_unsettled;
     float min_kld_gain;
     int kld_interval;
     bool nodes_as_playouts;
@@ -79,6 +82,7 @@ typedef struct SearchParams {
 // Both in milliseconds from the start of the clock; infinite without a time limit.
 typedef struct TimeBudget {
     double target;      // When to answer.
+    double extended;    // When to answer although the choice of move is still unsettled. 0 is the target.
     double latest;      // When to answer even though the root has no evaluation yet.
     bool may_end_early; // By smart pruning. Not when the user asked for an amount of search.
 } TimeBudget;
@@ -89,6 +93,7 @@ typedef struct SearchLimits {
     int64_t nodes;    // With the visits of earlier searches,
     int64_t playouts; // and without.
     int depth, mate;
+    int promised_mate;   // What search_solved_mate() gave for the move before.
     bool infinite;       // No answer before search_stop().
     bool ponder;         // Likewise, and the clock stands, until search_ponder_hit().
     bool ignores_proofs; // It goes on when the root is solved, so that the visits show the right move.

@@ -1,86 +1,14 @@
-// Reads the graph into a report: the root's moves in order of merit, and their principal variations.
+// Reads the graph into a report: the root's moves in order of merit.
 #include <stdlib.h>
 
+#include "mcts/merit.h"
 #include "mcts/state.h"
 #include "os/clock.h"
-
-typedef struct Merit {
-    int proof; // 2 for a mate, 1 for a win by the tables, and the negatives for losses.
-    float plies, q, prior;
-    uint32_t visits;
-} Merit;
-
-// Negative if `a` is the better move: the shortest win first, the longest loss last, and between them by
-// visits.
-static int compare_merit(Merit a, Merit b) {
-    if (a.proof != b.proof)
-        return b.proof - a.proof;
-    if (a.proof && a.plies != b.plies)
-        return a.plies < b.plies ? -a.proof : a.proof;
-    if (a.visits != b.visits)
-        return a.visits > b.visits ? -1 : 1;
-    if (a.q != b.q)
-        return a.q > b.q ? -1 : 1;
-    return (a.prior < b.prior) - (a.prior > b.prior);
-}
-
-static Merit merit_of(Bounds bounds, Score score, uint32_t visits, float q, float prior) {
-    return (Merit){is_proven(bounds) ? bounds.lower * (bounds.by_table ? 1 : 2) : 0, score.m, q, prior,
-                   visits};
-}
-
-static Merit edge_merit(const Node *node, const Edge *edges, int index) {
-    const Edge *edge = &edges[index];
-    return merit_of(edge_bounds(edge), edge->score, edge->visits, edge->score.wl, node_prior(node, index));
-}
-
-// The best move of a node, and where its edge leads. NO_MOVE if the node has no visited move.
-static Move best_continuation(const Graph *graph, NodeId id, NodeId *child) {
-    Node *node = graph_node(graph, id);
-    Move move = NO_MOVE;
-    spin_lock(&node->lock);
-    const Edge *edges = graph_edges(graph, node);
-    int best = 0;
-    for (int i = 1; i < node->edge_count; i++)
-        if (compare_merit(edge_merit(node, edges, i), edge_merit(node, edges, best)) < 0)
-            best = i;
-    if (node->edge_count && edges[best].visits) {
-        move = node->moves[best].move;
-        *child = edges[best].child;
-    }
-    spin_unlock(&node->lock);
-    return move;
-}
-
-static NodeId child_of_root(const Search *search, Move move) {
-    Node *root = root_node(search);
-    NodeId child = 0;
-    spin_lock(&root->lock);
-    for (int i = 0; i < root->edge_count; i++)
-        if (root->moves[i].move == move)
-            child = graph_edges(search->graph, root)[i].child;
-    spin_unlock(&root->lock);
-    return child;
-}
-
-static void trace_pv(Search *search, MoveReport *entry) {
-    Game *line = &search->line;
-    NodeId id = child_of_root(search, entry->move);
-    entry->pv_length = 0;
-    for (Move move = entry->move; move != NO_MOVE && entry->pv_length < MAX_PV_LENGTH;) {
-        entry->pv[entry->pv_length++] = move;
-        game_push(line, move);
-        id = entry->visits && !game_is_drawn_by_rule(line) ? graph_follow(search->graph, id, node_key(line))
-                                                           : 0;
-        move = id ? best_continuation(search->graph, id, &id) : NO_MOVE;
-    }
-    line->count = search->game.count;
-}
 
 static void read_own_value(const Graph *graph, const Edge *edge, MoveReport *entry) {
     entry->has_own_wl = is_proven(entry->bounds);
     entry->own_wl = entry->score.wl;
-    if (edge->child && !entry->has_own_wl) {
+    if (graph_child(graph, edge) && !entry->has_own_wl) {
         Node *child = graph_node(graph, edge->child);
         spin_lock(&child->lock);
         entry->has_own_wl = true;
@@ -94,7 +22,7 @@ static void read_root(const Search *search, SearchReport *report, Edge *edges) {
     Node *node = root_node(search);
     spin_lock(&node->lock);
     const Selector selector = selector_for(&search->params, search->graph, node, &search->view,
-                                           report->position.side, search->traits.has_moves_left);
+                                           &report->position, search->traits.has_moves_left);
     const Score mean = selector.summary.score;
     report->nodes = root_visits(search);
     report->root = (MoveReport){.visits = selector.summary.visits,
@@ -113,7 +41,7 @@ static void read_root(const Search *search, SearchReport *report, Edge *edges) {
         const float u = terms.weight / (1 + (float)edge->visits + (float)edge->in_flight);
         report->root.in_flight += edge->in_flight;
         edges[report->move_count] = *edge;
-        report->moves[report->move_count++] = (MoveReport){.move = node->moves[i].move,
+        report->moves[report->move_count++] = (MoveReport){.move = edge->move,
                                                            .visits = edge->visits,
                                                            .in_flight = edge->in_flight,
                                                            .score = edge->visits ? edge->score : mean,
@@ -124,7 +52,7 @@ static void read_root(const Search *search, SearchReport *report, Edge *edges) {
                                                            .u = u,
                                                            .claim = terms.q + terms.length_bonus + u,
                                                            .pv_length = 1,
-                                                           .pv = {node->moves[i].move}};
+                                                           .pv = {edge->move}};
     }
     spin_unlock(&node->lock);
 }
@@ -139,7 +67,7 @@ static int compare_reports(const void *left, const void *right) {
     return order ? order : a->move - b->move;
 }
 
-static void move_to_front(SearchReport *report, int index) {
+void report_promote(SearchReport *report, int index) {
     const MoveReport chosen = report->moves[index];
     memmove(report->moves + 1, report->moves, (size_t)index * sizeof chosen);
     report->moves[0] = chosen;
@@ -152,16 +80,36 @@ static void pass_over_needless_draw(SearchReport *report) {
         return;
     for (int i = 1; i < report->move_count; i++) {
         if (report->moves[i].visits > 1 && report->moves[i].q > first->q + 0.1F) {
-            move_to_front(report, i);
+            report_promote(report, i);
             return;
         }
     }
 }
 
+// Q with the moves-left term, less what chance may have added to it.
+static float assured_q(const MoveReport *move) {
+    const float caution = 0.3F;
+    return move->claim - move->u - (is_proven(move->bounds) ? 0 : caution / sqrtf((float)move->visits));
+}
+
+// Visits lag behind: a move that has just been found better needs many to overtake the old favourite.
+static void choose_by_value(SearchReport *report, const SearchParams *params) {
+    const MoveReport *moves = report->moves;
+    if (params->choice_share >= 1 || moves[0].bounds.lower == OUTCOME_WIN)
+        return;
+    const float least = fmaxf(params->choice_share * (float)moves[0].visits, 2);
+    int best = 0;
+    for (int i = 1; i < report->move_count; i++)
+        if ((float)moves[i].visits >= least && moves[i].verdict.rank == moves[0].verdict.rank &&
+            moves[i].bounds.upper != OUTCOME_LOSS && assured_q(&moves[i]) > assured_q(&moves[best]))
+            best = i;
+    report_promote(report, best);
+}
+
 static void report_mate(const MateLine *mate, SearchReport *report) {
     for (int i = 0; i < report->move_count; i++)
         if (report->moves[i].move == mate->moves[0])
-            move_to_front(report, i);
+            report_promote(report, i);
     const Summary proof = proven_summary(OUTCOME_WIN, (float)(mate->length - 1), false);
     report->moves[0].score = proof.score;
     report->moves[0].bounds = proof.bounds;
@@ -188,16 +136,15 @@ void report_build(Search *search, SearchReport *report) {
     for (int i = 0; i < report->move_count; i++)
         read_own_value(search->graph, &edges[i], &report->moves[i]);
     qsort(report->moves, (size_t)report->move_count, sizeof *report->moves, compare_reports);
+    choose_by_value(report, &search->params);
     pass_over_needless_draw(report);
     report->line_count = MIN(search->params.multi_pv, report->move_count);
     if (search->mate.length)
         report_mate(&search->mate, report);
-    for (int i = search->mate.length > 0; i < report->line_count; i++)
+    // With a temperature any move may be played, and its PV gives the move to ponder on.
+    const TemperatureParams *temperature = &search->params.temperature;
+    const int traced =
+        temperature->initial > 0 || temperature->endgame > 0 ? report->move_count : report->line_count;
+    for (int i = search->mate.length > 0; i < traced; i++)
         trace_pv(search, &report->moves[i]);
-}
-
-void report_promote(Search *search, SearchReport *report, int index) {
-    move_to_front(report, index);
-    if (index >= report->line_count && search->access == GRAPH_READABLE)
-        trace_pv(search, &report->moves[0]);
 }

@@ -20,7 +20,8 @@ typedef struct MoveReport {
     bool has_own_wl;
     float own_wl; // The net's opinion of the position after the move.
     int pv_length;
-    Move pv[MAX_PV_LENGTH]; // Only for the first `line_count` moves. It ends where the game would.
+    Move pv[MAX_PV_LENGTH]; // Beyond the first `line_count` moves it may be the move alone. It ends where the
+                            // game would.
 } MoveReport;
 
 typedef struct SearchReport {
@@ -41,6 +42,9 @@ typedef struct SearchReport {
     int move_count, line_count;
     MoveReport moves[MAX_MOVES]; // The best first. None if the game is over, or the search has failed.
 } SearchReport;
+
+// Makes the move at `index` the first.
+void report_promote(SearchReport *report, int index);
 
 // temperature.c: the index of the move to play, which is 0 unless a temperature is set.
 int sample_move(const SearchReport *report, const TemperatureParams *params, Random *random);

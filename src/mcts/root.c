@@ -1,5 +1,5 @@
 // Setting up the root. Its node is shared with earlier searches, which may have had another history.
-#include "mcts/state.h"
+#include "mcts/opinion.h"
 #include "os/clock.h"
 
 int64_t root_visits(const Search *search) {
@@ -10,35 +10,13 @@ int64_t root_visits(const Search *search) {
     return visits;
 }
 
-// Makes the edge say what the graph now knows of the position that the move leads to in this game.
-static void refresh_edge(Search *search, Edge *edge, Move move) {
-    const Graph *graph = search->graph;
-    game_push(&search->line, move);
-    const bool is_threefold = game_last(&search->line)->repetitions >= 2;
-    const NodeId id = graph_follow(graph, edge->child, node_key(&search->line));
-    game_pop(&search->line);
-    const bool has_child = id && graph_node(graph, id)->state == NODE_READY;
-    if (!edge->visits || is_threefold || (is_proven(edge_bounds(edge)) && !has_child))
-        return;
-    if (!has_child) {
-        *edge = fresh_edge();
-        return;
-    }
-    const Node *child = graph_node(graph, id);
-    const Summary summary = node_summarize(child, graph_edges(graph, child), search->params.sticky_endgames);
-    edge->child = id;
-    if (!is_proven(summary.bounds))
-        edge->visits = MIN(edge->visits, summary.visits);
-    edge_absorb(edge, &summary, 0);
-}
-
 // The monitor must be held.
 static void consult_tables(Search *search) {
     const Node *root = root_node(search);
     RootView *view = &search->view;
     MoveList moves = {.count = root->move_count};
     for (int i = 0; i < moves.count; i++)
-        moves.moves[i] = root->moves[i].move;
+        moves.moves[i] = graph_edges(search->graph, root)[i].move;
     view->tables = tablebase_judge(&search->game, &moves, search->params.hurries_in_tables, view->verdicts);
     if (view->tables == TABLES_SILENT) {
         memset(view->verdicts, 0, sizeof view->verdicts);
@@ -62,12 +40,14 @@ static void consult_tables(Search *search) {
 static void open_root(Search *search) {
     Node *root = root_node(search);
     const MoveList *wanted = &search->limits.root_moves;
-    graph_open_edges(search->graph, root, root->move_count);
+    LazyMoves moves = {.list = search->legal_moves};
+    graph_open_edges(search->graph, root, root->move_count, &moves);
     monitor_enter(&search->monitor);
     for (int i = 0; i < root->move_count; i++) {
-        refresh_edge(search, &graph_edges(search->graph, root)[i], root->moves[i].move);
-        search->view.priors[i] = node_prior(root, i);
-        search->view.allowed[i] = !wanted->count || move_list_find(wanted, root->moves[i].move) >= 0;
+        Edge *edge = &graph_edges(search->graph, root)[i];
+        refresh_root_edge(search, edge);
+        search->view.priors[i] = prior_value(edge->prior);
+        search->view.allowed[i] = !wanted->count || move_list_find(wanted, edge->move) >= 0;
     }
     consult_tables(search);
     search->access = GRAPH_READABLE;
@@ -97,7 +77,8 @@ static void adopt_evaluation(Search *search, Score own, float *priors, bool is_n
     spin_lock(&root->lock);
     root->own = own;
     for (int i = 0; i < root->move_count; i++)
-        search->view.priors[i] = priors[move_list_find(&search->legal_moves, root->moves[i].move)];
+        search->view.priors[i] =
+            priors[move_list_find(&search->legal_moves, graph_edges(search->graph, root)[i].move)];
     const int64_t reused = is_new ? 0 : root_visits(search);
     spin_unlock(&root->lock);
 
@@ -118,10 +99,10 @@ void root_request(Search *search, Lane *lane) {
     Graph *graph = search->graph;
     const NodeKey key = node_key(&search->game);
     search->root = graph_find(graph, key);
-    if (!graph_has_room(graph))
+    while (!graph_has_room(graph))
         search->root = graph_collect(graph, search->root);
     if (!search->root)
-        search->root = graph_add(graph, key, &search->legal_moves);
+        search->root = graph_add(graph, key, search->legal_moves.count);
     if (root_node(search)->state == NODE_READY)
         open_root(search);
     lane_add(lane, &search->game, &search->legal_moves, search->params.history_fill);
@@ -130,12 +111,11 @@ void root_request(Search *search, Lane *lane) {
 void root_adopt(Search *search, const EvalResult *result) {
     Node *root = root_node(search);
     const bool is_new = root->state != NODE_READY;
-    const Score own = contempt_apply(&search->contempt, (Score){result->wl, result->d, result->m},
-                                     game_position(&search->game)->side);
+    const Position *position = game_position(&search->game);
     float priors[MAX_MOVES];
-    eval_priors(result, root->move_count, search->params.policy_temperature, priors);
+    const Score own = opinion_of(search, position, result, root->move_count, priors);
     if (is_new) {
-        node_set_evaluation(root, own, priors);
+        node_set_evaluation(root, own, search->legal_moves.moves, priors);
         open_root(search);
     }
     adopt_evaluation(search, own, priors, is_new);

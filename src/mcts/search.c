@@ -107,6 +107,7 @@ static uint64_t graph_signature(const Search *search) {
     const float settings[] = {params->policy_temperature,
                               (float)params->history_fill,
                               params->sticky_endgames,
+                              params->finishes_endgames,
                               contempt->ratio,
                               contempt->shift,
                               contempt->max_scale};
@@ -137,20 +138,11 @@ static void withdraw_graph(Search *search) {
 
 void search_make_room(Search *search) {
     withdraw_graph(search);
-    search->root = graph_collect(search->graph, search->root);
+    while (!graph_has_room(search->graph))
+        search->root = graph_collect(search->graph, search->root);
     search->graph_is_full = false;
     monitor_enter(&search->monitor);
     search->access = GRAPH_READABLE;
-    monitor_leave(&search->monitor);
-}
-
-// It gets a few seconds' work, which settles mates in 4 and most in 5. Longer ones are left to the net.
-static void look_for_mate(Search *search, Game *path) {
-    const MoveList *wanted = &search->limits.root_moves;
-    const MateLine line = mate_find(path, (MateQuery){wanted->count ? wanted : &search->legal_moves,
-                                                      search->limits.mate, 50000000, &search->halted});
-    monitor_enter(&search->monitor);
-    search->mate = line;
     monitor_leave(&search->monitor);
 }
 
@@ -161,10 +153,13 @@ static bool run_workers(Search *search, Worker *workers, int count, Error *error
     if (status != BATCH_DONE)
         return status == BATCH_CANCELLED;
     root_adopt(search, &workers[0].lane->batch.results[0]);
-    if (search->limits.mate)
-        look_for_mate(search, &workers[0].path);
+    solve_at_start(search, &workers[0].path);
     search_account(search, &(Tally){0});
     while (!search->halted) {
+        if (search->mate_to_shorten) {
+            solve_for_shorter_mate(search, &workers[0].path);
+            search_account(search, &(Tally){0});
+        }
         if (search->graph_is_full)
             search_make_room(search);
         if (chore_is_due(search))
@@ -193,6 +188,7 @@ bool search_run(Search *search, Graph *graph, Backend *backend, Chore chore, Err
     ok = ok && run_workers(search, workers, count, error);
     search->halted = true;
     withdraw_graph(search);
+    refresh_history(search);
     for (int i = 0; workers && i < count; i++)
         worker_free(&workers[i]);
     free(workers);

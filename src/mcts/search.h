@@ -44,6 +44,9 @@ bool search_is_open_ended(Search *search);
 // if it never started, as when pondering misses.
 double search_await_answer(Search *search);
 
+// The moves of a mate whose line is not in the graph, or 0. The next search must be told, to find the rest.
+int search_solved_mate(Search *search);
+
 // Work on the graph that the search makes way for: once `due` (by clock_ms) has come, the workers finish
 // their batches, and go on after `run`, which must move `due` on. A zeroed one is none.
 typedef struct Chore {

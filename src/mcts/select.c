@@ -3,14 +3,22 @@
 #include <assert.h>
 #include <math.h>
 
+#include "chess/progress.h"
 #include "simd/quad.h"
 
-static float prior_of(const Selector *selector, int index) {
-    return selector->root ? selector->root->priors[index] : node_prior(selector->node, index);
+// There every sound move has the same value, so the length must outweigh exploration.
+static const MovesLeftParams MATING_ENDING = {
+    .max_effect = 0.5F, .slope = 0.06F, .scaled_factor = 1, .draw_plies = 50};
+
+// The root has an edge for every move. Elsewhere, the index after the last edge is the likeliest move without
+// one.
+static float prior_of(const Selector *selector, int index, const Edge *edge) {
+    return selector->root ? selector->root->priors[index]
+                          : prior_value(edge ? edge->prior : selector->node->next_prior);
 }
 
 Selector selector_for(const SearchParams *params, const Graph *graph, const Node *node, const RootView *root,
-                      Color side, bool has_moves_left) {
+                      const Position *position, bool has_moves_left) {
     const Edge *edges = graph_edges(graph, node);
     Selector selector = {
         .params = params,
@@ -18,10 +26,10 @@ Selector selector_for(const SearchParams *params, const Graph *graph, const Node
         .root = root,
         // A proven root is still searched, and needs its mean for that.
         .summary = node_summarize(node, edges, params->sticky_endgames && !root),
-        .draw_score = side == WHITE ? params->draw_score : -params->draw_score,
+        .draw_score = position->side == WHITE ? params->draw_score : -params->draw_score,
     };
     for (int i = 0; i < node->edge_count; i++)
-        selector.visited_policy += edges[i].visits ? prior_of(&selector, i) : 0;
+        selector.visited_policy += edges[i].visits ? prior_of(&selector, i, &edges[i]) : 0;
 
     const Score mean = selector.summary.score;
     const float visits = (float)selector.summary.visits;
@@ -33,27 +41,34 @@ Selector selector_for(const SearchParams *params, const Graph *graph, const Node
         fpu->strategy == FPU_ABSOLUTE
             ? fpu->value
             : mean.wl + selector.draw_score * mean.d - fpu->value * sqrtf(selector.visited_policy);
-    selector.steers_length = has_moves_left && fabsf(mean.wl) > params->moves_left.threshold;
+    Color winner = WHITE;
+    if (params->finishes_endgames && is_mating_ending(position, &winner))
+        selector.length = &MATING_ENDING;
+    else if ((has_moves_left || params->finishes_endgames) && fabsf(mean.wl) > params->moves_left.threshold)
+        selector.length = &params->moves_left;
     return selector;
 }
 
 // The winner prefers short games, and the loser long ones.
-static float length_bonus(const Selector *selector, float q, float plies) {
-    const MovesLeftParams *p = &selector->params->moves_left;
+static float length_bonus(const Selector *selector, float q, Score score) {
+    const MovesLeftParams *p = selector->length;
     const float x = p->threshold > 0 && p->threshold < 1
                         ? fmaxf(0, fabsf(q) - p->threshold) / (1 - p->threshold)
                         : fabsf(q);
-    const float longer = CLAMP(p->slope * (plies - selector->summary.score.m), -p->max_effect, p->max_effect);
+    const Score mean = selector->summary.score;
+    const float longer = CLAMP(p->slope * (score.m - mean.m + p->draw_plies * (score.d - mean.d)),
+                               -p->max_effect, p->max_effect);
     const float sign = (float)((q > 0) - (q < 0));
     return -sign * longer * (p->constant_factor + x * (p->scaled_factor + x * p->quadratic_factor));
 }
 
 ALWAYS_INLINE MoveTerms terms_of(const Selector *selector, int index, const Edge *edge) {
-    MoveTerms terms = {selector->first_play_value, 0, selector->exploration * prior_of(selector, index)};
+    MoveTerms terms = {selector->first_play_value, 0,
+                       selector->exploration * prior_of(selector, index, edge)};
     if (edge && edge->visits) {
         terms.q = edge->score.wl + selector->draw_score * edge->score.d;
-        if (selector->steers_length)
-            terms.length_bonus = length_bonus(selector, terms.q, edge->score.m);
+        if (selector->length)
+            terms.length_bonus = length_bonus(selector, terms.q, edge->score);
         if (edge->upper == OUTCOME_LOSS)
             terms.weight = 0;
     }
@@ -69,13 +84,12 @@ typedef struct Contest {
     float value[MAX_MOVES], weight[MAX_MOVES], started[MAX_MOVES], claim[MAX_MOVES + 4];
 } Contest;
 
-// Moves without an edge all have one value and come by falling prior, so only the first two can be the best
-// or the runner-up.
+// Moves without an edge all have one value, so only the likeliest competes.
 static void enter_contestants(Contest *contest, const Selector *selector, const Edge *edges,
                               uint32_t *shares) {
     const Node *node = selector->node;
     const RootView *root = selector->root;
-    for (int i = contest->count; i < MIN(node->edge_count + 2, node->move_count); i = ++contest->count) {
+    for (int i = contest->count; i < MIN(node->edge_count + 1, node->move_count); i = ++contest->count) {
         const Edge *edge = i < node->edge_count ? &edges[i] : NULL;
         const MoveTerms terms = terms_of(selector, i, edge);
         contest->value[i] = terms.q + terms.length_bonus;
@@ -129,17 +143,20 @@ static int find_leader(const Contest *contest, uint32_t visits, uint32_t *lead) 
     return best;
 }
 
-int selector_allot(const Selector *selector, Graph *graph, Node *node, uint32_t visits,
+int selector_allot(const Selector *selector, Graph *graph, Node *node, LazyMoves *moves, uint32_t visits,
                    uint32_t shares[MAX_MOVES]) {
     Contest contest;
     contest.count = 0;
     while (visits) {
-        if (contest.count < MIN(node->edge_count + 2, node->move_count))
+        if (contest.count < MIN(node->edge_count + 1, node->move_count))
             enter_contestants(&contest, selector, graph_edges(graph, node), shares);
         uint32_t lead = 0;
         const int best = find_leader(&contest, visits, &lead);
-        if (best >= node->edge_count && !graph_open_edges(graph, node, best + 1))
-            break;
+        if (best == node->edge_count) {
+            if (!graph_open_edges(graph, node, best + 1, moves))
+                break;
+            lead = 1; // Its nearest rival may be the next such move, which has yet to enter.
+        }
         graph_edges(graph, node)[best].in_flight += lead;
         shares[best] += lead;
         visits -= lead;

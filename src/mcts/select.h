@@ -30,11 +30,11 @@ typedef struct Selector {
     float draw_score;  // For the side to move.
     float exploration; // What multiplies a move's prior over its visits.
     float visited_policy, first_play_value;
-    bool steers_length; // Whether the moves-left term applies.
+    const MovesLeftParams *length; // NULL unless the moves-left term applies.
 } Selector;
 
 Selector selector_for(const SearchParams *params, const Graph *graph, const Node *node, const RootView *root,
-                      Color side, bool has_moves_left);
+                      const Position *position, bool has_moves_left);
 
 // A move's claim to the next visit is q + length_bonus + weight / (1 + its visits, with those in flight).
 typedef struct MoveTerms {
@@ -46,5 +46,5 @@ MoveTerms selector_terms(const Selector *selector, int index, const Edge *edge);
 
 // Shares out `visits` as that many single choices would, and counts them as in flight. Writes each edge's
 // share, and returns how many entries that took. Visits are lost only if the graph is full.
-int selector_allot(const Selector *selector, Graph *graph, Node *node, uint32_t visits,
+int selector_allot(const Selector *selector, Graph *graph, Node *node, LazyMoves *moves, uint32_t visits,
                    uint32_t shares[MAX_MOVES]);

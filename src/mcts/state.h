@@ -43,16 +43,19 @@ struct Search {
 
     atomic_int owners;
     atomic_bool answered;
-    atomic_bool halted;        // Workers give up their batches.
-    atomic_bool graph_is_full; // Workers finish their batches, and make way for the collector.
-    _Atomic int64_t allowance; // Visits that the node limit has left, less those that batches have claimed.
-    _Atomic int64_t horizon;   // The visits so far or still to come, if fewer. It bounds collisions.
+    atomic_bool halted;         // Workers give up their batches.
+    atomic_bool graph_is_full;  // Workers finish their batches, and make way for the collector.
+    atomic_int mate_to_shorten; // If not 0, they make way for the exhaustive search likewise.
+    _Atomic int64_t allowance;  // Visits that the node limit has left, less those that batches have claimed.
+    _Atomic int64_t horizon;    // The visits so far or still to come, if fewer. It bounds collisions.
 
     Monitor monitor; // Guards the rest. Take it before a node's lock, never after.
     GraphAccess access;
     bool pondering, stop_requested, finished, failed;
+    bool is_unsettled; // A move looks better than the most visited one.
     double clock_start, stop_time, answer_time, first_result_time;
-    MateLine mate; // From the exhaustive search. The graph knows nothing of it.
+    MateLine mate;      // From the exhaustive search. The graph has only its first move.
+    int shortened_mate; // The length, in moves, that it last tried to beat.
     Tally tally;
     int64_t playout_limit;
     uint32_t kld_visits[MAX_MOVES]; // The root's edges at the last checkpoint.
@@ -92,14 +95,23 @@ void root_adopt(Search *search, const EvalResult *result);
 // root.c: its own visit and those of the allowed moves. The root must be locked.
 int64_t root_visits(const Search *search);
 
+// solve.c: the exhaustive search for mates, before the workers start and when `mate_to_shorten` calls for it.
+void solve_at_start(Search *search, Game *path);
+void solve_for_shorter_mate(Search *search, Game *path);
+
+// refresh.c: the first makes an edge of the root say what the graph now knows of the move in this game, under
+// the monitor. The second passes what is known of the root up the game's earlier moves.
+void refresh_root_edge(Search *search, Edge *edge);
+void refresh_history(Search *search);
+
 // stop.c: adds a batch's counts, and ends the search if a rule says so. It takes the monitor.
 void search_account(Search *search, const Tally *batch);
 
+// pv.c: fills in the move's PV. The monitor must be held, and the graph readable.
+void trace_pv(Search *search, MoveReport *entry);
+
 // report.c: the monitor must be held, and the graph readable.
 void report_build(Search *search, SearchReport *report);
-
-// report.c: makes the move at `index` the first, with its PV if the graph is readable.
-void report_promote(Search *search, SearchReport *report, int index);
 
 // timekeeper.c
 void keep_time(void *search);

@@ -76,8 +76,11 @@ TimeBudget time_for_move(const TimePolicy *policy, TimeBank *bank, GameClock clo
     const double wanted = policy->fixed_share > 0 ? usable * policy->fixed_share
                                                   : legacy_share(policy, bank, clock, overhead, game_ply);
     const double target = fmin(wanted, usable);
-    return (TimeBudget){target, fmax(target, clock.remaining > 0 ? clock.remaining / 2 : EVALUATION_GRACE_MS),
-                        true};
+    return (TimeBudget){.target = target,
+                        .extended = fmin(2 * target, usable / 4),
+                        .latest =
+                            fmax(target, clock.remaining > 0 ? clock.remaining / 2 : EVALUATION_GRACE_MS),
+                        .may_end_early = true};
 }
 
 void time_settle(TimeBank *bank, TimeBudget budget, double used) {
@@ -88,5 +91,5 @@ void time_settle(TimeBank *bank, TimeBudget budget, double used) {
 TimeBudget time_for_movetime(double movetime, double overhead) {
     movetime = fmax(movetime, 0);
     const double target = movetime - fmin(overhead, movetime / 20);
-    return (TimeBudget){target, fmax(target, EVALUATION_GRACE_MS), false};
+    return (TimeBudget){.target = target, .latest = fmax(target, EVALUATION_GRACE_MS)};
 }

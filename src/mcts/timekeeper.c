@@ -51,8 +51,10 @@ static TimeBudget deadlines(const Search *search) {
         return (TimeBudget){.target = CLOCK_NEVER, .latest = CLOCK_NEVER};
     if (search->finished)
         return (TimeBudget){.target = 0, .latest = 0};
-    return (TimeBudget){.target = search->clock_start + search->limits.time.target,
-                        .latest = search->clock_start + search->limits.time.latest};
+    const TimeBudget *time = &search->limits.time;
+    return (TimeBudget){.target = search->clock_start +
+                                  fmax(time->target, search->is_unsettled ? time->extended : 0),
+                        .latest = search->clock_start + time->latest};
 }
 
 static void wait_until_due(Search *search) {
@@ -78,7 +80,8 @@ static AnswerKind prepare_answer(Search *search) {
     const MoveList *wanted = &search->limits.root_moves;
     report->position = *game_position(&search->game);
     if (read_report(search)) {
-        report_promote(search, report, sample_move(report, &search->params.temperature, &search->random));
+        if (!search->mate.length)
+            report_promote(report, sample_move(report, &search->params.temperature, &search->random));
         return ANSWER_SEARCHED;
     }
     if (search->failed)

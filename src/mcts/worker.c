@@ -2,14 +2,15 @@
 
 #include <stdlib.h>
 
+#include "mcts/opinion.h"
 #include "os/clock.h"
 
-// An edge counts the visits in flight of all threads in 27 bits.
-enum { MAX_COLLISIONS = 1 << 19 };
+// An edge counts the visits in flight of all threads in 26 bits.
+enum { MAX_COLLISIONS = 1 << 18 };
 
 bool worker_init(Worker *worker, Search *search, Lane *lane, int batch_size, Error *error) {
     *worker = (Worker){.search = search, .lane = lane, .batch_size = batch_size};
-    // Enough that the first visit of a descent always reaches a leaf. Later ones may run out, and collide.
+    // Enough that the first visit of a descent always reaches a leaf-> Later ones may run out, and collide.
     worker->step_capacity = 2 * MAX_DEPTH + 64 * batch_size;
     worker->steps = malloc((size_t)worker->step_capacity * sizeof(Step));
     worker->leaves = malloc((size_t)batch_size * sizeof(Leaf));
@@ -81,21 +82,19 @@ static void gather(Worker *worker) {
 static void store_result(Worker *worker, int place) {
     const Search *search = worker->search;
     const EvalResult *result = &worker->lane->batch.results[place];
-    const Leaf leaf = worker->leaves[place];
-    Step *step = &worker->steps[leaf.step];
+    const Leaf *leaf = &worker->leaves[place];
+    Step *step = &worker->steps[leaf->step];
     Node *node = graph_node(search->graph, step->child);
-    const Color root_side = game_position(&search->game)->side;
-    const Score own = contempt_apply(&search->contempt, (Score){result->wl, result->d, result->m},
-                                     leaf.depth % 2 ? opponent_of(root_side) : root_side);
     float priors[MAX_MOVES];
-    eval_priors(result, node->move_count, search->params.policy_temperature, priors);
+    const Score own = opinion_of(search, &leaf->position, result, node->move_count, priors);
     spin_lock(&node->lock);
-    node_set_evaluation(node, own, priors);
+    node_set_evaluation(node, own, leaf->moves, priors);
+    node->trust = trust_for_error(result->error);
     spin_unlock(&node->lock);
 
     step->result = (Summary){own, UNBOUNDED, 1};
     step->done = 1;
-    tally_visits(&worker->tally, 1, leaf.depth);
+    tally_visits(&worker->tally, 1, leaf->depth);
     worker->tally.evaluations++;
 }
 
@@ -128,7 +127,7 @@ void worker_absorb(Worker *worker, BatchStatus status) {
 void worker_run(void *context) {
     Worker *worker = context;
     const Search *search = worker->search;
-    while (!search->halted && !search->graph_is_full && !chore_is_due(search)) {
+    while (!search->halted && !search->graph_is_full && !search->mate_to_shorten && !chore_is_due(search)) {
         worker_gather(worker);
         worker_absorb(worker,
                       worker->lane->batch.count ? lane_evaluate(worker->lane, &worker->error) : BATCH_DONE);

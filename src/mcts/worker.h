@@ -19,6 +19,8 @@ typedef struct Step {
 
 typedef struct Leaf {
     int step, depth;
+    Position position;
+    Move moves[MAX_MOVES];
 } Leaf;
 
 typedef struct Worker {

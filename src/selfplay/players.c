@@ -16,7 +16,8 @@ const char *const SELFPLAY_DEFAULTS[] = {
     "--noise-epsilon=0.25",     "--smart-pruning-factor=0",
     "--max-collision-visits=1", "--out-of-order-eval=false",
     "--sticky-endgames=false",  "--two-fold-draws=false",
-    "--history-fill=no",        NULL,
+    "--history-fill=no",        "--finish-endgames=false",
+    "--best-move-min-share=1",  NULL,
 };
 
 enum { ANY = -1, SCOPES = FOR_ENGINE | FOR_SELFPLAY };

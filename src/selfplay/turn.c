@@ -40,7 +40,9 @@ bool turn_begin(Table *table, const Players *players, Error *error) {
                                           &players->evaluators[seat->evaluator].cache);
     params.multi_pv = 1;
     params.contempt.elo_lead = 0;
-    SearchLimits limits = {.time = {own->movetime < 0 ? CLOCK_NEVER : own->movetime, CLOCK_NEVER, true},
+    SearchLimits limits = {.time = {.target = own->movetime < 0 ? CLOCK_NEVER : own->movetime,
+                                    .latest = CLOCK_NEVER,
+                                    .may_end_early = true},
                            .nodes = own->visits < 0 ? 0 : MAX(own->visits, 1),
                            .playouts = own->playouts < 0 ? 0 : MAX(own->playouts, 1),
                            .ignores_proofs = true};

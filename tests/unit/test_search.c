@@ -38,13 +38,14 @@ static void check_node(const Graph *graph, const Node *node) {
     assert_false(node->lock);
     assert_int_not_equal(node->state, NODE_PENDING);
     assert_true(node->edge_count <= node->move_count && node->edges < graph->capacity);
-    for (int i = 1; i < node->move_count && node->state == NODE_READY; i++)
-        assert_true(node->moves[i - 1].prior >= node->moves[i].prior);
+    if (node->edges)
+        assert_ptr_equal(graph_node(graph, graph_block(graph, node->edges)->owner), node);
     for (int i = 0; i < node->edge_count; i++) {
         const Edge *edge = &graph_edges(graph, node)[i];
         assert_int_equal(edge->in_flight, 0);
+        assert_true(edge->prior >= (i + 1 < node->edge_count ? edge[1].prior : node->next_prior));
         assert_true(edge->lower <= edge->upper && fabsf(edge->score.wl) + edge->score.d <= 1.001F);
-        if (edge->child) {
+        if (graph_child(graph, edge)) {
             const Node *child = graph_node(graph, edge->child);
             assert_int_equal(graph_find(graph, (NodeKey){child->hash, child->check, child->bucket}),
                              edge->child);
@@ -64,7 +65,7 @@ static int64_t check_graph(const Graph *graph) {
 static const SearchReport *search(Rig *rig, const char *position, int nodes) {
     Game game = game_of(position);
     Error error;
-    const SearchLimits limits = {.time = {INFINITY, INFINITY, false}, .nodes = nodes};
+    const SearchLimits limits = {.time = {.target = INFINITY, .latest = INFINITY}, .nodes = nodes};
     Search *running = search_start(&game, &rig->settings.search, &limits,
                                    (SearchListener){.answer = keep_answer, .context = rig}, &error);
     assert_true(running && search_run(running, &rig->graph, rig->backend, (Chore){0}, &error));

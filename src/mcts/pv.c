@@ -1,0 +1,45 @@
+// Principal variations: the best moves, read from the graph.
+#include "chess/movegen.h"
+#include "mcts/merit.h"
+#include "mcts/state.h"
+
+static Merit edge_merit(const Edge *edge) {
+    return merit_of(edge_bounds(edge), edge->score, edge->visits, edge->score.wl, prior_value(edge->prior));
+}
+
+// The node's edge for that move, or for NO_MOVE its best. One without visits if there is none.
+static Edge read_edge(const Graph *graph, NodeId id, Move move) {
+    Node *node = graph_node(graph, id);
+    Edge chosen = fresh_edge(NO_MOVE, 0);
+    spin_lock(&node->lock);
+    for (int i = 0; i < node->edge_count; i++) {
+        const Edge *edge = &graph_edges(graph, node)[i];
+        if (move ? edge->move == move : !i || compare_merit(edge_merit(edge), edge_merit(&chosen)) < 0)
+            chosen = *edge;
+    }
+    spin_unlock(&node->lock);
+    return chosen;
+}
+
+static bool is_checkmate(const Position *position) {
+    return position_checkers(position, position->side) && !has_legal_move(position);
+}
+
+void trace_pv(Search *search, MoveReport *entry) {
+    const Graph *graph = search->graph;
+    Game *line = &search->line;
+    entry->pv_length = 0;
+    for (Edge edge = read_edge(graph, search->root, entry->move); entry->pv_length < MAX_PV_LENGTH;) {
+        entry->pv[entry->pv_length++] = edge.move;
+        game_push(line, edge.move);
+        const NodeId id = edge.visits && !game_is_drawn_by_rule(line)
+                              ? graph_follow(graph, graph_child(graph, &edge), node_key(line))
+                              : 0;
+        if (!id || !(edge = read_edge(graph, id, NO_MOVE)).visits)
+            break;
+    }
+    // A position further on may have got a shorter proof through another parent. The score follows the line.
+    if (mate_distance(entry->bounds, entry->score) && is_checkmate(game_position(line)))
+        entry->score.m = (float)(entry->pv_length - 1);
+    line->count = search->game.count;
+}

@@ -1,0 +1,67 @@
+// Edges learn of their children only when they are visited. These bring them up to date where the user will
+// look next: at the root, and along the moves that led to it. The graph must be ours alone.
+#include "mcts/state.h"
+
+static Node *ready_node(const Graph *graph, NodeId id) {
+    return id && graph_node(graph, id)->state == NODE_READY ? graph_node(graph, id) : NULL;
+}
+
+static Summary summary_of(const Search *search, const Node *node) {
+    return node_summarize(node, graph_edges(search->graph, node), search->params.sticky_endgames);
+}
+
+void refresh_root_edge(Search *search, Edge *edge) {
+    const Graph *graph = search->graph;
+    game_push(&search->line, edge->move);
+    const bool is_threefold = game_last(&search->line)->repetitions >= 2;
+    const NodeId id = graph_follow(graph, graph_child(graph, edge), node_key(&search->line));
+    game_pop(&search->line);
+    const Node *child = ready_node(graph, id);
+    if (!edge->visits || is_threefold || (is_proven(edge_bounds(edge)) && !child))
+        return;
+    if (!child) {
+        *edge = fresh_edge(edge->move, edge->prior);
+        return;
+    }
+    const Summary summary = summary_of(search, child);
+    graph_link(graph, edge, id);
+    if (!is_proven(summary.bounds))
+        edge->visits = MIN(edge->visits, summary.visits);
+    edge_absorb(edge, &summary, 0);
+}
+
+// The edge from the node at `before` to the next position of the game. NULL if there is no room to open it.
+static Edge *edge_played(Graph *graph, Node *node, const GameEntry *before) {
+    LazyMoves moves;
+    lazy_moves_start(&moves, &before->position);
+    for (int i = 0; i < node->move_count; i++) {
+        if (i == node->edge_count && !graph_open_edges(graph, node, i + 1, &moves))
+            break;
+        Position after;
+        position_play(&before->position, graph_edges(graph, node)[i].move, &after);
+        if (after.key == before[1].position.key)
+            return &graph_edges(graph, node)[i];
+    }
+    return NULL;
+}
+
+void refresh_history(Search *search) {
+    Graph *graph = search->graph;
+    NodeId child = search->root;
+    for (Game past = search->game; --past.count > 0 && ready_node(graph, child);) {
+        const NodeId id = graph_find(graph, node_key(&past));
+        Node *node = ready_node(graph, id);
+        Edge *edge = node ? edge_played(graph, node, game_last(&past)) : NULL;
+        if (!edge)
+            return;
+        // A move that has turned out better than the others gets the visits that the search would give it.
+        // One that has turned out worse keeps those that it has, which pull the node's mean down.
+        const Summary summary = summary_of(search, graph_node(graph, child));
+        if (-summary.score.wl > summary_of(search, node).score.wl)
+            edge->visits = MAX(edge->visits, summary.visits);
+        edge->visits = MAX(edge->visits, 1);
+        graph_link(graph, edge, child);
+        edge_absorb(edge, &summary, 0);
+        child = id;
+    }
+}
