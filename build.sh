@@ -26,6 +26,7 @@ optional=(
     "libopenblas-dev:pkg-config openblas"
     "ocl-icd-opencl-dev:pkg-config OpenCL"
     "libclblast-dev:pkg-config clblast"
+    "libcurl4-openssl-dev:pkg-config libcurl"
     "libfathom-dev:cc -E -include tbprobe.h -x c /dev/null"
 )
 for_tests=(

@@ -5,6 +5,7 @@ project('leeward', 'c',
         default_options: ['c_std=c11', 'warning_level=3', 'buildtype=release'])
 
 cc = meson.get_compiler('c')
+is_windows = host_machine.system() == 'windows'
 
 # No -march=native: the binary must run on any processor of its family.
 add_project_arguments('-D_GNU_SOURCE', '-fno-math-errno', language: 'c')
@@ -15,19 +16,29 @@ add_project_arguments(cc.get_supported_arguments(
 
 includes = include_directories('src', 'libs', 'libs/proto')
 dependencies = [
-    dependency('zlib'),
-    dependency('libprotobuf-c'),
+    dependency('zlib', static: get_option('static_libraries')),
+    dependency('libprotobuf-c', static: get_option('static_libraries')),
     dependency('threads'),
     cc.find_library('m'),
-    cc.find_library('dl', required: false),
 ]
+if is_windows
+    add_project_arguments('-Wno-float-conversion', language: 'c') # MinGW's own isfinite() sets it off.
+    # GCC cannot align the stack beyond 16 bytes there, and spills wide vectors as if it could.
+    add_project_arguments('-D_POSIX_THREAD_SAFE_FUNCTIONS', '-Wa,-muse-unaligned-vector-move', language: 'c')
+    # Every thread gets the stack that it has on Linux.
+    add_project_link_arguments('-static', '-Wl,--stack,8388608', '-lbcrypt', '-lwininet', '-lwinmm', language: 'c')
+else
+    dependencies += cc.find_library('dl', required: false)
+endif
 
 subdir('libs')
 subdir('src')
+subdir('packaging')
 
-leeward = executable('leeward', 'src/main.c', dependencies: core)
+leeward = executable('leeward', 'src/main.c', resources, dependencies: core, install: true)
 
 # lczero-client and many scripts look for this name, and some move the one file.
-custom_target('lc0', input: leeward, output: 'lc0', command: ['cp', '-f', '@INPUT@', '@OUTPUT@'], build_by_default: true)
+custom_target('lc0', input: leeward, output: is_windows ? 'lc0.exe' : 'lc0',
+              command: ['cp', '-f', '@INPUT@', '@OUTPUT@'], build_by_default: true)
 
 subdir('tests')

@@ -16,10 +16,12 @@ PACKAGES = {
     "nvidia-cuda-nvrtc-cu12==12.9.*": [12],
     "nvidia-cuda-runtime-cu12==12.9.*": [12],
     "nvidia-cuda-nvcc-cu12==12.9.*": [12],
+    "nvidia-cuda-cccl-cu12==12.9.*": [12],
     "nvidia-cublas-cu12==12.9.*": [12],
     "nvidia-cuda-nvrtc==13.*": [13],
     "nvidia-cuda-runtime==13.*": [13],
     "nvidia-cuda-crt==13.*": [13],
+    "nvidia-cuda-cccl==13.*": [13],
     "nvidia-cublas==13.*": [13],
     "nvidia-cudnn-cu12==9.*": [12, 13],  # Its headers are the same for both.
 }
@@ -37,6 +39,7 @@ def unpack(package: str, majors: list[int]) -> None:
                     path.write_bytes(wheel.read(name))
 
 
-if __name__ == "__main__" and not (BUILD / "cuda13" / "include" / "cudnn.h").exists():
+if __name__ == "__main__" and not (BUILD / "cuda13" / "complete").exists():
     for package, majors in PACKAGES.items():
         unpack(package, majors)
+    (BUILD / "cuda13" / "complete").touch()

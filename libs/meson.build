@@ -1,19 +1,22 @@
 subdir('proto')
 
 libs_sources = files(
+    'base/buffer.c',
     'base/error.c',
     'base/keys.c',
     'base/random.c',
     'base/text.c',
-    'os/allowance.c',
     'os/cache.c',
     'os/clock.c',
+    'os/download.c',
     'os/files.c',
     'os/library.c',
     'os/lines.c',
     'os/log.c',
-    'os/memory.c',
     'os/paths.c',
     'os/thread.c',
     'simd/isa.c',
 )
+foreach name : ['allowance.c', 'http.c', 'memory.c', 'system.c']
+    libs_sources += files('os' / (is_windows ? 'windows' : 'posix') / name)
+endforeach

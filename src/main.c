@@ -1,5 +1,4 @@
 // Picks the mode, reads its flags, and runs it. Only here does the process end.
-#include <signal.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -7,32 +6,36 @@
 #include "engine/flags.h"
 #include "selfplay/selfplay.h"
 #include "uci/uci.h"
-#include "version.h"
 
 typedef struct Mode {
     const char *name;
-    bool (*run)(Settings *settings, Error *error); // NULL for selfplay, and for a mode of lc0's that we lack.
-    const char *help;                              // NULL leaves it out of --help.
-    unsigned scopes;                               // Besides FOR_ENGINE.
+    bool (*run)(Settings *settings, Error *error);               // NULL for a mode of lc0's that we lack,
+    bool (*run_with_arguments)(char **, int, Notifier, Error *); // and for one that reads its own arguments.
+    const char *help;                                            // NULL leaves it out of --help.
+    unsigned scopes;                                             // Besides FOR_ENGINE.
     PlayStyle style;
 } Mode;
 
 static const Mode MODES[] = {
     {"uci", uci_run, .help = "Plays over UCI. This is the default."},
-    {"policyhead", uci_run, "Plays over UCI: the net's first choice, with no search.",
+    {"policyhead", uci_run, .help = "Plays over UCI: the net's first choice, with no search.",
      .style = PLAY_POLICY_HEAD},
-    {"valuehead", uci_run, "Plays over UCI: the move to the position that the net likes best.",
+    {"valuehead", uci_run, .help = "Plays over UCI: the move to the position that the net likes best.",
      .style = PLAY_VALUE_HEAD},
-    {"selfplay", .help = "Plays games against itself, for training or as a match.", .scopes = FOR_SELFPLAY},
+    {"nets", .run_with_arguments = run_nets,
+     .help = "nets list shows well-known nets, and nets get [NAME | URL] downloads one."},
+    {"selfplay", .run_with_arguments = selfplay_run,
+     .help = "Plays games against itself, for training or as a match.", .scopes = FOR_SELFPLAY},
     {"eval", run_eval,
      .help = "Reads positions from standard input, and prints the net's output as JSON lines."},
-    {"bench", run_bench, "Searches a fixed amount on one thread, and prints nodes and speed.",
+    {"bench", run_bench, .help = "Searches a fixed amount on one thread, and prints nodes and speed.",
      .scopes = FOR_BENCHMARK},
-    {"benchmark", run_benchmark, "Searches each of some positions for a time.", .scopes = FOR_BENCHMARK},
-    {"backendbench", run_backendbench, "Times the backend at each batch size, as CSV.",
+    {"benchmark", run_benchmark, .help = "Searches each of some positions for a time.",
+     .scopes = FOR_BENCHMARK},
+    {"backendbench", run_backendbench, .help = "Times the backend at each batch size, as CSV.",
      .scopes = FOR_BACKENDBENCH},
     {"sysbench", run_sysbench, .help = "Times each part and each backend, and recommends flags."},
-    {"tune", run_tune, "Looks for faster settings for a GPU's driver libraries, and stores them.",
+    {"tune", run_tune, .help = "Looks for faster settings for a GPU's driver libraries, and stores them.",
      .scopes = FOR_TUNE},
     {"doctor", run_doctor, .help = "Prints what a bug report needs, and tests each backend."},
     {"describenet", run_describenet, .help = "Prints a net's architecture."},
@@ -52,9 +55,8 @@ static const Mode *mode_named(const char *name) {
 
 // For hosts that pass no arguments, a copy called "lc0-policyhead" starts in that mode, as lc0's does.
 static const Mode *mode_of_program(const char *path) {
-    const char *slash = strrchr(path, '/');
     for (int i = 0; i < COUNT_OF(MODES); i++)
-        if (MODES[i].style != PLAY_SEARCH && strstr(slash ? slash : path, MODES[i].name))
+        if (MODES[i].style != PLAY_SEARCH && strstr(path_name(path), MODES[i].name))
             return &MODES[i];
     return &MODES[0];
 }
@@ -71,6 +73,8 @@ static void print_help(const Mode *mode) {
     for (int i = 0; i < COUNT_OF(MODES); i++)
         if (MODES[i].help)
             printf("  %-13s %s\n", MODES[i].name, MODES[i].help);
+    if (mode->run_with_arguments == run_nets)
+        return;
     printf("\nFlags of %s:\n  -h, --help\n      --version\n", mode->name);
     print_flags(FOR_ENGINE | mode->scopes);
 }
@@ -104,16 +108,16 @@ static bool run(const Mode *mode, char **arguments, int count, Error *error) {
         return true;
     }
     if (has_argument(arguments, count, "--version")) {
-        puts("Leeward " LEEWARD_VERSION);
+        print_version();
         return true;
     }
     if (!mode->run)
-        return selfplay_run(arguments, count, STDERR_NOTICES, error);
+        return mode->run_with_arguments(arguments, count, STDERR_NOTICES, error);
     return configure(mode, &settings, arguments, count, error) && mode->run(&settings, error);
 }
 
 int main(int argc, char **argv) {
-    signal(SIGPIPE, SIG_IGN); // A host that has gone shows as a failed write.
+    system_start();
     const Mode *named = argc > 1 ? mode_named(argv[1]) : NULL;
     const int first = MIN(named ? 2 : 1, argc);
     Error error;

@@ -1,5 +1,14 @@
 configure_file(input: 'version.h.in', output: 'version.h', configuration: {'version': meson.project_version()})
 
+# git archive fills the file in.
+archived_commit = import('fs').read('archived_commit').strip()
+if archived_commit.startswith('$')
+    commit_header = vcs_tag(input: 'commit.h.in', output: 'commit.h', fallback: 'unknown',
+                            command: ['git', '-C', meson.project_source_root(), 'describe', '--always', '--dirty', '--exclude=*'])
+else
+    commit_header = configure_file(input: 'commit.h.in', output: 'commit.h', configuration: {'VCS_TAG': archived_commit})
+endif
+
 sources = files(
     'chess/attacks.c',
     'chess/fen.c',
@@ -18,10 +27,12 @@ sources = files(
     'cli/doctor.c',
     'cli/eval.c',
     'cli/help.c',
+    'cli/nets.c',
     'cli/notices.c',
     'cli/survey.c',
     'cli/sysbench.c',
     'cli/tune.c',
+    'cli/version.c',
     'engine/engine.c',
     'engine/flags.c',
     'engine/option_table.c',
@@ -53,6 +64,7 @@ sources = files(
     'net/builder.c',
     'net/describe.c',
     'net/discover.c',
+    'net/fetch.c',
     'net/format.c',
     'net/heads.c',
     'net/net.c',
@@ -81,9 +93,10 @@ sources = files(
 )
 subdir('backends')
 features.set('HAVE_SYZYGY', cc.has_header('tbprobe.h', required: get_option('syzygy')))
+features.set('HAVE_CURL', not is_windows and cc.has_header('curl/curl.h', required: get_option('download')))
 configure_file(output: 'build_features.h', configuration: features)
 
-core_library = static_library('core', libs_sources, sources, proto_sources[1],
+core_library = static_library('core', libs_sources, sources, proto_sources[1], commit_header,
                               include_directories: includes, dependencies: dependencies)
 core = declare_dependency(sources: proto_sources[1], link_with: [core_library, proto_library] + kernel_libraries,
                           include_directories: includes, dependencies: dependencies)

@@ -97,7 +97,7 @@ class Check:
         return f"{rates[-1] if rates else '?'} evaluations/s, card busy {busy}"
 
     def speed(self, shape: str) -> None:
-        net = self.args.build / f"random-{shape}.pb.gz"
+        net = self.args.build / "tests" / f"random-{shape}.pb.gz"  # Not where the engine would find it.
         if not net.exists():
             self.run(sys.executable, TOOLS / "make_net.py", shape, net)
         size = self.args.batch_size

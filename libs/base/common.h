@@ -10,7 +10,11 @@
 #define MAX(a, b) ((a) > (b) ? (a) : (b))
 #define CLAMP(x, low, high) MIN(MAX(x, low), high)
 
+#ifdef _WIN32 // There, plain `printf` means Microsoft's old one, which MinGW replaces.
+#define PRINTF_LIKE(format_index) __attribute__((format(gnu_printf, format_index, (format_index) + 1)))
+#else
 #define PRINTF_LIKE(format_index) __attribute__((format(printf, format_index, (format_index) + 1)))
+#endif
 #define ALWAYS_INLINE static inline __attribute__((always_inline))
 
 static inline int divide_up(int value, int step) {

@@ -1,11 +1,9 @@
 #include "os/cache.h"
 
-#include <errno.h>
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 #include <zlib.h>
 
 #include "base/random.h"
@@ -32,10 +30,10 @@ bool cache_folder(char path[PATH_SIZE]) {
     return path_of_user_folder(FOLDERS_CACHE, base) && path_join(path, base, "leeward");
 }
 
-static bool path_of_entry(CacheKey key, const char *suffix, char path[PATH_SIZE]) {
+static bool path_of_entry(CacheKey key, char path[PATH_SIZE]) {
     char folder[PATH_SIZE];
-    return cache_folder(folder) && snprintf(path, PATH_SIZE, "%s/%s-%016" PRIx64 "%s", folder, key.kind,
-                                            key.hash, suffix) < PATH_SIZE;
+    return cache_folder(folder) &&
+           snprintf(path, PATH_SIZE, "%s/%s-%016" PRIx64, folder, key.kind, key.hash) < PATH_SIZE;
 }
 
 static Header header_for(CacheKey key, Blob blob) {
@@ -44,7 +42,7 @@ static Header header_for(CacheKey key, Blob blob) {
 
 bool cache_read(CacheKey key, Blob *blob) {
     char path[PATH_SIZE];
-    FILE *file = path_of_entry(key, "", path) ? fopen(path, "rb") : NULL;
+    FILE *file = path_of_entry(key, path) ? fopen(path, "rb") : NULL;
     if (!file)
         return false;
     Header header;
@@ -64,24 +62,16 @@ bool cache_read(CacheKey key, Blob *blob) {
     return is_whole;
 }
 
-// It needs no fsync: the checksum catches what a power cut leaves.
 bool cache_write(CacheKey key, Blob blob, Error *error) {
     char path[PATH_SIZE];
-    char temporary[PATH_SIZE];
-    if (!path_of_entry(key, "", path) || !path_of_entry(key, ".XXXXXX", temporary))
-        return FAIL(error, "there is no cache folder; set HOME or XDG_CACHE_HOME");
     char folder[PATH_SIZE];
-    if (!cache_folder(folder) || !folder_make(folder, error))
+    if (!cache_folder(folder) || !path_of_entry(key, path))
+        return FAIL(error, "there is no cache folder; set %s", path_user_variables(FOLDERS_CACHE));
+    FILE *file = folder_make(folder, error) ? draft_open(path, error) : NULL;
+    if (!file)
         return false;
-    const int descriptor = mkstemp(temporary);
-    if (descriptor < 0)
-        return FAIL(error, "cannot write %s: %s", path, strerror(errno));
     const Header header = header_for(key, blob);
-    const bool is_written = file_write(descriptor, &header, sizeof header, path, error) &&
-                            file_write(descriptor, blob.data, blob.size, path, error);
-    if (close(descriptor) == 0 && is_written && rename(temporary, path) == 0)
-        return true;
-    error_set(error, "cannot write %s: %s", path, strerror(errno));
-    unlink(temporary);
-    return false;
+    fwrite(&header, sizeof header, 1, file);
+    fwrite(blob.data, 1, blob.size, file);
+    return draft_publish(file, path, error);
 }

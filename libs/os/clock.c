@@ -1,7 +1,5 @@
 #include "os/clock.h"
 
-#include <time.h>
-
 double clock_ms(void) {
     struct timespec now;
     clock_gettime(CLOCK_MONOTONIC, &now);
@@ -9,6 +7,6 @@ double clock_ms(void) {
 }
 
 void clock_sleep_ms(double duration) {
-    const struct timespec span = {(time_t)(duration / 1e3), (long)(fmod(duration, 1e3) * 1e6)};
+    const struct timespec span = timespec_of_ms(duration);
     nanosleep(&span, NULL);
 }

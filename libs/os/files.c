@@ -1,28 +1,38 @@
 #include "os/files.h"
 
+#include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
-#include <libgen.h>
-#include <stdio.h>
 #include <string.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
+#include "os/clock.h"
+
+// The folders above may refuse to be made again in any way, as a drive's letter does. The last one decides.
 bool folder_make(const char *path, Error *error) {
     char part[PATH_SIZE];
-    snprintf(part, sizeof part, "%s/", path);
-    for (char *slash = strchr(part + 1, '/'); slash; slash = strchr(slash + 1, '/')) {
-        *slash = '\0';
-        if (mkdir(part, 0777) != 0 && errno != EEXIST)
-            return FAIL(error, "cannot make the folder %s: %s", part, strerror(errno));
-        *slash = '/';
+    for (const char *end = path; *end && (end = strpbrk(end + 1, PATH_SEPARATORS));) {
+        snprintf(part, sizeof part, "%.*s", (int)(end - path), path);
+        system_make_folder(part);
     }
-    return true;
+    return system_make_folder(path) || errno == EEXIST ||
+           FAIL(error, "cannot make the folder %s: %s", path, strerror(errno));
+}
+
+void folder_list(const char *folder, void (*visit)(const char *path, void *context), void *context) {
+    DIR *directory = opendir(folder);
+    char path[PATH_SIZE];
+    for (const struct dirent *entry; directory && (entry = readdir(directory));)
+        if (entry->d_name[0] != '.' && path_join(path, folder, entry->d_name))
+            visit(path, context);
+    if (directory)
+        closedir(directory);
 }
 
 bool file_write(int descriptor, const void *data, size_t size, const char *path, Error *error) {
     for (size_t done = 0; done < size;) {
-        const ssize_t count = write(descriptor, (const char *)data + done, size - done);
+        const ssize_t count =
+            write(descriptor, (const char *)data + done, (unsigned)MIN(size - done, 1U << 30));
         if (count < 0)
             return FAIL(error, "cannot write %s: %s", path, strerror(errno));
         done += (size_t)count;
@@ -30,43 +40,59 @@ bool file_write(int descriptor, const void *data, size_t size, const char *path,
     return true;
 }
 
-// Some file systems refuse it, and need none.
 void folder_sync_above(const char *path) {
-    char copy[PATH_SIZE];
-    snprintf(copy, sizeof copy, "%s", path);
-    const int descriptor = open(dirname(copy), O_RDONLY | O_DIRECTORY);
-    if (descriptor >= 0) {
-        fsync(descriptor);
-        close(descriptor);
-    }
+    char folder[PATH_SIZE];
+    snprintf(folder, sizeof folder, "%.*s.", (int)(path_name(path) - path), path);
+    system_sync_folder(folder);
 }
 
 void path_of_draft(const char *path, char draft[PATH_SIZE]) {
-    const char *slash = strrchr(path, '/');
-    const char *name = slash ? slash + 1 : path;
-    snprintf(draft, PATH_SIZE, "%.*s.%s.draft", (int)(name - path), path, name);
+    snprintf(draft, PATH_SIZE, "%.*s.%s.draft", (int)(path_name(path) - path), path, path_name(path));
+}
+
+int draft_resume(const char *path, Error *error) {
+    char draft[PATH_SIZE];
+    path_of_draft(path, draft);
+    int descriptor = -1;
+    const double patience_ms = 1000;
+    for (const double end = clock_ms() + patience_ms;
+         (descriptor = system_open_exclusive(draft, O_CREAT)) < 0 && errno == EBUSY; clock_sleep_ms(5)) {
+        if (clock_ms() > end) {
+            error_set(error, "cannot write %s: another program is writing it", path);
+            return -1;
+        }
+    }
+    if (descriptor < 0)
+        error_set(error, "cannot write %s: %s", path, strerror(errno));
+    return descriptor;
 }
 
 FILE *draft_open(const char *path, Error *error) {
-    char draft[PATH_SIZE];
-    path_of_draft(path, draft);
-    FILE *file = fopen(draft, "wb");
-    if (!file)
+    const int descriptor = draft_resume(path, error);
+    FILE *file = descriptor >= 0 && ftruncate(descriptor, 0) == 0 ? fdopen(descriptor, "wb") : NULL;
+    if (descriptor >= 0 && !file) {
         error_set(error, "cannot write %s: %s", path, strerror(errno));
+        close(descriptor);
+    }
     return file;
+}
+
+bool file_rename_durably(int descriptor, const char *from, const char *to, Error *error) {
+    if (!system_sync_file(descriptor) || !system_rename(from, to))
+        return FAIL(error, "cannot write %s: %s", to, strerror(errno));
+    folder_sync_above(to);
+    return true;
 }
 
 bool draft_publish(FILE *file, const char *path, Error *error) {
     char draft[PATH_SIZE];
     path_of_draft(path, draft);
-    const bool ok =
-        (fflush(file) == 0 && !ferror(file) && fsync(fileno(file)) == 0 && rename(draft, path) == 0) ||
-        FAIL(error, "cannot write %s: %s", path, strerror(errno));
-    fclose(file);
-    if (ok)
-        folder_sync_above(path);
-    else
+    const bool ok = fflush(file) == 0 && !ferror(file)
+                        ? file_rename_durably(fileno(file), draft, path, error)
+                        : FAIL(error, "cannot write %s: %s", path, strerror(errno));
+    if (!ok)
         unlink(draft);
+    fclose(file);
     return ok;
 }
 

@@ -9,17 +9,26 @@
 // With the folders above it.
 bool folder_make(const char *path, Error *error);
 
+// Visits each entry but the hidden ones, and nothing if the folder cannot be read.
+void folder_list(const char *folder, void (*visit)(const char *path, void *context), void *context);
+
 // All of it, or an error that names `path`.
 bool file_write(int descriptor, const void *data, size_t size, const char *path, Error *error);
 
 // Makes the creation, renaming or removal of that file durable.
 void folder_sync_above(const char *path);
 
+// Puts the open file on disk, and then under that name.
+bool file_rename_durably(int descriptor, const char *from, const char *to, Error *error);
+
 // A draft is written under another name, which is hidden and has another ending. Publishing closes it, and
-// the file then appears with all its contents, and on disk, or not at all.
+// the file then appears with all its contents, and on disk, or not at all. It has one writer at a time.
 void path_of_draft(const char *path, char draft[PATH_SIZE]);
 FILE *draft_open(const char *path, Error *error);
 bool draft_publish(FILE *file, const char *path, Error *error);
+
+// The descriptor of a draft with whatever an earlier writer left in it, or -1.
+int draft_resume(const char *path, Error *error);
 
 // A draft of those bytes, published.
 bool file_write_whole(const char *path, const void *data, size_t size, Error *error);

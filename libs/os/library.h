@@ -1,7 +1,7 @@
 // Vendor libraries, opened at run time so that the binary starts without them.
 #pragma once
 
-#include "base/error.h"
+#include "os/system.h"
 
 typedef struct LibrarySymbol {
     const char *name;
@@ -9,8 +9,8 @@ typedef struct LibrarySymbol {
 } LibrarySymbol;
 
 // Fills every slot, or fails with the loader's reason. The library stays open for the process's life.
-// `folders` has ':' between them, and is tried in order; an empty one, as in "" or ":/opt/lib", stands for
-// wherever the system looks.
+// `folders` has PATH_LIST_SEPARATOR between them, and is tried in order; an empty one, as in "" or
+// ":/opt/lib", stands for wherever the system looks.
 bool library_load(const char *file, const char *folders, const LibrarySymbol *symbols, int count,
                   Error *error);
 

@@ -3,13 +3,13 @@
 #include <ctype.h>
 #include <errno.h>
 #include <fcntl.h>
-#include <poll.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
 #include "base/text.h"
+#include "os/system.h"
 
 struct LineReader {
     int descriptor;
@@ -99,6 +99,5 @@ bool line_reader_is_idle(const LineReader *reader) {
     for (int i = reader->next; i < reader->filled; i++)
         if (!isspace((unsigned char)reader->block[i]))
             return false;
-    struct pollfd waiting = {.fd = reader->descriptor, .events = POLLIN};
-    return poll(&waiting, 1, 0) == 0;
+    return !system_has_input(reader->descriptor);
 }

@@ -6,6 +6,8 @@
 #include <string.h>
 #include <time.h>
 
+#include "os/paths.h"
+
 enum { BACKLOG_LINES = 200, BACKLOG_LINE_SIZE = 1024 };
 
 static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
@@ -39,12 +41,11 @@ void log_write(const char *source_file, int source_line, const char *mark, const
     struct tm local;
     char date[32];
     char head[160];
-    const char *slash = strrchr(source_file, '/');
     pthread_mutex_lock(&mutex);
     clock_gettime(CLOCK_REALTIME, &now);
     strftime(date, sizeof date, "%m%d %H:%M:%S", localtime_r(&now.tv_sec, &local));
     snprintf(head, sizeof head, "%s.%06ld %lu %s:%d] %s", date, now.tv_nsec / 1000,
-             (unsigned long)pthread_self(), slash ? slash + 1 : source_file, source_line, mark);
+             (unsigned long)pthread_self(), path_name(source_file), source_line, mark);
     if (destination) {
         fprintf(destination, "%s%s\n", head, text);
         fflush(destination);

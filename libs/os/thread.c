@@ -2,12 +2,9 @@
 
 #include <assert.h>
 #include <sched.h>
-#include <stdio.h>
 #include <string.h>
-#include <time.h>
 
-#include "base/text.h"
-#include "os/clock.h"
+#include "os/system.h"
 
 static void *enter_thread(void *argument) {
     const Thread *thread = argument;
@@ -43,11 +40,7 @@ void thread_run_each(void (*run)(void *item), void *items, size_t item_size, int
 }
 
 void monitor_init(Monitor *monitor) {
-    pthread_condattr_t attributes;
-    pthread_condattr_init(&attributes);
-    pthread_condattr_setclock(&attributes, CLOCK_MONOTONIC);
-    pthread_cond_init(&monitor->changed, &attributes);
-    pthread_condattr_destroy(&attributes);
+    system_init_condition(&monitor->changed);
     pthread_mutex_init(&monitor->mutex, NULL);
 }
 
@@ -70,12 +63,10 @@ void monitor_wake_all(Monitor *monitor) {
 
 void monitor_wait_until(Monitor *monitor, double deadline) {
     const double centuries_ms = 1e13; // Later deadlines could overflow a timespec.
-    if (deadline > centuries_ms) {
+    if (deadline > centuries_ms)
         pthread_cond_wait(&monitor->changed, &monitor->mutex);
-    } else {
-        const struct timespec at = {(time_t)(deadline / 1e3), (long)(fmod(deadline, 1e3) * 1e6)};
-        pthread_cond_timedwait(&monitor->changed, &monitor->mutex, &at);
-    }
+    else
+        system_wait_until(&monitor->changed, &monitor->mutex, deadline);
 }
 
 void spin_lock_contended(SpinLock *lock) {

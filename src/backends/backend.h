@@ -79,8 +79,9 @@ typedef struct BackendOps {
     // switches over, which does. No batch may be in flight during either.
     bool (*refine)(Backend *backend, const atomic_bool *interrupt);
     void (*adopt)(Backend *backend);
-    // For a GPU backend: whether it has its libraries and a real GPU here.
-    bool (*finds_gpu)(const struct BackendOps *ops);
+    // For a GPU backend: the bytes of the real GPU that it would take here. 0 without one, or without its
+    // libraries.
+    int64_t (*gpu_memory)(const struct BackendOps *ops);
     // Optional. Says which vendor libraries load, and lists the devices, a line at a time.
     void (*survey)(KeyList keys, Notifier lines);
     // Optional. Looks for faster settings for at most that long, and stores them for later runs.

@@ -30,7 +30,7 @@ static const BackendOps *const BACKENDS[] = {
 // By the start of a backend's name.
 static const struct {
     const char *family, *needs;
-} OPTIONAL[] = {
+} OPTIONAL_BACKENDS[] = {
     {"cuda", "the CUDA toolkit, 12 or 13"},
     {"cudnn", "the CUDA toolkit and cuDNN 9"},
     {"opencl", "ocl-icd-opencl-dev and libclblast-dev"},
@@ -53,12 +53,19 @@ const BackendOps *backend_named(Text name, Error *error) {
         text_append(known, sizeof known, "%s%s", i ? ", " : "", BACKENDS[i]->name);
     }
     error_set(error, "this build has no backend '%.*s'; it has %s", TEXT_ARGS(name), known);
-    for (int i = 0; i < COUNT_OF(OPTIONAL); i++) {
+    for (int i = 0; i < COUNT_OF(OPTIONAL_BACKENDS); i++) {
         Text rest = name;
-        if (text_strip_prefix(&rest, OPTIONAL[i].family) &&
+        if (text_strip_prefix(&rest, OPTIONAL_BACKENDS[i].family) &&
             (!rest.length || (name.start[0] == 'c' && (text_is(rest, "-auto") || text_is(rest, "-fp16")))))
             error_set(error, "this build has no backend '%.*s'; install %s, and build again", TEXT_ARGS(name),
-                      OPTIONAL[i].needs);
+                      OPTIONAL_BACKENDS[i].needs);
     }
     return NULL;
+}
+
+void backends_report_missing(Notifier lines) {
+    Error error;
+    for (int i = 0; i < COUNT_OF(OPTIONAL_BACKENDS); i++)
+        if (!backend_named(text_of(OPTIONAL_BACKENDS[i].family), &error))
+            notify(lines, "%s", error.message);
 }

@@ -13,3 +13,6 @@ const char *backend_name_at(int index);
 
 // The error lists the backends, or says how to build the one that was left out.
 const BackendOps *backend_named(Text name, Error *error);
+
+// A line for each kind that this build lacks.
+void backends_report_missing(Notifier lines);

@@ -49,7 +49,7 @@ foreach vendor : ['opencl', 'nvidia']
         flags += ['-isystem', folder]
     endforeach
     headers += {vendor: declare_dependency(compile_args: flags)}
-    features.set_quoted(vendor.to_upper() + '_LIBRARY_FOLDERS', ':'.join([''] + get_option(vendor + '_libdirs')))
+    features.set_quoted(vendor.to_upper() + '_LIBRARY_FOLDERS', (is_windows ? ';' : ':').join([''] + get_option(vendor + '_libdirs')))
 endforeach
 
 # In the order that stands in for their includes.

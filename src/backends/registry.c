@@ -30,7 +30,7 @@ static Backend *open_best(Opener *opener, KeyList keys, Error *error) {
     BackendConfig config = config_for(opener, keys);
     if (!opener->source.path[0]) {
         notify(opener->notifier, "no net found: playing with the weak built-in evaluator 'trivial'. "
-                                 "Put an lc0 net beside the program, or set WeightsFile");
+                                 "For a strong one, run: leeward nets get");
         return backend_start(&trivial_backend, &config, error);
     }
     config.net = net_source_load(&opener->source, keys, error);

@@ -70,9 +70,11 @@ static bool read_tag(const char **cursor, Line *line, Notifier notifier, Error *
 }
 
 static Text word_at(const char *start) {
-    const size_t length = 1 + strcspn(start + 1, BLANKS "{}();$[*");
-    const char *no_break_space = memmem(start, length, "\xc2\xa0", 2);
-    return text_between(start, no_break_space ? no_break_space : start + length);
+    const char *limit = start + 1 + strcspn(start + 1, BLANKS "{}();$[*");
+    const char *end = start;
+    while (end < limit && strncmp(end, "\xc2\xa0", 2) != 0) // A no-break space.
+        end++;
+    return text_between(start, end);
 }
 
 static bool is_result(Text word) {

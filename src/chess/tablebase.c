@@ -4,13 +4,12 @@
 
 #ifdef HAVE_SYZYGY
 
-#include <glob.h>
 #include <string.h>
 #include <tbprobe.h>
 
 #include "base/text.h"
+#include "os/files.h"
 #include "os/library.h"
-#include "os/paths.h"
 #include "os/thread.h"
 
 #define FATHOM_FUNCTIONS(X) X(tb_init) X(tb_probe_wdl_impl) X(tb_probe_root_impl)
@@ -33,39 +32,34 @@ typedef struct Finds {
     size_t wdl_count, dtz_count;
 } Finds;
 
-// The pattern is `folder`, taken literally, and then `ending`.
-static void list_matches(const char *folder, const char *ending, glob_t *matches) {
-    char pattern[2 * PATH_SIZE + 16] = "";
-    for (; *folder; folder++)
-        text_append(pattern, sizeof pattern, strchr("*?[\\", *folder) ? "\\%c" : "%c", *folder);
-    text_append(pattern, sizeof pattern, "%s", ending);
-    *matches = (glob_t){0};
-    glob(pattern, 0, NULL, matches);
+typedef struct Folder {
+    Finds *finds;
+    int depth;
+    size_t wdl_count, dtz_count;
+} Folder;
+
+static void look_in(const char *path, int depth, Finds *finds);
+
+static void look_at(const char *path, void *context) {
+    Folder *folder = context;
+    const char *ending = strrchr(path, '.');
+    if (ending && strcmp(ending, ".rtbw") == 0)
+        folder->wdl_count++;
+    else if (ending && strcmp(ending, ".rtbz") == 0)
+        folder->dtz_count++;
+    else if (folder->depth < MAX_SUBFOLDER_DEPTH)
+        look_in(path, folder->depth + 1, folder->finds);
 }
 
-static size_t count_matches(const char *folder, const char *ending) {
-    glob_t matches;
-    list_matches(folder, ending, &matches);
-    const size_t count = matches.gl_pathc;
-    globfree(&matches);
-    return count;
-}
-
-static void look_in(const char *folder, int depth, Finds *finds) {
-    const size_t wdl = count_matches(folder, "/*.rtbw");
-    const size_t dtz = count_matches(folder, "/*.rtbz");
-    if (wdl + dtz && !strchr(folder, ':')) {
-        text_append(finds->folders, sizeof finds->folders, "%s%s", finds->folders[0] ? ":" : "", folder);
-        finds->wdl_count += wdl;
-        finds->dtz_count += dtz;
+static void look_in(const char *path, int depth, Finds *finds) {
+    Folder folder = {.finds = finds, .depth = depth};
+    folder_list(path, look_at, &folder);
+    if (folder.wdl_count + folder.dtz_count && !strchr(path, PATH_LIST_SEPARATOR)) {
+        text_append(finds->folders, sizeof finds->folders, "%.*s%s", finds->folders[0] != 0,
+                    (char[]){PATH_LIST_SEPARATOR}, path);
+        finds->wdl_count += folder.wdl_count;
+        finds->dtz_count += folder.dtz_count;
     }
-    if (depth == MAX_SUBFOLDER_DEPTH)
-        return;
-    glob_t subfolders;
-    list_matches(folder, "/*/", &subfolders);
-    for (size_t i = 0; i < subfolders.gl_pathc; i++)
-        look_in(subfolders.gl_pathv[i], depth + 1, finds);
-    globfree(&subfolders);
 }
 
 void tablebase_open(const char *folders, Notifier notifier) {
@@ -74,7 +68,9 @@ void tablebase_open(const char *folders, Notifier notifier) {
     most_men = 0;
     for (Text rest = text_of(folders); rest.length;) {
         char folder[PATH_SIZE];
-        if (text_copy(text_unquote(text_trim(text_next_part(&rest, ':'))), folder, sizeof folder) && *folder)
+        if (text_copy(text_unquote(text_trim(text_next_part(&rest, PATH_LIST_SEPARATOR))), folder,
+                      sizeof folder) &&
+            *folder)
             look_in(folder, 0, &finds);
     }
     Fathom *api = &fathom;
@@ -83,8 +79,10 @@ void tablebase_open(const char *folders, Notifier notifier) {
     if (!finds.wdl_count) {
         if (*folders)
             notify(notifier, "WARNING: no Syzygy tables (.rtbw) were found in %s", folders);
-    } else if (!library_load("libfathom.so.1", "", symbols, COUNT_OF(symbols), &error)) {
-        notify(notifier, "WARNING: tablebases need Fathom; install libfathom1: %s", error.message);
+    } else if (!library_load(BY_SYSTEM("libfathom.so.1", "fathom.dll"), "", symbols, COUNT_OF(symbols),
+                             &error)) {
+        notify(notifier, "WARNING: tablebases need Fathom; install %s: %s",
+               BY_SYSTEM("libfathom1", "fathom.dll beside the program"), error.message);
     } else {
         most_men = api->tb_init(finds.folders) ? (int)*api->TB_LARGEST : 0;
         notify(notifier, "found %zu WDL and %zu DTZ Syzygy tables, for up to %d men", finds.wdl_count,

@@ -9,7 +9,6 @@
 #include "os/allowance.h"
 #include "os/cache.h"
 #include "simd/isa.h"
-#include "version.h"
 
 static void print_indented(void *context, const char *text) {
     (void)context;
@@ -38,10 +37,7 @@ static void report_libraries(const Settings *settings) {
     for (int i = 0; backend_at(i); i++)
         if (backend_at(i)->survey)
             backend_at(i)->survey((KeyList){&tree, 0}, LINES);
-    static const char *const OPTIONAL[] = {"cuda", "cudnn", "opencl", "blas"};
-    for (int i = 0; i < COUNT_OF(OPTIONAL); i++)
-        if (!backend_named(text_of(OPTIONAL[i]), &error))
-            notify(LINES, "%s", error.message);
+    backends_report_missing(LINES);
 }
 
 static const Net *report_files(const Settings *settings, NetSource *source) {
@@ -55,7 +51,7 @@ static const Net *report_files(const Settings *settings, NetSource *source) {
                : access(path, W_OK) ? " (read-only)"
                                     : "");
     else
-        notify(LINES, "Cache: none, since neither HOME nor XDG_CACHE_HOME is set");
+        notify(LINES, "Cache: none; set %s", path_user_variables(FOLDERS_CACHE));
     const Net *net = net_source_locate(source, settings->backend.weights)
                          ? net_source_load(source, NO_KEYS, &error)
                          : NULL;
@@ -89,7 +85,7 @@ static void test_backends(const Settings *settings, const Net *net) {
 }
 
 bool run_doctor(Settings *settings, Error *error) {
-    puts("Leeward " LEEWARD_VERSION);
+    print_version();
     report_processor();
     report_libraries(settings);
     NetSource source;

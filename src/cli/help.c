@@ -9,7 +9,7 @@
 static void format_working_backends(char *text, size_t size) {
     text_copy(text_of(AUTO_BACKEND), text, size);
     for (int i = 0; backend_at(i); i++)
-        if (!backend_at(i)->finds_gpu || backend_at(i)->finds_gpu(backend_at(i)))
+        if (!backend_at(i)->gpu_memory || backend_at(i)->gpu_memory(backend_at(i)))
             text_append(text, size, ", %s", backend_at(i)->name);
 }
 

@@ -14,6 +14,11 @@ bool run_doctor(Settings *settings, Error *error);
 bool run_sysbench(Settings *settings, Error *error);
 bool run_tune(Settings *settings, Error *error);
 
+// It takes words, not flags.
+bool run_nets(char **arguments, int count, Notifier notices, Error *error);
+
+void print_version(void);
+
 // Runs `benchmark` in silence, and gives its nodes per second.
 bool measure_search(Settings *settings, double *rate, Error *error);
 

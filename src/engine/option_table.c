@@ -82,7 +82,7 @@ const Option OPTIONS[] = {
     {"GraphAutosave", "graph-autosave", INTEGER(AT(autosave_seconds), 0, 0, 1e6),
      .help = "Seconds between saves in a search without a time limit. 0 is never."},
     {"SyzygyPath", "syzygy-paths", PATH(AT(syzygy_paths), ""), .letter = 's',
-     .help = "Folders of Syzygy tables, with : between. Their subfolders count too."},
+     .help = "Folders of Syzygy tables, with : between, or ; on Windows. Their subfolders count too."},
     {"SyzygyFastPlay", "syzygy-fast-play", FLAG(AT(search.hurries_in_tables), false),
      .help = "In a won table position, plays only the fastest ways to the next capture or pawn move."},
 

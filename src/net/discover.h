@@ -8,3 +8,6 @@
 bool net_discover(char path[PATH_SIZE]);
 
 bool net_find_embedded(char path[PATH_SIZE]);
+
+// Where to put a net so that it is found: among the user's data, or without that beside the program.
+bool net_user_folder(char path[PATH_SIZE]);

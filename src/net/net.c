@@ -29,14 +29,13 @@ static bool lower(Net *net, const Pb__Net *file, HeadChoice heads, Error *error)
     return true;
 }
 
-Net *net_load(const char *path, HeadChoice heads, Error *error) {
+Net *net_load_unnamed(const char *path, HeadChoice heads, Error *error) {
     uint64_t hash = 0;
     Pb__Net *file = weights_file_read(path, &hash, error);
     Net *net = file ? calloc(1, sizeof *net) : NULL;
     if (file && !net)
         error_set(error, "out of memory");
     if (!net || !lower(net, file, heads, error)) {
-        error_prefix(error, "cannot load the net %s", path);
         net_free(net);
         net = NULL;
     } else {
@@ -47,6 +46,13 @@ Net *net_load(const char *path, HeadChoice heads, Error *error) {
         net->hash = hash_bytes(hash, choice, strlen(choice));
     }
     pb__net__free_unpacked(file, NULL);
+    return net;
+}
+
+Net *net_load(const char *path, HeadChoice heads, Error *error) {
+    Net *net = net_load_unnamed(path, heads, error);
+    if (!net)
+        error_prefix(error, "cannot load the net %s", path);
     return net;
 }
 

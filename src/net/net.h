@@ -118,8 +118,9 @@ typedef struct HeadChoice {
     bool without_moves_left, with_error;
 } HeadChoice;
 
-// The error names the path and the cause.
+// The error names the cause, and in the first the path.
 Net *net_load(const char *path, HeadChoice heads, Error *error);
+Net *net_load_unnamed(const char *path, HeadChoice heads, Error *error);
 void net_free(Net *net);
 
 // For one position, with convolutions counted as direct ones and the heads' legal-move ops left out.

@@ -5,6 +5,8 @@
 #include <string.h>
 #include <zlib.h>
 
+#include "base/buffer.h"
+
 enum { MAX_BOOK_BYTES = 1 << 29, MAX_OPENINGS = 1 << 22 };
 
 static bool check_stream(gzFile stream, size_t size, Error *error) {
@@ -22,23 +24,19 @@ static char *read_text(const char *path, Error *error) {
         error_set(error, "%s", strerror(errno));
         return NULL;
     }
-    char *text = NULL;
-    size_t size = 0;
-    FILE *memory = open_memstream(&text, &size);
-    bool ok = memory || FAIL(error, "out of memory");
+    Buffer text = {0};
+    bool ok = true;
     char block[1 << 16];
     for (size_t count = 1, total = 0; ok && count; total += count) {
         count = gzfread(block, 1, sizeof block, stream);
         ok = check_stream(stream, total + count, error) &&
              (!memchr(block, 0, count) || FAIL(error, "it is not text, or is in UTF-16; save it as UTF-8")) &&
-             (fwrite(block, 1, count, memory) == count || FAIL(error, "out of memory"));
+             buffer_append(&text, block, count, error);
     }
     gzclose(stream);
-    if (memory)
-        fclose(memory);
     if (!ok)
-        free(text);
-    return ok ? text : NULL;
+        free(text.data);
+    return ok ? text.data : NULL;
 }
 
 static const char *skip_to_content(const char *text) {
@@ -61,12 +59,12 @@ static PgnStatus epd_read(const char **cursor, Line *line, Notifier notifier, Er
     const size_t length = strcspn(*cursor, "\r\n");
     if (!length)
         return PGN_END;
-    char *copy = strndup(*cursor, length);
-    const char *rest = copy;
-    const bool ok = (copy || FAIL(error, "out of memory")) &&
-                    fen_parse(&rest, &line->start, notifier, error) &&
+    Buffer copy = {0};
+    const bool is_copied = buffer_append(&copy, *cursor, length, error);
+    const char *rest = copy.data;
+    const bool ok = is_copied && fen_parse(&rest, &line->start, notifier, error) &&
                     epd_apply_operations(rest, &line->start, error);
-    free(copy);
+    free(copy.data);
     line->count = 0;
     *cursor += ok ? length : 0;
     return ok ? PGN_GAME : PGN_BAD;
@@ -76,7 +74,7 @@ static size_t size_of(int plies) {
     return offsetof(Line, moves) + (size_t)plies * sizeof(Move);
 }
 
-static bool read_lines(Book *book, const char **cursor, FILE *bytes, FILE *offsets, Notifier notifier,
+static bool read_lines(Book *book, const char **cursor, Buffer *bytes, Buffer *offsets, Notifier notifier,
                        Error *error) {
     PgnStatus (*read)(const char **, Line *, Notifier, Error *) = is_epd(*cursor) ? epd_read : pgn_read;
     Line line;
@@ -87,8 +85,9 @@ static bool read_lines(Book *book, const char **cursor, FILE *bytes, FILE *offse
             return FAIL(error, "the opening reaches ply %d, where games are dropped", MAX_LINE_PLIES);
         if (book->count++ == MAX_OPENINGS)
             return FAIL(error, "there are more than %d openings", MAX_OPENINGS);
-        if (!fwrite(&line, size_of(line.count), 1, bytes) || !fwrite(&offset, sizeof offset, 1, offsets))
-            return FAIL(error, "out of memory");
+        if (!buffer_append(bytes, &line, size_of(line.count), error) ||
+            !buffer_append(offsets, &offset, sizeof offset, error))
+            return false;
     }
     return status == PGN_END && (book->count || FAIL(error, "there is no opening"));
 }
@@ -106,20 +105,14 @@ bool book_load(Book *book, const char *path, Notifier notifier, Error *error) {
         error_prefix(error, "cannot read the book %s", path);
         return false;
     }
-    char *offset_bytes = NULL;
-    size_t sizes[2];
-    FILE *bytes = open_memstream(&book->bytes, &sizes[0]);
-    FILE *offsets = open_memstream(&offset_bytes, &sizes[1]);
+    Buffer bytes = {0};
+    Buffer offsets = {0};
     const char *cursor = text;
-    const bool ok = bytes && offsets ? read_lines(book, &cursor, bytes, offsets, notifier, error)
-                                     : FAIL(error, "out of memory");
+    const bool ok = read_lines(book, &cursor, &bytes, &offsets, notifier, error);
     if (!ok)
         error_prefix(error, "%s, line %d", path, line_number_at(text, cursor));
-    if (bytes)
-        fclose(bytes);
-    if (offsets)
-        fclose(offsets);
-    book->offsets = (void *)offset_bytes;
+    book->bytes = bytes.data;
+    book->offsets = (void *)offsets.data;
     free(text);
     return ok;
 }

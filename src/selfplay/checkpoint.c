@@ -148,9 +148,8 @@ static bool resume_move(SelfGame *self, const JournalEntry *entry) {
 
 // Only a name of the kind that we write is believed.
 static void delete_unreported(const char *path) {
-    const char *name = strrchr(path, '/');
     char draft[PATH_SIZE];
-    if (!name || strncmp(name, "/game_", 6) != 0 || !strstr(path, "/data-"))
+    if (strncmp(path_name(path), "game_", 5) != 0 || !strstr(path, BY_SYSTEM("/data-", "\\data-")))
         return;
     path_of_draft(path, draft);
     unlink(draft);

@@ -2,7 +2,6 @@
 
 #include <errno.h>
 #include <stdlib.h>
-#include <unistd.h>
 
 enum { MAX_DISCARDS = 10000, MAX_CLAIMED = 256, ONCE_THROUGH_BOOK = -2 };
 
@@ -22,7 +21,7 @@ bool dealer_open(Dealer *dealer, const Settings *common, Notifier notices, Error
     *dealer = (Dealer){.settings = settings, .seed = hash_mix((uint64_t)common->search.seed)};
     monitor_init(&dealer->monitor);
     // From the system, not the clock: machines that boot from one image may agree on that.
-    if (!common->search.seed && getentropy(&dealer->seed, sizeof dealer->seed) != 0)
+    if (!common->search.seed && !system_random(&dealer->seed, sizeof dealer->seed))
         return FAIL(error, "the system gives no random numbers: %s", strerror(errno));
     if (settings->book[0] && !book_load(&dealer->book, settings->book, notices, error))
         return false;

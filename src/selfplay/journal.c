@@ -1,13 +1,11 @@
 #include "selfplay/journal.h"
 
-#include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/file.h>
 #include <sys/stat.h>
 #include <time.h>
 #include <unistd.h>
@@ -20,13 +18,17 @@ enum { STALE_SECONDS = 3 * 24 * 3600 };
 
 #define NAME_START "game-%016" PRIx64 "-"
 
+// The name may be taken, or another process may be looking at the new file. It leaves that alone, as it is
+// empty.
 bool journal_create(Journal *journal, const char *folder, uint64_t identity, Error *error) {
-    if (snprintf(journal->path, PATH_SIZE, "%s/" NAME_START "XXXXXX", folder, identity) >= PATH_SIZE)
-        return FAIL(error, "the checkpoints' folder has too long a name");
-    journal->descriptor = mkstemp(journal->path);
-    journal->is_open = journal->descriptor >= 0;
-    // Others leave it alone until it has the magic line, and by then it is locked.
-    if (!journal->is_open || flock(journal->descriptor, LOCK_EX) != 0)
+    journal->is_open = false;
+    for (int tries = 0; tries < 8 && !journal->is_open; tries++) {
+        snprintf(journal->path, PATH_SIZE, "%s/" NAME_START, folder, identity);
+        journal->descriptor =
+            path_append_random(journal->path) ? system_open_exclusive(journal->path, O_CREAT | O_EXCL) : -1;
+        journal->is_open = journal->descriptor >= 0;
+    }
+    if (!journal->is_open)
         return FAIL(error, "cannot make a checkpoint in %s: %s", folder, strerror(errno));
     return file_write(journal->descriptor, MAGIC, strlen(MAGIC), journal->path, error);
 }
@@ -34,11 +36,9 @@ bool journal_create(Journal *journal, const char *folder, uint64_t identity, Err
 static bool claim(Journal *journal, bool is_wanted) {
     struct stat status;
     char magic[sizeof MAGIC] = "";
-    journal->descriptor = open(journal->path, O_RDWR | O_NOFOLLOW | O_NONBLOCK);
+    journal->descriptor = system_open_exclusive(journal->path, 0);
     journal->is_open = journal->descriptor >= 0;
-    // Its owner may have finished the game and removed the file since we opened it.
-    if (journal->is_open && flock(journal->descriptor, LOCK_EX | LOCK_NB) == 0 &&
-        fstat(journal->descriptor, &status) == 0 && status.st_nlink > 0) {
+    if (journal->is_open && fstat(journal->descriptor, &status) == 0) {
         if (is_wanted && read(journal->descriptor, magic, strlen(MAGIC)) > 0 && strcmp(magic, MAGIC) == 0)
             return true;
         if (time(NULL) - status.st_mtime > STALE_SECONDS)
@@ -54,21 +54,27 @@ static bool is_journal_name(const char *name) {
            strspn(name + 5, "0123456789abcdef") == 16 && name[21] == '-';
 }
 
+typedef struct Claims {
+    char start[32]; // Of the names that are wanted.
+    Journal *journals;
+    int count, most;
+} Claims;
+
+static void consider(const char *path, void *context) {
+    Claims *claims = context;
+    Journal journal;
+    snprintf(journal.path, PATH_SIZE, "%s", path);
+    const bool is_wanted = strncmp(path_name(path), claims->start, strlen(claims->start)) == 0;
+    if (is_journal_name(path_name(path)) && (!is_wanted || claims->count < claims->most) &&
+        claim(&journal, is_wanted))
+        claims->journals[claims->count++] = journal;
+}
+
 int journal_claim(const char *folder, uint64_t identity, Journal *journals, int most) {
-    char start[32];
-    snprintf(start, sizeof start, NAME_START, identity);
-    DIR *directory = opendir(folder);
-    int count = 0;
-    for (const struct dirent *entry; directory && (entry = readdir(directory));) {
-        Journal journal;
-        const bool is_wanted = strncmp(entry->d_name, start, strlen(start)) == 0;
-        if (is_journal_name(entry->d_name) && (!is_wanted || count < most) &&
-            path_join(journal.path, folder, entry->d_name) && claim(&journal, is_wanted))
-            journals[count++] = journal;
-    }
-    if (directory)
-        closedir(directory);
-    return count;
+    Claims claims = {.journals = journals, .most = most};
+    snprintf(claims.start, sizeof claims.start, NAME_START, identity);
+    folder_list(folder, consider, &claims);
+    return claims.count;
 }
 
 static uint32_t checksum_of(const JournalEntry *entry) {
@@ -94,7 +100,7 @@ bool journal_read(Journal *journal, JournalEntry *entry) {
     const ssize_t head = offsetof(JournalEntry, data);
     uint32_t checksum = 0;
     if (read(file, entry, head) == head && entry->size <= MAX_ENTRY_SIZE &&
-        read(file, entry->data, entry->size) == entry->size &&
+        read(file, entry->data, entry->size) == (ssize_t)entry->size &&
         read(file, &checksum, sizeof checksum) == sizeof checksum && checksum == checksum_of(entry)) {
         entry->data[entry->size] = 0;
         return true;
@@ -111,7 +117,7 @@ bool journal_append(Journal *journal, const JournalEntry *entry, Error *error) {
 }
 
 bool journal_sync(Journal *journal, Error *error) {
-    return !journal->is_open || fsync(journal->descriptor) == 0 ||
+    return !journal->is_open || system_sync_file(journal->descriptor) ||
            FAIL(error, "cannot write %s: %s", journal->path, strerror(errno));
 }
 

@@ -1,7 +1,6 @@
 #include "selfplay/results.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <inttypes.h>
 #include <stdlib.h>
 #include <time.h>
@@ -13,11 +12,16 @@
 
 enum { LOSS, DRAW, WIN };
 
-static int open_to_append(const char *path, Error *error) {
-    const int descriptor = open(path, O_WRONLY | O_CREAT | O_APPEND, 0666);
-    if (descriptor < 0)
+// The buffer holds any game, so that each is one write: a kill leaves no half of one, and several processes
+// can share the file.
+static FILE *open_pgn(const char *path, Error *error) {
+    static char buffer[1 << 16];
+    FILE *file = fopen(path, "ab");
+    if (file)
+        setvbuf(file, buffer, _IOFBF, sizeof buffer);
+    else
         error_set(error, "cannot write %s: %s", path, strerror(errno));
-    return descriptor;
+    return file;
 }
 
 // The path is absolute, for whoever reads it from a line or a checkpoint.
@@ -25,10 +29,10 @@ static bool make_folder(Results *results, const char *parent, Error *error) {
     char resolved[PATH_SIZE];
     if (!folder_make(parent, error))
         return false;
-    if (realpath(parent, resolved) && strpbrk(resolved, "\r\n\t"))
+    if (system_absolute_path(parent, resolved) && strpbrk(resolved, "\r\n\t"))
         return FAIL(error, "the training folder's name has a line break or a tab");
-    if (realpath(parent, resolved) && path_join(results->folder, resolved, "data-XXXXXX") &&
-        mkdtemp(results->folder))
+    if (system_absolute_path(parent, resolved) && path_join(results->folder, resolved, "data-") &&
+        path_append_random(results->folder) && system_make_folder(results->folder))
         return true;
     results->folder[0] = '\0';
     return FAIL(error, "cannot make a folder in %s: %s", parent, strerror(errno));
@@ -36,18 +40,17 @@ static bool make_folder(Results *results, const char *parent, Error *error) {
 
 bool results_open(Results *results, const Players *players, const char *parent, Error *error) {
     const SelfplaySettings *run = &players->common.selfplay;
-    *results = (Results){
-        .players = players, .pgn = -1, .shows_progress = isatty(STDERR_FILENO), .start_time = clock_ms()};
+    *results =
+        (Results){.players = players, .shows_progress = isatty(STDERR_FILENO), .start_time = clock_ms()};
     monitor_init(&results->monitor);
     if (run->pgn_file[0])
-        results->pgn = open_to_append(run->pgn_file, error);
-    return (!run->pgn_file[0] || results->pgn >= 0) &&
-           (!run->is_training || make_folder(results, parent, error));
+        results->pgn = open_pgn(run->pgn_file, error);
+    return (!run->pgn_file[0] || results->pgn) && (!run->is_training || make_folder(results, parent, error));
 }
 
 void results_close(Results *results) {
-    if (results->pgn >= 0)
-        close(results->pgn);
+    if (results->pgn)
+        fclose(results->pgn);
     if (results->folder[0])
         rmdir(results->folder); // It fails unless that is empty.
     monitor_destroy(&results->monitor);
@@ -58,14 +61,8 @@ static const char *name_of(const Results *results, int player, Color color) {
     return strcmp(choice->weights, AUTODISCOVER) != 0 ? choice->weights : player ? "player2" : "player1";
 }
 
-// In one write, so that a kill leaves no half of a game, and several processes can share the file.
 static bool write_pgn(const Results *results, const SelfGame *game, Error *error) {
     const char *result = (const char *[]){"0-1", "1/2-1/2", "1-0"}[game->outcome + 1];
-    char *text = NULL;
-    size_t size = 0;
-    FILE *memory = open_memstream(&text, &size);
-    if (!memory)
-        return FAIL(error, "out of memory");
     char date[16];
     char round[16];
     strftime(date, sizeof date, "%Y.%m.%d", gmtime_r(&(time_t){time(NULL)}, &(struct tm){0}));
@@ -80,12 +77,10 @@ static bool write_pgn(const Results *results, const SelfGame *game, Error *error
         {"Result", result},
         {"Termination", game->status == GAME_RESIGNED ? "adjudication" : "normal"}};
     for (int i = 0; i < COUNT_OF(tags); i++)
-        pgn_write_tag(memory, tags[i][0], tags[i][1]);
-    pgn_write_line(memory, &game->line, result);
-    const bool ok = (fclose(memory) == 0 || FAIL(error, "out of memory")) &&
-                    file_write(results->pgn, text, size, results->players->common.selfplay.pgn_file, error);
-    free(text);
-    return ok;
+        pgn_write_tag(results->pgn, tags[i][0], tags[i][1]);
+    pgn_write_line(results->pgn, &game->line, result);
+    return fflush(results->pgn) == 0 ||
+           FAIL(error, "cannot write %s: %s", results->players->common.selfplay.pgn_file, strerror(errno));
 }
 
 // The setting from which resigning would have given the wrong result.
@@ -155,7 +150,7 @@ static bool write_training_file(const Results *results, SelfGame *game, char pat
 
 static void clear_progress(const Results *results) {
     if (results->shows_progress)
-        fputs("\r\033[K", stderr);
+        fprintf(stderr, "\r%70s\r", "");
 }
 
 // The checkpoint goes before the report. A kill between the two loses one report, where the other order would
@@ -176,9 +171,10 @@ bool results_add(Results *results, SelfGame *game, Error *error) {
     print_game(results, game, path);
     print_status(results, false);
     output_end_block();
+    const bool ok = (!ferror(stdout) || FAIL(error, "cannot write to standard output")) &&
+                    (!results->pgn || write_pgn(results, game, error));
     monitor_leave(&results->monitor);
-    return (!ferror(stdout) || FAIL(error, "cannot write to standard output")) &&
-           (results->pgn < 0 || write_pgn(results, game, error));
+    return ok;
 }
 
 void results_show_progress(Results *results, int64_t moves) {
@@ -189,7 +185,8 @@ void results_show_progress(Results *results, int64_t moves) {
     const int games = total_of(results, WIN) + total_of(results, DRAW) + total_of(results, LOSS);
     if (seconds > results->last_progress + 0.5) {
         results->last_progress = seconds;
-        fprintf(stderr, "\r\033[K%d games, %.0f games an hour, %.1f moves/s", games, 3600 * games / seconds,
+        clear_progress(results);
+        fprintf(stderr, "%d games, %.0f games an hour, %.1f moves/s", games, 3600 * games / seconds,
                 (double)moves / seconds);
     }
     monitor_leave(&results->monitor);

@@ -7,7 +7,7 @@
 typedef struct Results {
     const Players *players;
     char folder[PATH_SIZE]; // Of the training files. It is this process's own, since the client deletes it.
-    int pgn;                // A descriptor, or -1.
+    FILE *pgn;              // Or NULL. The monitor guards it too.
     bool shows_progress;
     double start_time;
 

@@ -1,6 +1,5 @@
 #include "selfplay/selfplay.h"
 
-#include <signal.h>
 #include <stdlib.h>
 
 #include "engine/output.h"
@@ -60,7 +59,7 @@ static bool hold(Tournament *tournament, Notifier notices, Error *error) {
     const char *home = run->training_folder[0] ? run->training_folder : cache_folder(cache) ? cache : ".";
     const bool ok = results_open(&tournament->results, players, home, error) &&
                     players_open(players, notices, error) && resume(tournament, home, error);
-    if (ok && players->evaluators[0].backend->ops->finds_gpu)
+    if (ok && players->evaluators[0].backend->ops->gpu_memory)
         output_line("GPU: %s", players->evaluators[0].backend->details); // The client may pass it on.
     const bool is_done = ok && play(tournament, error);
     players_close(players);
@@ -70,7 +69,6 @@ static bool hold(Tournament *tournament, Notifier notices, Error *error) {
 
 bool selfplay_run(char **arguments, int count, Notifier notices, Error *error) {
     static Tournament tournament;
-    signal(SIGXFSZ, SIG_IGN); // A limit on file size then shows as a failed write, as a full disk does.
     if (!players_configure(&tournament.players, arguments, count, notices, error))
         return false;
     introduce(&tournament.players.common.selfplay);

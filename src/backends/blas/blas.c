@@ -20,7 +20,7 @@ static void (*activate)(float *values, ptrdiff_t count, Activation activation);
 
 static bool load_openblas(OpenBlas *api, Error *error) {
     const LibrarySymbol symbols[] = {OPENBLAS_FUNCTIONS(LIBRARY_SYMBOL)};
-    if (library_load("libopenblas.so.0", "", symbols, COUNT_OF(symbols), error))
+    if (library_load(BY_SYSTEM("libopenblas.so.0", "libopenblas.dll"), "", symbols, COUNT_OF(symbols), error))
         return true;
     error_prefix(error, "install OpenBLAS (libopenblas0), or use the cpu backend");
     return false;

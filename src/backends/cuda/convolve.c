@@ -38,7 +38,7 @@ static bool check(const Convolver *api, cudnnStatus_t status, Error *error) {
 
 static bool load_cudnn(Convolver *api, const char *folders, Error *error) {
     const LibrarySymbol symbols[] = {CUDNN_FUNCTIONS(LIBRARY_SYMBOL)};
-    if (library_load("libcudnn.so.9", folders, symbols, COUNT_OF(symbols), error))
+    if (library_load(BY_SYSTEM("libcudnn.so.9", "cudnn64_9.dll"), folders, symbols, COUNT_OF(symbols), error))
         return true;
     error_prefix(error, "cuDNN is missing; install cuDNN 9, or use the cuda backend");
     return false;

@@ -14,13 +14,14 @@ static bool cuda_open(Backend *backend, const BackendConfig *config, Error *erro
                     precision, error);
 }
 
-static bool cuda_finds_gpu(const BackendOps *ops) {
+static int64_t cuda_gpu_memory(const BackendOps *ops) {
     Error error;
     Device *device =
         cuda_device_open(&(BackendConfig){.keys = NO_KEYS}, strstr(ops->name, "cudnn") != NULL, &error);
+    const int64_t memory = device ? (int64_t)device->ops->free_memory(device) : 0;
     if (device)
         device->ops->close(device);
-    return device != NULL;
+    return device ? MAX(memory, 1) : 0;
 }
 
 static void cuda_survey(KeyList keys, Notifier lines) {
@@ -30,7 +31,7 @@ static void cuda_survey(KeyList keys, Notifier lines) {
     toolkit_survey(folders, lines);
 }
 
-#define CUDA_OPS .open = cuda_open, .finds_gpu = cuda_finds_gpu, GPU_BACKEND_OPS
+#define CUDA_OPS .open = cuda_open, .gpu_memory = cuda_gpu_memory, GPU_BACKEND_OPS
 
 const BackendOps cuda_backend = {.name = "cuda", CUDA_OPS};
 const BackendOps cuda_fp16_backend = {.name = "cuda-fp16", CUDA_OPS};

@@ -11,7 +11,7 @@ bool driver_check(const Driver *driver, CUresult result, const char *step, Error
 bool driver_load(Driver *driver, Error *error) {
     Driver *api = driver;
     const LibrarySymbol symbols[] = {DRIVER_FUNCTIONS(LIBRARY_SYMBOL)};
-    if (!library_load("libcuda.so.1", "", symbols, COUNT_OF(symbols), error)) {
+    if (!library_load(BY_SYSTEM("libcuda.so.1", "nvcuda.dll"), "", symbols, COUNT_OF(symbols), error)) {
         error_prefix(error, "no NVIDIA driver; if there is an NVIDIA card, install or update it");
         return false;
     }

@@ -1,6 +1,7 @@
 #include "backends/cuda/toolkit.h"
 
 #include <stdio.h>
+#include <string.h>
 
 #include "build_features.h"
 
@@ -15,7 +16,9 @@ void toolkit_folders(KeyList keys, char folders[PATH_SIZE]) {
 static bool load_library(const char *stem, int major, const char *folders, const LibrarySymbol *symbols,
                          int count, Error *error) {
     char file[64];
-    snprintf(file, sizeof file, "lib%s.so.%d", stem, major);
+    snprintf(file, sizeof file,
+             BY_SYSTEM("lib%s.so.%d", strcmp(stem, "nvrtc") == 0 ? "%s64_%d0_0.dll" : "%s64_%d.dll"), stem,
+             major);
     return library_load(file, folders, symbols, count, error);
 }
 

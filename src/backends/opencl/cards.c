@@ -15,17 +15,20 @@ bool opencl_check(cl_int status, const char *step, Error *error) {
 
 static bool load_loader(OpenClApi *api, Error *error) {
     const LibrarySymbol symbols[] = {OPENCL_FUNCTIONS(LIBRARY_SYMBOL)};
-    if (library_load("libOpenCL.so.1", OPENCL_LIBRARY_FOLDERS, symbols, COUNT_OF(symbols), error))
+    if (library_load(BY_SYSTEM("libOpenCL.so.1", "OpenCL.dll"), OPENCL_LIBRARY_FOLDERS, symbols,
+                     COUNT_OF(symbols), error))
         return true;
-    error_prefix(error, "install OpenCL's loader (ocl-icd-libopencl1) and your GPU's OpenCL driver");
+    error_prefix(error, "install %syour GPU's OpenCL driver",
+                 BY_SYSTEM("OpenCL's loader (ocl-icd-libopencl1) and ", ""));
     return false;
 }
 
 static bool load_clblast(OpenClApi *api, Error *error) {
     const LibrarySymbol symbols[] = {CLBLAST_FUNCTIONS(LIBRARY_SYMBOL)};
-    if (library_load("libclblast.so.1", OPENCL_LIBRARY_FOLDERS, symbols, COUNT_OF(symbols), error))
+    if (library_load(BY_SYSTEM("libclblast.so.1", "clblast.dll"), OPENCL_LIBRARY_FOLDERS, symbols,
+                     COUNT_OF(symbols), error))
         return true;
-    error_prefix(error, "install CLBlast (libclblast1)");
+    error_prefix(error, "install CLBlast (%s)", BY_SYSTEM("libclblast1", "clblast.dll, beside the program"));
     return false;
 }
 

@@ -7,18 +7,20 @@ static bool opencl_open(Backend *backend, const BackendConfig *config, Error *er
     return gpu_open(backend, config, opencl_device_open(config, error), GPU_AUTO, error);
 }
 
-static bool opencl_finds_gpu(const BackendOps *ops) {
+static int64_t opencl_gpu_memory(const BackendOps *ops) {
     (void)ops;
     OpenClApi api;
     OpenClCard card;
     Error error;
-    return opencl_choose_card(&(BackendConfig){.keys = NO_KEYS, .is_automatic = true}, &api, &card, &error);
+    return opencl_choose_card(&(BackendConfig){.keys = NO_KEYS, .is_automatic = true}, &api, &card, &error)
+               ? MAX((int64_t)card.memory, 1)
+               : 0;
 }
 
 const BackendOps opencl_backend = {
     .name = "opencl",
     .open = opencl_open,
-    .finds_gpu = opencl_finds_gpu,
+    .gpu_memory = opencl_gpu_memory,
     .survey = opencl_survey,
     .tune = opencl_tune,
     GPU_BACKEND_OPS,

@@ -1,0 +1,97 @@
+#include "os/system.h"
+
+#include <dlfcn.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <poll.h>
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/file.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "os/clock.h"
+
+void system_start(void) {
+    signal(SIGPIPE, SIG_IGN);
+    signal(SIGXFSZ, SIG_IGN);
+}
+
+bool system_random(void *bytes, size_t size) {
+    return getentropy(bytes, size) == 0;
+}
+
+bool system_has_input(int descriptor) {
+    return poll(&(struct pollfd){.fd = descriptor, .events = POLLIN}, 1, 0) != 0;
+}
+
+bool system_executable(char path[PATH_SIZE]) {
+    const ssize_t length = readlink("/proc/self/exe", path, PATH_SIZE - 1);
+    path[MAX(length, 0)] = '\0';
+    return length > 0;
+}
+
+bool system_absolute_path(const char *path, char absolute[PATH_SIZE]) {
+    return realpath(path, absolute) != NULL;
+}
+
+bool system_make_folder(const char *path) {
+    return mkdir(path, 0777) == 0;
+}
+
+int system_open_exclusive(const char *path, int creation) {
+    const int descriptor = open(path, O_RDWR | O_NOFOLLOW | O_NONBLOCK | creation, 0666);
+    if (descriptor < 0)
+        return -1;
+    // A file system without locks has to do without. The last holder may have renamed or removed the file
+    // since we opened it.
+    struct stat held;
+    struct stat named;
+    if ((flock(descriptor, LOCK_EX | LOCK_NB) == 0 || errno != EWOULDBLOCK) &&
+        fstat(descriptor, &held) == 0 && stat(path, &named) == 0 && held.st_ino == named.st_ino)
+        return descriptor;
+    close(descriptor);
+    errno = EBUSY;
+    return -1;
+}
+
+bool system_rename(const char *from, const char *to) {
+    return rename(from, to) == 0;
+}
+
+bool system_sync_file(int descriptor) {
+    return fsync(descriptor) == 0;
+}
+
+void system_sync_folder(const char *path) {
+    const int descriptor = open(path, O_RDONLY | O_DIRECTORY);
+    if (descriptor >= 0) {
+        fsync(descriptor);
+        close(descriptor);
+    }
+}
+
+void *system_open_library(const char *path, Error *error) {
+    void *library = dlopen(path, RTLD_NOW | RTLD_LOCAL);
+    if (!library)
+        error_set(error, "%s", dlerror());
+    return library;
+}
+
+void *system_find_symbol(void *library, const char *name) {
+    return dlsym(library, name);
+}
+
+void system_init_condition(pthread_cond_t *condition) {
+    pthread_condattr_t attributes;
+    pthread_condattr_init(&attributes);
+    pthread_condattr_setclock(&attributes, CLOCK_MONOTONIC);
+    pthread_cond_init(condition, &attributes);
+    pthread_condattr_destroy(&attributes);
+}
+
+void system_wait_until(pthread_cond_t *condition, pthread_mutex_t *mutex, double deadline) {
+    const struct timespec at = timespec_of_ms(deadline);
+    pthread_cond_timedwait(condition, mutex, &at);
+}

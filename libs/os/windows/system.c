@@ -1,0 +1,115 @@
+// The program's manifest makes UTF-8 its code page, so the calls that take bytes take any name.
+#include "os/system.h"
+
+#include <windows.h>
+
+#include <bcrypt.h>
+#include <direct.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <io.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "os/clock.h"
+
+void system_start(void) {
+    _fmode = _O_BINARY;
+    _setmode(_fileno(stdin), _O_BINARY);
+    if (!_isatty(_fileno(stdout)))
+        _setmode(_fileno(stdout), _O_BINARY);
+    SetConsoleOutputCP(CP_UTF8);
+    SetErrorMode(SEM_FAILCRITICALERRORS); // A library that cannot load must not open a dialog.
+    timeBeginPeriod(1);                   // Otherwise a wait may end 16 ms late.
+}
+
+static bool fail_with_last_error(void) {
+    const DWORD code = GetLastError();
+    errno = code == ERROR_SHARING_VIOLATION                                ? EBUSY
+            : code == ERROR_FILE_EXISTS                                    ? EEXIST
+            : code == ERROR_FILE_NOT_FOUND || code == ERROR_PATH_NOT_FOUND ? ENOENT
+            : code == ERROR_DISK_FULL                                      ? ENOSPC
+            : code == ERROR_ACCESS_DENIED                                  ? EACCES
+                                                                           : EIO;
+    return false;
+}
+
+bool system_random(void *bytes, size_t size) {
+    errno = EIO;
+    return BCRYPT_SUCCESS(BCryptGenRandom(NULL, bytes, (ULONG)size, BCRYPT_USE_SYSTEM_PREFERRED_RNG));
+}
+
+// A console counts as empty: someone is typing.
+bool system_has_input(int descriptor) {
+    DWORD waiting = 0;
+    const bool is_open_pipe =
+        PeekNamedPipe((HANDLE)_get_osfhandle(descriptor), NULL, 0, NULL, &waiting, NULL);
+    return is_open_pipe ? waiting > 0 : !_isatty(descriptor);
+}
+
+bool system_executable(char path[PATH_SIZE]) {
+    const DWORD length = GetModuleFileNameA(NULL, path, PATH_SIZE);
+    return length > 0 && length < PATH_SIZE;
+}
+
+bool system_absolute_path(const char *path, char absolute[PATH_SIZE]) {
+    return _fullpath(absolute, path, PATH_SIZE) != NULL;
+}
+
+bool system_make_folder(const char *path) {
+    return _mkdir(path) == 0;
+}
+
+int system_open_exclusive(const char *path, int creation) {
+    const DWORD disposition = creation & O_EXCL ? CREATE_NEW : creation ? OPEN_ALWAYS : OPEN_EXISTING;
+    HANDLE file = CreateFileA(path, GENERIC_READ | GENERIC_WRITE, FILE_SHARE_READ | FILE_SHARE_DELETE, NULL,
+                              disposition, FILE_ATTRIBUTE_NORMAL, NULL);
+    if (file != INVALID_HANDLE_VALUE)
+        return _open_osfhandle((intptr_t)file, 0);
+    fail_with_last_error();
+    return -1;
+}
+
+bool system_rename(const char *from, const char *to) {
+    return MoveFileExA(from, to, MOVEFILE_REPLACE_EXISTING | MOVEFILE_WRITE_THROUGH) ||
+           fail_with_last_error();
+}
+
+bool system_sync_file(int descriptor) {
+    return _commit(descriptor) == 0;
+}
+
+// NTFS keeps a journal of names.
+void system_sync_folder(const char *path) {
+    (void)path;
+}
+
+void *system_open_library(const char *path, Error *error) {
+    // With an absolute path, the libraries that this one needs are looked for beside it.
+    char absolute[PATH_SIZE];
+    HMODULE library = strpbrk(path, PATH_SEPARATORS) && system_absolute_path(path, absolute)
+                          ? LoadLibraryExA(absolute, NULL, LOAD_WITH_ALTERED_SEARCH_PATH)
+                          : LoadLibraryA(path);
+    const DWORD code = GetLastError();
+    if (!library && code == ERROR_MOD_NOT_FOUND)
+        error_set(error, "%s, or a library that it needs, was not found", path);
+    else if (!library)
+        error_set(error, "%s cannot be loaded (Windows error %lu)", path, code);
+    return library;
+}
+
+void *system_find_symbol(void *library, const char *name) {
+    return (void *)(uintptr_t)GetProcAddress(library, name);
+}
+
+void system_init_condition(pthread_cond_t *condition) {
+    pthread_cond_init(condition, NULL);
+}
+
+// An absolute wait would go by the time of day here.
+void system_wait_until(pthread_cond_t *condition, pthread_mutex_t *mutex, double deadline) {
+    const double hour_ms = 3.6e6;
+    const double left = ceil(deadline - clock_ms());
+    const struct timespec span = timespec_of_ms(CLAMP(left, 0, hour_ms));
+    pthread_cond_timedwait_relative_np(condition, mutex, &span);
+}

@@ -1,0 +1,101 @@
+"""Each way to install, from a clone of HEAD, with the build tree gone."""
+
+import platform
+import re
+import shutil
+import subprocess
+
+import pytest
+from harness import ROOT, TOWER, best_moves, run, uci
+
+pytestmark = pytest.mark.long
+
+
+def call(*command, **options):
+    done = subprocess.run(list(map(str, command)), capture_output=True, text=True, **options)
+    assert done.returncode == 0, done.stdout[-2000:] + done.stderr[-2000:]
+    return done.stdout
+
+
+@pytest.fixture(scope="module")
+def made(tmp_path_factory):
+    """A folder with the packages, and what `meson install` gave in installed/."""
+    if not (ROOT / ".git").exists() or not shutil.which("dpkg-deb"):
+        pytest.skip("needs a git checkout and dpkg-deb")
+    folder = tmp_path_factory.mktemp("packages")
+    clone = folder / "clone"
+    call("git", "clone", ROOT.as_uri(), clone)
+    call(clone / "packaging" / "linux.sh")
+    call("meson", "install", "-C", clone / "build" / "linux", "--destdir", folder / "installed")
+    shutil.copytree(clone / "build" / "packages", folder, dirs_exist_ok=True)
+    shutil.rmtree(clone)
+    return folder
+
+
+def check_program(program):
+    assert best_moves(uci("go nodes 50", f"--weights={TOWER}", program=program))[0] != "0000"
+    commit = re.fullmatch(r"Leeward \S+ \(commit (\w+)\)\n", run("--version", program=program).stdout)[1]
+    assert call("git", "-C", ROOT, "rev-parse", "HEAD").startswith(commit)
+
+
+def test_meson_install(made):
+    program = made / "installed/usr/bin/leeward"
+    check_program(program)
+    manual = (made / "installed/usr/share/man/man6/leeward.6").read_text()
+    modes = re.findall(r"^  ([a-z]+)  ", run("--help", program=program).stdout, re.M)
+    assert (
+        len(modes) > 10
+        and [mode for mode in modes if not re.search(rf"^\.BR? .*\b{mode}\b", manual, re.M)] == []
+    )
+
+
+@pytest.mark.parametrize(
+    "typed, offered",
+    [
+        ("self", "selfplay"),
+        ("--weig", "--weights="),
+        ("selfplay --visi", "--visits="),
+        ("--backend = round", "roundrobin"),
+        ("-b round", "roundrobin"),
+        ("nets get bt", "bt3 bt4"),
+    ],
+)
+def test_completion(made, typed, offered):
+    program = made / "installed/usr/bin/leeward"
+    script = f"""
+        source /usr/share/bash-completion/bash_completion
+        source {made}/installed/usr/share/bash-completion/completions/leeward
+        COMP_WORDS=({program} {typed}) COMP_LINE='{program} {typed.replace(" = ", "=")}'
+        COMP_CWORD=$((${{#COMP_WORDS[@]}} - 1)) COMP_POINT=${{#COMP_LINE}}
+        _leeward {program}; echo "${{COMPREPLY[@]}}"
+    """
+    assert call("bash", "-c", script).strip() == offered
+
+
+def test_deb(made, tmp_path):
+    package = next(made.glob("*.deb"))
+    call("apt-get", "install", "--simulate", "--no-install-recommends", package)
+    call("dpkg-deb", "--extract", package, tmp_path)
+    check_program(tmp_path / "usr/bin/leeward")
+
+
+def test_tarball_runs_anywhere(made, tmp_path):
+    shutil.unpack_archive(next(made.glob("*-linux-*.tar.gz")), tmp_path / "a folder", filter="tar")
+    program = next(tmp_path.glob("*/*/bin/lc0"))
+    check_program(program)
+    assert set(re.findall(r"NEEDED +(\w+)", call("objdump", "-p", program))) <= {"libc", "libm", "ld"}
+    if platform.machine() == "x86_64" and shutil.which("qemu-x86_64"):
+        output = uci("go nodes 5", "-cpu", "Opteron_G1", program, f"--weights={TOWER}", program="qemu-x86_64")
+        assert "on cpu (c, " in output and best_moves(output)[0] != "0000"
+
+
+def test_source_archive_builds_for_openbench(made, tmp_path):
+    shutil.unpack_archive(next(made.glob("*-source.tar.gz")), tmp_path, filter="tar")
+    source, program = next(tmp_path.glob("leeward-*")), tmp_path / "engine-1"
+    call("make", "-j", f"EXE={program}", f"EVALFILE={TOWER}", cwd=source)
+    shutil.rmtree(source)
+    check_program(program)
+    bench = run("bench", program=program)
+    assert f"loaded {program} " in bench.stdout + bench.stderr and re.search(
+        r"\d+ nodes \d+ nps\n$", bench.stdout
+    )
