@@ -35,6 +35,7 @@ sources = files(
     'cli/version.c',
     'engine/engine.c',
     'engine/flags.c',
+    'engine/kit.c',
     'engine/option_table.c',
     'engine/options.c',
     'engine/output.c',

@@ -30,14 +30,13 @@ static void random_close(Backend *backend) {
     free(backend->state);
 }
 
+// One multiplication for each plane, and none that waits for another.
 static uint64_t hash_planes(const InputPlanes *planes, int seed) {
     uint64_t hash = hash_mix((uint64_t)seed) + (uint64_t)(planes->clock * 1000);
-    for (int i = 0; i < INPUT_PLANES; i++) {
-        const uint64_t term =
-            (planes->squares[i] + (uint64_t)i * 0x9e3779b97f4a7c15ULL) * 0xbf58476d1ce4e5b9ULL;
-        hash += (term ^ term >> 32) * (2 * (uint64_t)i + 1);
-    }
-    return hash;
+    uint64_t factor = 0x9e3779b97f4a7c15ULL;
+    for (int i = 0; i < INPUT_PLANES; i++, factor += 0xbf58476d1ce4e5baULL)
+        hash += (planes->squares[i] ^ planes->squares[i] >> 32) * factor;
+    return hash_mix(hash);
 }
 
 static BatchStatus random_wait(Lane *lane, Error *error) {
@@ -51,9 +50,11 @@ static BatchStatus random_wait(Lane *lane, Error *error) {
         result->wl = spread * (float)(2 * random_unit(&random) - 1);
         result->d = spread * (1 - fabsf(result->wl)) * (float)random_unit(&random);
         result->m = result->error = 0;
+        const uint32_t salt = (uint32_t)random_next(&random);
         for (int move = 0; move < request->move_count; move++) {
-            Random of_move = {random.state + request->policy_indices[move]};
-            result->logits[move] = spread * 3 * (float)random_unit(&of_move);
+            const uint32_t mixed = (salt + request->policy_indices[move]) * 0x9e3779b1U;
+            result->logits[move] =
+                spread * 0x3p-24F * (float)(int32_t)((mixed ^ mixed >> 15) * 0x85ebca6bU >> 8);
         }
     }
     // Like a GPU's batch, the delay cannot be cancelled.

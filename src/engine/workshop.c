@@ -3,13 +3,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "base/random.h"
-#include "chess/tablebase.h"
-#include "mcts/graph_file.h"
 #include "os/clock.h"
 
 struct Workshop {
-    Notifier notices, errors;
     Thread thread;
 
     Monitor monitor; // Guards what follows, up to the blank line.
@@ -21,89 +17,9 @@ struct Workshop {
 
     // The working thread's own.
     Job job;
-    BackendChoice attempted; // What `backend` is, or failed to become.
-    Backend *backend;
-    char tablebases[PATH_SIZE];
-    bool is_broken;  // It has failed in a search, as when a GPU is lost.
-    bool is_in_game; // The backend has searched since the game started, and must stay as it is.
-    bool is_refined;
-    Graph graph;
+    Kit kit;
     Error announced; // The failure that the host has been told of since the last search.
 };
-
-// A choice that has failed is tried again for each search: the download may have finished since.
-static bool get_ready(Workshop *workshop, const Job *job, Error *error) {
-    if (!backend_choices_are_equal(&workshop->attempted, &job->backend) || workshop->is_broken ||
-        (!workshop->backend && job->search)) {
-        workshop->is_broken = workshop->is_in_game = workshop->is_refined = false;
-        backend_close(workshop->backend);
-        graph_clear(&workshop->graph);
-        workshop->attempted = job->backend;
-        workshop->backend = backend_open(&job->backend, workshop->notices, error);
-        if (!workshop->backend)
-            return false;
-    }
-    if (strcmp(workshop->tablebases, job->tablebases) != 0) {
-        memcpy(workshop->tablebases, job->tablebases, PATH_SIZE);
-        tablebase_open(job->tablebases, workshop->notices);
-        graph_clear(&workshop->graph);
-    }
-    return workshop->graph.megabytes == job->graph_megabytes ||
-           graph_reserve(&workshop->graph, job->graph_megabytes, error);
-}
-
-// A small net is calibrated in a fraction of a second, which counts as part of loading it.
-static bool refines_quickly(const Workshop *workshop) {
-    return workshop->backend->multiply_adds < 3e8;
-}
-
-static bool has_refining_left(const Workshop *workshop) {
-    return workshop->backend && workshop->backend->can_refine && !workshop->is_broken &&
-           !(workshop->is_refined && workshop->is_in_game);
-}
-
-static void refine(Workshop *workshop, const atomic_bool *interrupt) {
-    workshop->is_refined =
-        workshop->is_refined || workshop->backend->ops->refine(workshop->backend, interrupt);
-    if (workshop->is_refined && !workshop->is_in_game)
-        backend_adopt(workshop->backend, workshop->notices);
-}
-
-// A timed search never waits for it. Another does, so that it is the same whatever came before.
-static void refine_for_job(Workshop *workshop, const Job *job) {
-    if (!has_refining_left(workshop) || workshop->is_in_game)
-        return;
-    if (workshop->is_refined || job->waits_for_calibration ||
-        (refines_quickly(workshop) && job->search && !job->is_timed))
-        refine(workshop, NULL);
-    else if (refines_quickly(workshop) && !job->search)
-        refine(workshop, &workshop->is_called);
-}
-
-// A backend without a net goes by its name.
-static uint64_t evaluator_hash(const Backend *backend) {
-    return !backend            ? 0
-           : backend->net_hash ? backend->net_hash
-                               : hash_bytes(0, backend->ops->name, strlen(backend->ops->name));
-}
-
-static void save_graph(Workshop *workshop, const char *path) {
-    int64_t count = 0;
-    Error error;
-    if (graph_save(&workshop->graph, evaluator_hash(workshop->backend), path, &count, &error))
-        notify(workshop->notices, "saved %lld positions to %s", (long long)count, path);
-    else
-        notify(workshop->errors, "%s", error.message);
-}
-
-static void load_graph(Workshop *workshop, const char *path) {
-    int64_t count = 0;
-    Error error;
-    if (graph_load(&workshop->graph, evaluator_hash(workshop->backend), path, &count, &error))
-        notify(workshop->notices, "loaded %lld positions from %s", (long long)count, path);
-    else
-        notify(workshop->errors, "%s", error.message);
-}
 
 static void plan_autosave(Workshop *workshop) {
     const int seconds = workshop->job.autosave_seconds;
@@ -119,7 +35,7 @@ static void do_save(void *context) {
     monitor_enter(&workshop->monitor);
     memcpy(path, workshop->save_path, PATH_SIZE);
     monitor_leave(&workshop->monitor);
-    save_graph(workshop, *path ? path : workshop->job.graph_file);
+    kit_save_graph(&workshop->kit, *path ? path : workshop->job.graph_file);
     monitor_enter(&workshop->monitor);
     if (*path)
         workshop->save_path[0] = '\0';
@@ -130,23 +46,13 @@ static void do_save(void *context) {
 
 static void do_job(Workshop *workshop, const Job *job) {
     Error error;
-    if (job->clears_graph)
-        graph_clear(&workshop->graph);
-    workshop->is_in_game &= !job->starts_game;
-    bool ok = get_ready(workshop, job, &error);
-    refine_for_job(workshop, job);
-    workshop->is_in_game |= job->search != NULL;
-    if (ok && job->loads_graph)
-        load_graph(workshop, job->graph_file);
+    bool ok = kit_prepare(&workshop->kit, job, &workshop->is_called, &error);
     plan_autosave(workshop);
-    if (ok && job->search &&
-        !search_run(job->search, &workshop->graph, workshop->backend,
-                    (Chore){&workshop->save_time, do_save, workshop}, &error)) {
-        ok = false;
-        workshop->is_broken = true;
-    }
+    if (ok && job->search)
+        ok =
+            kit_search(&workshop->kit, job->search, (Chore){&workshop->save_time, do_save, workshop}, &error);
     if (!ok && strcmp(error.message, workshop->announced.message) != 0) {
-        notify(workshop->errors, "%s", error.message);
+        notify(workshop->kit.errors, "%s", error.message);
         workshop->announced = error;
     }
     if (job->search) {
@@ -168,9 +74,9 @@ static void work(void *context) {
             monitor_enter(&workshop->monitor);
             continue;
         }
-        if (!workshop->has_waiting && has_refining_left(workshop)) {
+        if (!workshop->has_waiting && kit_has_refining_left(&workshop->kit)) {
             monitor_leave(&workshop->monitor);
-            refine(workshop, &workshop->is_called);
+            kit_refine(&workshop->kit, &workshop->is_called);
             monitor_enter(&workshop->monitor);
             continue;
         }
@@ -196,8 +102,8 @@ Workshop *workshop_create(Notifier notices, Notifier errors, Error *error) {
         error_set(error, "out of memory");
         return NULL;
     }
-    workshop->notices = notices;
-    workshop->errors = errors;
+    workshop->kit.notices = notices;
+    workshop->kit.errors = errors;
     monitor_init(&workshop->monitor);
     if (thread_start(&workshop->thread, work, workshop, error))
         return workshop;
@@ -213,8 +119,7 @@ void workshop_destroy(Workshop *workshop) {
     thread_join(&workshop->thread);
     if (workshop->has_waiting)
         search_release(workshop->waiting.search);
-    backend_close(workshop->backend);
-    graph_release(&workshop->graph);
+    kit_release(&workshop->kit);
     monitor_destroy(&workshop->monitor);
     free(workshop);
 }

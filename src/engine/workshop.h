@@ -2,22 +2,9 @@
 // loading, clearing, and running searches. So the thread that talks to the host is never held up.
 #pragma once
 
-#include "engine/settings.h"
-#include "mcts/search.h"
+#include "engine/kit.h"
 
 typedef struct Workshop Workshop;
-
-typedef struct Job {
-    BackendChoice backend;
-    char tablebases[PATH_SIZE];
-    int graph_megabytes;
-    char graph_file[PATH_SIZE];
-    bool loads_graph;
-    int autosave_seconds; // 0 is never.
-    bool clears_graph, starts_game, waits_for_calibration;
-    bool is_timed;  // The search is on a clock, or someone is watching it.
-    Search *search; // NULL to only get ready. The workshop takes over one of its references.
-} Job;
 
 // Failures go to `errors`, and other remarks to `notices`, both from the working thread.
 Workshop *workshop_create(Notifier notices, Notifier errors, Error *error);

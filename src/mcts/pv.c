@@ -1,5 +1,4 @@
 // Principal variations: the best moves, read from the graph.
-#include "chess/movegen.h"
 #include "mcts/merit.h"
 #include "mcts/state.h"
 
@@ -21,10 +20,6 @@ static Edge read_edge(const Graph *graph, NodeId id, Move move) {
     return chosen;
 }
 
-static bool is_checkmate(const Position *position) {
-    return position_checkers(position, position->side) && !has_legal_move(position);
-}
-
 void trace_pv(Search *search, MoveReport *entry) {
     const Graph *graph = search->graph;
     Game *line = &search->line;
@@ -38,8 +33,5 @@ void trace_pv(Search *search, MoveReport *entry) {
         if (!id || !(edge = read_edge(graph, id, NO_MOVE)).visits)
             break;
     }
-    // A position further on may have got a shorter proof through another parent. The score follows the line.
-    if (mate_distance(entry->bounds, entry->score) && is_checkmate(game_position(line)))
-        entry->score.m = (float)(entry->pv_length - 1);
     line->count = search->game.count;
 }

@@ -79,6 +79,10 @@ MoveTerms selector_terms(const Selector *selector, int index, const Edge *edge) 
     return terms_of(selector, index, edge);
 }
 
+static float started_visits(const Edge *edge) {
+    return (float)edge->visits + (float)edge->in_flight;
+}
+
 typedef struct Contest {
     int count;
     float value[MAX_MOVES], weight[MAX_MOVES], started[MAX_MOVES], claim[MAX_MOVES + 4];
@@ -98,7 +102,7 @@ static void enter_contestants(Contest *contest, const Selector *selector, const 
                                  : root->favoured[i]                        ? 1000.0F
                                                                             : 0;
         contest->weight[i] = terms.weight;
-        contest->started[i] = edge ? (float)edge->visits + (float)edge->in_flight : 0;
+        contest->started[i] = edge ? started_visits(edge) : 0;
         contest->claim[i] = contest->value[i] + terms.weight / (1 + contest->started[i]);
         shares[i] = 0;
     }
@@ -143,8 +147,35 @@ static int find_leader(const Contest *contest, uint32_t visits, uint32_t *lead) 
     return best;
 }
 
+// Most nodes of a descent get one visit, which needs no contest.
+static int best_for_one_visit(const Selector *selector, const Edge *edges) {
+    const Node *node = selector->node;
+    int best = node->edge_count;
+    float best_claim = -INFINITY;
+    if (node->edge_count < node->move_count) {
+        const MoveTerms terms = terms_of(selector, best, NULL);
+        best_claim = terms.q + terms.weight;
+    }
+    for (int i = node->edge_count - 1; i >= 0; i--) {
+        const MoveTerms terms = terms_of(selector, i, &edges[i]);
+        const float claim = terms.q + terms.length_bonus + terms.weight / (1 + started_visits(&edges[i]));
+        best = claim >= best_claim ? i : best;
+        best_claim = MAX(claim, best_claim);
+    }
+    return best;
+}
+
 int selector_allot(const Selector *selector, Graph *graph, Node *node, LazyMoves *moves, uint32_t visits,
                    uint32_t shares[MAX_MOVES]) {
+    if (visits == 1 && !selector->root) {
+        const int best = best_for_one_visit(selector, graph_edges(graph, node));
+        if (best == node->edge_count && !graph_open_edges(graph, node, best + 1, moves))
+            return 0;
+        graph_edges(graph, node)[best].in_flight++;
+        memset(shares, 0, (size_t)best * sizeof *shares);
+        shares[best] = 1;
+        return best + 1;
+    }
     Contest contest;
     contest.count = 0;
     while (visits) {

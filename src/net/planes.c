@@ -63,7 +63,8 @@ Orientation planes_orientation(const Position *position, InputFormat format) {
     return orientation;
 }
 
-static void write_slot(Bitboard *slot, const GameEntry *entry, bool is_filler, Orientation orientation) {
+ALWAYS_INLINE void write_slot(Bitboard *restrict slot, const GameEntry *entry, bool is_filler,
+                              Orientation orientation) {
     const Position *position = &entry->position;
     const Bitboard ours = orient_set(orientation, position->by_color[orientation.side]);
     for (int type = 0; type < PIECE_TYPES; type++) {
@@ -84,25 +85,28 @@ static bool allows_filler(const Position *first, HistoryFill fill, int index) {
     return fill == FILL_ALWAYS || !position_is_standard_start(first);
 }
 
-static void write_history(const Game *game, InputFormat format, HistoryFill fill, Orientation orientation,
-                          Bitboard *planes) {
+// Returns the number of slots written.
+ALWAYS_INLINE int write_history(const Game *game, InputFormat format, HistoryFill fill,
+                                Orientation orientation, Bitboard *planes) {
     const bool canonical = is_canonical(format);
     const bool repeats_only = format == INPUT_CANONICAL_V2 || format == INPUT_CANONICAL_V2_ARMAGEDDON;
     const int present = game->count - 1;
-    for (int index = present, slot = 0; slot < HISTORY_SLOTS; index--) {
+    int slot = 0;
+    for (int index = present; slot < HISTORY_SLOTS; index--) {
         const GameEntry *entry = &game->entries[MAX(index, 0)];
         const Position *position = &entry->position;
         if (canonical && index != present &&
             (position->castling_rooks != game_position(game)->castling_rooks ||
              position->en_passant != NO_SQUARE))
-            return;
+            break;
         if (index < 0 && (repeats_only || !allows_filler(position, fill, index)))
-            return;
+            break;
         if (!repeats_only || index == present || entry->repeated_for_net)
             write_slot(planes + (ptrdiff_t)STEP_PLANES * slot++, entry, index < 0, orientation);
         if (canonical && position->clock == 0)
-            return;
+            break;
     }
+    return slot;
 }
 
 static void write_castling(const Position *position, InputFormat format, Bitboard *planes) {
@@ -122,8 +126,13 @@ Orientation planes_encode(const Game *game, InputFormat format, HistoryFill fill
     const Orientation orientation = planes_orientation(position, format);
     const Bitboard if_black = position->side == BLACK ? ALL_SQUARES : 0;
     Bitboard *squares = planes->squares;
-    memset(squares, 0, sizeof planes->squares);
-    write_history(game, format, fill, orientation, squares);
+    // The usual orientations are spelt out, so that each gets code without tests.
+    const int slots = orientation.flips ? write_history(game, format, fill, orientation, squares)
+                      : position->side == WHITE
+                          ? write_history(game, format, fill, (Orientation){WHITE, 0}, squares)
+                          : write_history(game, format, fill, (Orientation){BLACK, 0}, squares);
+    memset(squares + (ptrdiff_t)STEP_PLANES * slots, 0,
+           (size_t)(INPUT_PLANES - STEP_PLANES * slots) * sizeof *squares);
     write_castling(position, format, squares + CASTLING_PLANE);
 
     if (!is_canonical(format)) {

@@ -84,13 +84,24 @@ void system_sync_folder(const char *path) {
     (void)path;
 }
 
+// NVRTC and cuDNN open more libraries later, by name alone, and those lie beside them.
+static void add_to_search_path(const char *library) {
+    static char list[32768]; // The longest that a variable can be.
+    const int length = (int)(strrchr(library, '\\') - library);
+    const DWORD used = GetEnvironmentVariableA("PATH", list, sizeof list);
+    if (used + (DWORD)length + 2 < sizeof list) {
+        snprintf(list + used, sizeof list - used, ";%.*s", length, library);
+        SetEnvironmentVariableA("PATH", list);
+    }
+}
+
 void *system_open_library(const char *path, Error *error) {
-    // With an absolute path, the libraries that this one needs are looked for beside it.
     char absolute[PATH_SIZE];
-    HMODULE library = strpbrk(path, PATH_SEPARATORS) && system_absolute_path(path, absolute)
-                          ? LoadLibraryExA(absolute, NULL, LOAD_WITH_ALTERED_SEARCH_PATH)
-                          : LoadLibraryA(path);
+    const bool has_folder = strpbrk(path, PATH_SEPARATORS) && system_absolute_path(path, absolute);
+    HMODULE library = has_folder ? LoadLibraryExA(absolute, NULL, LOAD_WITH_ALTERED_SEARCH_PATH) : LoadLibraryA(path);
     const DWORD code = GetLastError();
+    if (library && has_folder)
+        add_to_search_path(absolute);
     if (!library && code == ERROR_MOD_NOT_FOUND)
         error_set(error, "%s, or a library that it needs, was not found", path);
     else if (!library)
