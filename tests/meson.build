@@ -29,4 +29,8 @@ if have_cudnn
         include_directories: includes, dependencies: dependencies, build_by_default: false)
 endif
 
+if not is_windows
+    test_programs += label
+endif
+
 alias_target('test-programs', test_programs)

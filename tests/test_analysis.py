@@ -6,8 +6,7 @@ import subprocess
 import numpy as np
 import pytest
 from harness import ROOT, TOWER, TRANSFORMER, engine, evaluate, require_backend, run_checker, shared, uci
-from make_net import store
-from netfile import read_net, write_net
+from netfile import read_net, store, write_net
 
 FLAGS = ["--backend=random", "--threads=1", "--hash=8", "--minibatch-size=16"]
 SAMPLE = ROOT / "tests" / "data" / "graph-1.bin"

@@ -83,8 +83,10 @@ def test_search_with_cyrillic_paths(exe, tmp_path):
     nets = tmp_path / "Сети для шахмат"
     nets.mkdir()
     shutil.copy(TOWER, nets / "сеть.pb.gz")
-    commands = f"""setoption name WeightsFile value {dos(nets)}\\сеть.pb.gz; ucinewgame; isready; go movetime 300;
-        go nodes 3000; setoption name SaveGraph; setoption name SaveGraph; setoption name LoadGraph; isready"""
+    commands = (
+        f"setoption name WeightsFile value {dos(nets)}\\сеть.pb.gz; ucinewgame; isready; go movetime 300"
+    )
+    commands += "; go nodes 3000" + "; setoption name SaveGraph" * 2 + "; setoption name LoadGraph; isready"
     output = uci(commands, "--threads=2", f"--graph-file={dos(nets)}\\граф", program=exe)
     assert "сеть.pb.gz (" in output and len(set(best_moves(output)) - {"0000"}) and "ERROR" not in output
     assert re.search(r"loaded \d+ positions from .*граф", output) and len(os.listdir(nets)) == 2

@@ -6,16 +6,11 @@ import pathlib
 import re
 
 import numpy as np
+from train.records import POLICY as MOVES
+from train.records import RECORD
 
 import chess
 
-FLOATS = "root_q best_q root_d best_d root_m best_m plies_left result_q result_d played_q played_d played_m"
-RECORD = np.dtype(
-    [("version", "<u4"), ("format", "<u4"), ("probabilities", "<f4", 1858), ("planes", "<u8", 104)]
-    + [("castling", "u1", 4), ("black", "u1"), ("clock", "u1"), ("marks", "u1"), ("unused", "u1")]
-    + [(name, "<f4") for name in [*FLOATS.split(), "orig_q", "orig_d", "orig_m"]]
-    + [("visits", "<u4"), ("played", "<u2"), ("best", "<u2"), ("kld", "<f4"), ("reserved", "<f4")]
-)
 GAMEREADY = re.compile(
     r"gameready(?: trainingfile (?P<file>.+))? gameid (?P<id>\d+) play_start_ply (?P<book>\d+) "
     r"player1 (?P<player1>white|black) result (?P<result>whitewon|blackwon|draw)"
@@ -23,17 +18,8 @@ GAMEREADY = re.compile(
 )
 
 
-def reaches(start, end):
-    files, ranks = abs(start % 8 - end % 8), abs(start // 8 - end // 8)
-    return start != end and (files == ranks or files * ranks in (0, 2))
-
-
-POLICY = [(start, end, None) for start in range(64) for end in range(64) if reaches(start, end)] + [
-    (48 + start, 56 + end, piece)
-    for start in range(8)
-    for end in range(max(start - 1, 0), min(start + 2, 8))
-    for piece in (chess.QUEEN, chess.ROOK, chess.BISHOP)
-]
+PIECES = [chess.QUEEN, chess.ROOK, chess.BISHOP, None]
+POLICY = [(start, end, PIECES[piece]) for start, end, piece in MOVES]
 INDEX = {move: index for index, move in enumerate(POLICY)}
 
 

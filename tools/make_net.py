@@ -14,9 +14,9 @@ import pathlib
 from typing import Any
 
 import numpy as np
-from netfile import net_class, write_net
+from netfile import PLANES, new_net, store, write_net
 
-PLANES, CLOCK_PLANE, SQUARES = 112, 109, 64
+CLOCK_PLANE, SQUARES = 109, 64
 
 
 @dataclasses.dataclass
@@ -37,13 +37,6 @@ SHAPES = {
     "bt3": Shape(15, 768, heads=24, ffn=1024, position_code=512),
     "bt4": Shape(15, 1024, heads=32, ffn=1536, position_code=512),
 }
-
-
-def store(layer: Any, values: Any) -> None:
-    """As LINEAR16, which is what real nets use."""
-    low, high = float(values.min()), float(values.max())
-    layer.min_val, layer.max_val = low, high
-    layer.params = np.rint((values - low) * (65535 / ((high - low) or 1))).astype("<u2").tobytes()
 
 
 class Maker:
@@ -155,11 +148,8 @@ class Maker:
 
 
 def make_net(shape: Shape, seed: int = 1) -> Any:
-    net = net_class()(magic=0x1C0)
-    net.min_version.minor = 30
-    net.format.weights_encoding = 1
+    net = new_net()
     header = net.format.network_format
-    header.input, header.output, header.value, header.moves_left = 1, 2, 2, 1
     if shape.heads:
         header.network, header.policy, header.input_embedding = 6, 3, 2
         header.default_activation, header.smolgen_activation = 1, 7  # Mish and swish.

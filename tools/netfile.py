@@ -6,8 +6,10 @@ import pathlib
 import subprocess
 from typing import Any
 
+import numpy as np
 from google.protobuf import descriptor_pb2, message_factory
 
+PLANES = 112
 SCHEMA = pathlib.Path(__file__).resolve().parent.parent / "libs" / "proto" / "weights.proto"
 
 
@@ -16,6 +18,23 @@ def net_class() -> Any:
     command = ["protoc-c", f"--proto_path={SCHEMA.parent}", "--descriptor_set_out=/dev/stdout", SCHEMA.name]
     files = descriptor_pb2.FileDescriptorSet.FromString(subprocess.check_output(command))
     return message_factory.GetMessages(files.file)["pb.Net"]
+
+
+def new_net() -> Any:
+    """With the classical input, a WDL head and a moves-left head, and as yet no weights."""
+    net = net_class()(magic=0x1C0)
+    net.min_version.minor = 30
+    net.format.weights_encoding = 1
+    header = net.format.network_format
+    header.input, header.output, header.value, header.moves_left = 1, 2, 2, 1
+    return net
+
+
+def store(layer: Any, values: Any) -> None:
+    """As LINEAR16, which is what real nets use."""
+    low, high = float(values.min()), float(values.max())
+    layer.min_val, layer.max_val = low, high
+    layer.params = np.rint((values - low) * (65535 / ((high - low) or 1))).astype("<u2").tobytes()
 
 
 def read_net(path: pathlib.Path) -> Any:

@@ -18,9 +18,10 @@ import shlex
 import statistics
 import sys
 
-import chess
 import chess.engine
 from chess.engine import Limit, SimpleEngine
+
+import chess
 
 
 def solve_puzzles(engine: SimpleEngine, args: argparse.Namespace) -> None:

@@ -43,7 +43,8 @@ void solve_at_start(Search *search, Game *path) {
     if (limits->mate)
         solve(search, path, limits->mate, MOST_EFFORT);
     else if (search->params.sticky_endgames && limits->nodes != 1)
-        solve(search, path, MAX(limits->promised_mate - 1, affordable_moves(limits)), PROMISE_EFFORT);
+        solve(search, path, MAX(limits->promised_mate - 1, affordable_moves(limits)),
+              limits->promised_mate ? PROMISE_EFFORT : LEAST_EFFORT);
 }
 
 // One of the same length is welcome too: its line is whole, where the graph may lack some positions.

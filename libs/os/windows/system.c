@@ -98,7 +98,8 @@ static void add_to_search_path(const char *library) {
 void *system_open_library(const char *path, Error *error) {
     char absolute[PATH_SIZE];
     const bool has_folder = strpbrk(path, PATH_SEPARATORS) && system_absolute_path(path, absolute);
-    HMODULE library = has_folder ? LoadLibraryExA(absolute, NULL, LOAD_WITH_ALTERED_SEARCH_PATH) : LoadLibraryA(path);
+    HMODULE library =
+        has_folder ? LoadLibraryExA(absolute, NULL, LOAD_WITH_ALTERED_SEARCH_PATH) : LoadLibraryA(path);
     const DWORD code = GetLastError();
     if (library && has_folder)
         add_to_search_path(absolute);

@@ -1,0 +1,164 @@
+"""Trains a net on V6 records. If it is cut off, the same command goes on with it.
+
+    cd tools && python -m train RUN_FOLDER DATA_FOLDER... --steps 20000
+
+The run's folder gets checkpoint.pt, and with each checkpoint net.pb.gz.
+"""
+
+import argparse
+import pathlib
+import sys
+from typing import Any
+
+import numpy as np
+import torch
+from netfile import write_net
+from torch.nn import functional
+from tqdm import tqdm
+
+from train.export import net_of
+from train.model import Tower, inputs_of
+from train.records import read_records, samples_of
+
+CHECKPOINT_VERSION = 1
+HELD_OUT_SHARE, MOST_HELD_OUT = 0.02, 20000
+SETTINGS = ("blocks", "width", "steps", "batch", "rate", "result_share")
+
+
+def load_samples(folders: list[pathlib.Path], result_share: float) -> Any:
+    paths = sorted(path for folder in folders for path in folder.rglob("*.gz"))
+    if not paths:
+        raise ValueError(f"there is no .gz file in {', '.join(map(str, folders))}")
+    return np.concatenate([samples_of(read_records(path), result_share) for path in tqdm(paths, "reading")])
+
+
+def losses_on(tower: Tower, samples: Any, mirrored: Any) -> torch.Tensor:
+    """How far the policy and the value are from their targets, as KL divergences."""
+    device = tower.wdl.weight.device
+    outputs = tower(*(part.to(device) for part in inputs_of(samples, mirrored)))
+    q, d = samples["q"].astype(np.float32), samples["d"].astype(np.float32)
+    targets = samples["policy"].astype(np.float32), np.column_stack([1 + q - d, 2 * d, 1 - q - d]).clip(0) / 2
+    return torch.stack(
+        [
+            functional.kl_div(
+                logits.log_softmax(1), torch.from_numpy(target).to(device), reduction="batchmean"
+            )
+            for logits, target in zip(outputs, targets)
+        ]
+    )
+
+
+class Run:
+    def __init__(self, args: argparse.Namespace) -> None:
+        torch.manual_seed(0)
+        self.args, self.step = args, 0
+        self.tower = Tower(args.blocks, args.width).to(args.device)
+        matrices = [p for p in self.tower.parameters() if p.ndim == 2 and len(p) > 4]
+        others = [p for p in self.tower.parameters() if p.ndim != 2 or len(p) <= 4]
+        self.parts: dict[str, Any] = {
+            "tower": self.tower,
+            "muon": torch.optim.Muon(matrices, weight_decay=0.05, adjust_lr_fn="match_rms_adamw"),
+            "adam": torch.optim.AdamW(others, weight_decay=0),
+        }
+        self.settings = {name: getattr(args, name) for name in SETTINGS}
+        self.checkpoint = args.folder / "checkpoint.pt"
+        if self.checkpoint.exists():
+            self.resume()
+        elif args.start_from:
+            self.tower.load_state_dict(self.read(args.start_from)["tower"])
+
+    def read(self, path: pathlib.Path) -> Any:
+        saved = torch.load(path, map_location=self.args.device)
+        if saved["version"] != CHECKPOINT_VERSION:
+            raise ValueError(f"{path} is from a newer trainer")
+        if any(saved["settings"][name] != self.settings[name] for name in ("blocks", "width")):
+            raise ValueError(f"{path} has another shape: {saved['settings']}")
+        return saved
+
+    def resume(self) -> None:
+        saved = self.read(self.checkpoint)
+        if saved["settings"] != self.settings:
+            raise ValueError(f"{self.args.folder} holds a run with other settings: {saved['settings']}")
+        self.step = saved["step"]
+        for name, part in self.parts.items():
+            part.load_state_dict(saved[name])
+
+    def save(self) -> None:
+        """Each file is replaced whole, and the net first, so that a finished run has its net."""
+        draft = self.args.folder / "unfinished.draft"
+        self.args.folder.mkdir(parents=True, exist_ok=True)
+        write_net(net_of(self.tower, self.step), draft)
+        draft.replace(self.args.folder / "net.pb.gz")
+        state = {name: part.state_dict() for name, part in self.parts.items()}
+        torch.save(
+            state | {"version": CHECKPOINT_VERSION, "step": self.step, "settings": self.settings}, draft
+        )
+        draft.replace(self.checkpoint)
+
+    def learn(self, samples: Any) -> None:
+        """One step, whose batch depends only on its number. Without castling, a board may be mirrored."""
+        args, random = self.args, np.random.default_rng(self.step)
+        batch = samples[random.integers(len(samples), size=args.batch)]
+        mirrored = (random.random(args.batch) < 0.5) & ~batch["castling"].any(1)
+        with torch.autocast(torch.device(args.device).type, torch.bfloat16, enabled=args.bf16):
+            loss = losses_on(self.tower.train(), batch, mirrored) @ torch.tensor(
+                [1.0, 4.0], device=args.device
+            )
+        self.tower.zero_grad()
+        torch.autograd.backward(loss)
+        self.step += 1
+        # It warms up for the first 2% of the run, and falls to nothing over the last 60%.
+        done = self.step / (args.steps + 1)
+        for optimizer in self.parts["muon"], self.parts["adam"]:
+            optimizer.param_groups[0]["lr"] = args.rate * min(done / 0.02, 1, (1 - done) / 0.6)
+            optimizer.step()
+
+    def report(self, held_out: Any) -> str:
+        with torch.no_grad():
+            policy, value = losses_on(self.tower.eval(), held_out, np.zeros(len(held_out), bool)).tolist()
+        return f"step {self.step}: held-out policy {policy:.4f}, value {value:.4f}"
+
+
+def train(args: argparse.Namespace) -> None:
+    run = Run(args)
+    samples = load_samples(args.data, args.result_share)
+    if len(samples) < 100:
+        raise ValueError(f"{len(samples)} positions are too few")
+    held = min(int(HELD_OUT_SHARE * len(samples)), MOST_HELD_OUT)
+    print(f"{len(samples)} positions; {run.report(samples[:held])}", flush=True)
+    for _ in tqdm(range(run.step, args.steps), "training", initial=run.step, total=args.steps):
+        run.learn(samples[held:])
+        if run.step % args.save_every == 0 or run.step == args.steps:
+            run.save()
+            tqdm.write(run.report(samples[:held]))
+            sys.stdout.flush()
+
+
+def positive(text: str) -> int:
+    if int(text) < 1:
+        raise ValueError
+    return int(text)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser.add_argument("folder", type=pathlib.Path)
+    parser.add_argument("data", type=pathlib.Path, nargs="+", help="folders of games; subfolders count")
+    parser.add_argument("--blocks", type=positive, default=4)
+    parser.add_argument("--width", type=positive, default=48)
+    parser.add_argument("--steps", type=positive, default=20000)
+    parser.add_argument("--batch", type=positive, default=512)
+    parser.add_argument("--rate", type=float, default=0.004)
+    parser.add_argument("--result-share", type=float, default=0.25, help="of the game's result in the value")
+    parser.add_argument("--start-from", type=pathlib.Path, help="another run's checkpoint, for its weights")
+    parser.add_argument("--save-every", type=positive, default=1000)
+    parser.add_argument("--device", default="cpu")
+    parser.add_argument("--bf16", action="store_true", help="faster where the hardware has it")
+    try:
+        train(parser.parse_args())
+    except (ValueError, OSError) as error:
+        sys.exit(f"error: {error}")
+
+
+if __name__ == "__main__":
+    main()
