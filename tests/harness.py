@@ -2,6 +2,7 @@
 
 import json
 import pathlib
+import re
 import subprocess
 import sys
 
@@ -51,6 +52,10 @@ def uci(commands, *flags, **options):
 
 def best_moves(output):
     return [line.split()[1] for line in output.splitlines() if line.startswith("bestmove")]
+
+
+def last_nodes(output):
+    return int(re.findall(r" nodes (\d+)", output)[-1])
 
 
 def evaluate(positions, *flags, **options):

@@ -1,11 +1,25 @@
 """Saving and loading the graph, and the options for analysis."""
 
 import re
+import struct
 import subprocess
+import zlib
 
 import numpy as np
 import pytest
-from harness import ROOT, TOWER, TRANSFORMER, engine, evaluate, require_backend, run_checker, shared, uci
+from harness import (
+    ROOT,
+    TOWER,
+    TRANSFORMER,
+    best_moves,
+    engine,
+    evaluate,
+    last_nodes,
+    require_backend,
+    run_checker,
+    shared,
+    uci,
+)
 from netfile import read_net, store, write_net
 
 FLAGS = ["--backend=random", "--threads=1", "--hash=8", "--minibatch-size=16"]
@@ -15,10 +29,6 @@ SAMPLE = ROOT / "tests" / "data" / "graph-1.bin"
 def lines_of(output):
     """Without what depends on the clock."""
     return re.findall(r"^info string \w+ +\(.*|^bestmove.*", output, re.M)
-
-
-def last_nodes(output):
-    return int(re.findall(r" nodes (\d+)", output)[-1])
 
 
 @pytest.mark.unsanitized
@@ -145,3 +155,24 @@ def test_error_head_weighs_evaluations_when_asked(tmp_path, backend):
     assert result.pop("q_variance") == pytest.approx(1 / (1 + np.exp(2)), abs=1e-4) and result == without
     assert lines_of(uci("go nodes 100", *plain, "-v")) != lines_of(uci("go nodes 100", *weighed, "-v"))
     assert "error head: the net has none" in uci("go nodes 1", *weighed, f"--weights={TOWER}")
+
+
+@pytest.mark.parametrize("spared", [0, 1], ids=["all", "all but the root's"])
+def test_graph_with_illegal_moves_and_a_right_checksum(tmp_path, spared):
+    data = bytearray(SAMPLE.read_bytes()[:-4])
+    nodes, at = [], 40
+    while at < len(data):
+        moves, edges = struct.unpack_from("<HH", data, at + 24)
+        nodes.append(range(at + 32 + moves, at := at + 32 + moves + 40 * edges, 40))
+    nodes.sort(key=lambda edges: -sum(struct.unpack_from("<I", data, edge + 12)[0] for edge in edges))
+    for edges in nodes[spared:]:
+        for edge in edges:
+            data[edge + 32 : edge + 34] = b"\xff\x0f"  # From h8 to h8.
+    (tmp_path / "graph").write_bytes(data + struct.pack("<I", zlib.crc32(data)))
+    output = uci(
+        "setoption name LoadGraph; go nodes 900; position startpos moves e2e4 e7e5; go nodes 50",
+        "--backend=random",
+        f"--graph-file={tmp_path}/graph",
+    )
+    assert "positions from" in output and "h8h8" not in output and "0000" not in best_moves(output)
+    assert spared or "wrong moves" in output

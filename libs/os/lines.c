@@ -40,6 +40,7 @@ void line_reader_close(LineReader *reader) {
 
 static int next_byte(LineReader *reader) {
     while (reader->next == reader->filled) {
+        reader->ended = reader->ended || (reader->descriptor == STDIN_FILENO && !system_await_host());
         if (reader->ended)
             return EOF;
         const ssize_t got = read(reader->descriptor, reader->block, sizeof reader->block);

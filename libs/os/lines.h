@@ -14,7 +14,7 @@ typedef enum {
     LINE_END,
 } LineStatus;
 
-// A NULL path means standard input.
+// A NULL path means standard input, which also ends when nobody reads standard output any more.
 LineReader *line_reader_open(const char *path, Error *error);
 void line_reader_close(LineReader *reader);
 

@@ -26,6 +26,9 @@ bool system_random(void *bytes, size_t size);
 // Whether a read would return at once.
 bool system_has_input(int descriptor);
 
+// Waits for standard input. False if whoever read standard output has gone first, which Windows cannot tell.
+bool system_await_host(void);
+
 bool system_executable(char path[PATH_SIZE]);
 
 // The file must exist.

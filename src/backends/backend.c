@@ -105,7 +105,7 @@ bool lane_submit(Lane *lane, Error *error) {
     return !ops->submit || ops->submit(lane, error);
 }
 
-static bool is_finite(const EvalResult *result, int move_count) {
+bool result_is_finite(const EvalResult *result, int move_count) {
     float sum = result->wl + result->d + result->m + result->error;
     for (int i = 0; i < move_count; i++)
         sum += result->logits[i];
@@ -115,7 +115,7 @@ static bool is_finite(const EvalResult *result, int move_count) {
 BatchStatus lane_wait(Lane *lane, Error *error) {
     const BatchStatus status = lane->backend->ops->wait(lane, error);
     for (int i = 0; i < lane->batch.count && status == BATCH_DONE; i++) {
-        if (!is_finite(&lane->batch.results[i], lane->batch.requests[i].move_count)) {
+        if (!result_is_finite(&lane->batch.results[i], lane->batch.requests[i].move_count)) {
             error_set(error, "the net's output on the %s backend is not finite", lane->backend->ops->name);
             return BATCH_FAILED;
         }

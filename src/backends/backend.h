@@ -33,6 +33,8 @@ static inline size_t result_size(int move_count) {
     return offsetof(EvalResult, logits) + (size_t)move_count * sizeof(float);
 }
 
+bool result_is_finite(const EvalResult *result, int move_count);
+
 typedef struct Batch {
     int count, capacity;
     EvalRequest *requests;

@@ -70,9 +70,8 @@ static bool read_tag(const char **cursor, Line *line, Notifier notifier, Error *
 }
 
 static Text word_at(const char *start) {
-    const char *limit = start + 1 + strcspn(start + 1, BLANKS "{}();$[*");
-    const char *end = start;
-    while (end < limit && strncmp(end, "\xc2\xa0", 2) != 0) // A no-break space.
+    const char *end = start + 1;
+    while (!strchr(BLANKS "{}();$[*", *end) && strncmp(end, "\xc2\xa0", 2) != 0) // A no-break space.
         end++;
     return text_between(start, end);
 }

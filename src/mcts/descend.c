@@ -73,6 +73,9 @@ static bool enter(Worker *worker, int index, LazyMoves *moves, int depth) {
                          !(search->params.sticky_endgames && prove_mate(search->graph, node, moves));
     if (is_ours) {
         node->state = NODE_PENDING;
+    } else if (node->state == NODE_LOADED &&
+               !node_is_playable(node, graph_edges(search->graph, node), moves)) {
+        conclude(worker, step, (Summary){node->own, UNBOUNDED, 1}, 1, depth);
     } else if (node->state == NODE_READY) {
         const Selector selector = selector_for(&search->params, search->graph, node, NULL, moves->position,
                                                search->traits.has_moves_left);

@@ -98,10 +98,10 @@ static uint64_t put_nodes(Stream *stream, const Graph *graph) {
     uint64_t count = 0;
     for (uint32_t bucket = 0; bucket < graph->bucket_count; bucket++) {
         for (NodeId id = graph->buckets[bucket]; id; id = graph_node(graph, id)->next) {
-            const bool is_ready = graph_node(graph, id)->state == NODE_READY;
-            if (is_ready && stream)
+            const bool is_kept = node_has_evaluation(graph_node(graph, id));
+            if (is_kept && stream)
                 put_node(stream, graph, graph_node(graph, id));
-            count += is_ready;
+            count += is_kept;
         }
     }
     return count;
@@ -178,13 +178,13 @@ static NodeKey key_of(const FileNodeHead *head) {
 static bool add_node(Graph *graph, const FileNode *stored) {
     const NodeId id = graph_add(graph, key_of(&stored->head), stored->head.move_count);
     Node *node = graph_node(graph, id);
-    if (!id || node->state == NODE_READY || !graph_grow_edges(graph, node, stored->head.edge_count))
+    if (!id || node_has_evaluation(node) || !graph_grow_edges(graph, node, stored->head.edge_count))
         return false;
     memcpy(node->priors, stored->priors, node->move_count);
     node_find_next_prior(node);
     node->own = stored->head.own;
     node->trust = stored->head.trust;
-    node->state = NODE_READY;
+    node->state = NODE_LOADED;
     return true;
 }
 

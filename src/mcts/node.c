@@ -58,6 +58,24 @@ void node_set_evaluation(Node *node, Score own, const Move *moves, const float *
     node->state = NODE_READY;
 }
 
+// Each legal move has either a prior or one edge.
+static bool has_moves(const Node *node, const Edge *edges, const MoveList *moves) {
+    bool has_edge[MAX_MOVES] = {false};
+    bool agrees = node->move_count == moves->count;
+    for (int i = 0; agrees && i < node->edge_count; i++) {
+        const int index = move_list_find(moves, edges[i].move);
+        agrees = index >= 0 && !node->priors[index] && !has_edge[index];
+        has_edge[MAX(index, 0)] = true;
+    }
+    return agrees;
+}
+
+bool node_is_playable(Node *node, const Edge *edges, LazyMoves *moves) {
+    if (node->state == NODE_LOADED && has_moves(node, edges, lazy_moves(moves)))
+        node->state = NODE_READY;
+    return node->state == NODE_READY;
+}
+
 Edge node_take_move(Node *node, LazyMoves *moves) {
     Prior *place = next_prior_place(node);
     const Edge edge = fresh_edge(

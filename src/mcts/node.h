@@ -60,6 +60,7 @@ typedef struct NodeKey {
 typedef enum {
     NODE_PENDING,   // Some thread has it in a batch.
     NODE_ABANDONED, // That batch was given up. The next visitor evaluates it.
+    NODE_LOADED, // From a file, which could say anything: no move of it is played until node_is_playable().
     NODE_READY,
 } NodeState;
 
@@ -105,6 +106,13 @@ bool node_serves(const Node *node, NodeKey key);
 
 // Stores the evaluation, and makes the node ready. `priors` is in the order of `moves`.
 void node_set_evaluation(Node *node, Score own, const Move *moves, const float *priors);
+
+static inline bool node_has_evaluation(const Node *node) {
+    return node->state >= NODE_LOADED;
+}
+
+// Whether it is ready. A loaded node becomes so here, if its moves are those of the position.
+bool node_is_playable(Node *node, const Edge *edges, LazyMoves *moves);
 
 // Makes `next_prior` agree with `priors`.
 void node_find_next_prior(Node *node);

@@ -3,7 +3,7 @@
 #include "mcts/state.h"
 
 static Node *ready_node(const Graph *graph, NodeId id) {
-    return id && graph_node(graph, id)->state == NODE_READY ? graph_node(graph, id) : NULL;
+    return id && node_has_evaluation(graph_node(graph, id)) ? graph_node(graph, id) : NULL;
 }
 
 static Summary summary_of(const Search *search, const Node *node) {
@@ -34,6 +34,8 @@ void refresh_root_edge(Search *search, Edge *edge) {
 static Edge *edge_played(Graph *graph, Node *node, const GameEntry *before) {
     LazyMoves moves;
     lazy_moves_start(&moves, &before->position);
+    if (!node_is_playable(node, graph_edges(graph, node), &moves))
+        return NULL;
     for (int i = 0; i < node->move_count; i++) {
         if (i == node->edge_count && !graph_open_edges(graph, node, i + 1, &moves))
             break;

@@ -98,8 +98,10 @@ static void choose_by_value(SearchReport *report, const SearchParams *params) {
     if (params->choice_share >= 1 || moves[0].bounds.lower == OUTCOME_WIN)
         return;
     const float least = fmaxf(params->choice_share * (float)moves[0].visits, 2);
+    // Only the lines that are shown get their promised share, so no other may take the place of one.
+    const bool has_shares = params->multi_pv > 1 && params->multi_pv_share > 0;
     int best = 0;
-    for (int i = 1; i < report->move_count; i++)
+    for (int i = 1; i < MIN(report->move_count, has_shares ? params->multi_pv : MAX_MOVES); i++)
         if ((float)moves[i].visits >= least && moves[i].verdict.rank == moves[0].verdict.rank &&
             moves[i].bounds.upper != OUTCOME_LOSS && assured_q(&moves[i]) > assured_q(&moves[best]))
             best = i;

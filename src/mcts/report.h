@@ -18,7 +18,8 @@ typedef struct MoveReport {
     float prior, q, u, claim; // As selection sees them.
     TableVerdict verdict;     // Zero unless the root is in the tables.
     bool has_own_wl;
-    float own_wl; // The net's opinion of the position after the move.
+    float own_wl;         // The net's opinion of the position after the move.
+    bool lacks_mate_line; // A mate is proven, but the graph no longer holds a line of that length to it.
     int pv_length;
     Move pv[MAX_PV_LENGTH]; // Beyond the first `line_count` moves it may be the move alone. It ends where the
                             // game would.

@@ -95,10 +95,23 @@ static void adopt_evaluation(Search *search, Score own, float *priors, bool is_n
     monitor_leave(&search->monitor);
 }
 
+// Nothing of a file is believed once it has wrong moves for the root.
+static NodeId find_root(Search *search, NodeKey key) {
+    const NodeId id = graph_find(search->graph, key);
+    Node *node = graph_node(search->graph, id);
+    if (!id || !node_has_evaluation(node) ||
+        node_is_playable(node, graph_edges(search->graph, node), &(LazyMoves){.list = search->legal_moves}))
+        return id;
+    notify(search->listener.notifier,
+           "WARNING: the loaded graph has wrong moves for this position, and is dropped");
+    graph_clear(search->graph);
+    return 0;
+}
+
 void root_request(Search *search, Lane *lane) {
     Graph *graph = search->graph;
     const NodeKey key = node_key(&search->game);
-    search->root = graph_find(graph, key);
+    search->root = find_root(search, key);
     while (!graph_has_room(graph))
         search->root = graph_collect(graph, search->root);
     if (!search->root)

@@ -10,7 +10,7 @@ enum { MAX_COLLISIONS = 1 << 18 };
 
 bool worker_init(Worker *worker, Search *search, Lane *lane, int batch_size, Error *error) {
     *worker = (Worker){.search = search, .lane = lane, .batch_size = batch_size};
-    // Enough that the first visit of a descent always reaches a leaf-> Later ones may run out, and collide.
+    // Enough that the first visit of a descent always reaches a leaf. Later ones may run out, and collide.
     worker->step_capacity = 2 * MAX_DEPTH + 64 * batch_size;
     worker->steps = malloc((size_t)worker->step_capacity * sizeof(Step));
     worker->leaves = malloc((size_t)batch_size * sizeof(Leaf));

@@ -56,7 +56,8 @@ static void fill_cache(const JournalEntry *entry, const EvalCache *cache) {
         if (head.move_count > MAX_MOVES || at + result_size(head.move_count) > entry->size)
             return;
         memcpy(&result, entry->data + at, result_size(head.move_count));
-        eval_cache_store(cache, head.key, head.move_count, &result);
+        if (result_is_finite(&result, head.move_count))
+            eval_cache_store(cache, head.key, head.move_count, &result);
     }
 }
 

@@ -60,9 +60,10 @@ static void append_score(Line *line, const InfoStyle *style, const SearchReport 
                          const MoveReport *move) {
     Score score = move->score;
     const float mu = contempt_for_display(&report->contempt, &score, report->position.side);
-    const int mate = mate_distance(move->bounds, score);
-    const bool is_by_table =
-        !mate && (report->is_in_tables || (is_proven(move->bounds) && move->bounds.by_table));
+    // Hosts check that a mate's PV mates, so one without its line prints as a tablebase's win does.
+    const int mate = move->lacks_mate_line ? 0 : mate_distance(move->bounds, score);
+    const bool is_by_table = !mate && (report->is_in_tables || move->lacks_mate_line ||
+                                       (is_proven(move->bounds) && move->bounds.by_table));
     const int outcome = report->is_in_tables ? move->verdict.outcome : move->bounds.lower;
     if (is_by_table)
         score = proven_summary(outcome, score.m, true).score;

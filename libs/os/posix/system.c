@@ -26,6 +26,13 @@ bool system_has_input(int descriptor) {
     return poll(&(struct pollfd){.fd = descriptor, .events = POLLIN}, 1, 0) != 0;
 }
 
+bool system_await_host(void) {
+    struct pollfd ends[] = {{.fd = STDIN_FILENO, .events = POLLIN}, {.fd = STDOUT_FILENO}};
+    while (poll(ends, COUNT_OF(ends), -1) < 0 && errno == EINTR) {
+    }
+    return ends[0].revents || !ends[1].revents;
+}
+
 bool system_executable(char path[PATH_SIZE]) {
     const ssize_t length = readlink("/proc/self/exe", path, PATH_SIZE - 1);
     path[MAX(length, 0)] = '\0';

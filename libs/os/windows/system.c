@@ -47,6 +47,10 @@ bool system_has_input(int descriptor) {
     return is_open_pipe ? waiting > 0 : !_isatty(descriptor);
 }
 
+bool system_await_host(void) {
+    return true;
+}
+
 bool system_executable(char path[PATH_SIZE]) {
     const DWORD length = GetModuleFileNameA(NULL, path, PATH_SIZE);
     return length > 0 && length < PATH_SIZE;
