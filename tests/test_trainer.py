@@ -109,6 +109,16 @@ def test_killed_run_ends_with_the_same_net(trained, data, tmp_path):
     assert "other settings" in train(tmp_path, data, *SHAPE, "--steps=99", status=1).stderr
 
 
+def test_run_starts_where_a_net_left_off(trained, data, tmp_path):
+    def losses(output):
+        return [list(map(float, pair)) for pair in re.findall(r"policy (\S+), value (\S+)", output)]
+
+    start = f"--start-from={trained[0]}/net.pb.gz"
+    first = losses(train(tmp_path / "a", data, *SHAPE, "--steps=1", start).stdout)[0]
+    assert first == pytest.approx(losses(trained[1])[-1], abs=2e-3)
+    assert "another shape" in train(tmp_path / "b", data, *SHAPE, "--width=8", start, status=1).stderr
+
+
 def test_cut_file_is_named(data, tmp_path):
     (tmp_path / "cut.gz").write_bytes(next((data / "labelled").iterdir()).read_bytes()[:-20])
     assert f"error: {tmp_path}/cut.gz: " in train(tmp_path / "run", tmp_path, status=1).stderr

@@ -37,6 +37,11 @@ def store(layer: Any, values: Any) -> None:
     layer.params = np.rint((values - low) * (65535 / ((high - low) or 1))).astype("<u2").tobytes()
 
 
+def values_of(layer: Any) -> Any:
+    """Of a layer in LINEAR16."""
+    return layer.min_val + np.frombuffer(layer.params, "<u2") * ((layer.max_val - layer.min_val) / 65535)
+
+
 def read_net(path: pathlib.Path) -> Any:
     return net_class().FromString(gzip.decompress(path.read_bytes()))
 

@@ -6,19 +6,23 @@ The run's folder gets checkpoint.pt, and with each checkpoint net.pb.gz.
 """
 
 import argparse
+import gzip
 import pathlib
 import sys
+import zlib
 from typing import Any
 
 import numpy as np
 import torch
-from netfile import write_net
+from google.protobuf.message import DecodeError
+from netfile import read_net, write_net
 from torch.nn import functional
 from tqdm import tqdm
 
 from train.export import net_of
 from train.model import Tower, inputs_of
 from train.records import read_records, samples_of
+from train.restore import restore
 
 CHECKPOINT_VERSION = 1
 HELD_OUT_SHARE, MOST_HELD_OUT = 0.02, 20000
@@ -32,7 +36,7 @@ def load_samples(folders: list[pathlib.Path], result_share: float) -> Any:
     return np.concatenate([samples_of(read_records(path), result_share) for path in tqdm(paths, "reading")])
 
 
-def losses_on(tower: Tower, samples: Any, mirrored: Any) -> torch.Tensor:
+def losses_on(tower: Any, samples: Any, mirrored: Any) -> torch.Tensor:
     """How far the policy and the value are from their targets, as KL divergences."""
     device = tower.wdl.weight.device
     outputs = tower(*(part.to(device) for part in inputs_of(samples, mirrored)))
@@ -53,6 +57,7 @@ class Run:
         torch.manual_seed(0)
         self.args, self.step = args, 0
         self.tower = Tower(args.blocks, args.width).to(args.device)
+        self.learner: Any = torch.compile(self.tower) if args.compile else self.tower
         matrices = [p for p in self.tower.parameters() if p.ndim == 2 and len(p) > 4]
         others = [p for p in self.tower.parameters() if p.ndim != 2 or len(p) <= 4]
         self.parts: dict[str, Any] = {
@@ -64,19 +69,23 @@ class Run:
         self.checkpoint = args.folder / "checkpoint.pt"
         if self.checkpoint.exists():
             self.resume()
-        elif args.start_from:
-            self.tower.load_state_dict(self.read(args.start_from)["tower"])
 
-    def read(self, path: pathlib.Path) -> Any:
-        saved = torch.load(path, map_location=self.args.device)
-        if saved["version"] != CHECKPOINT_VERSION:
-            raise ValueError(f"{path} is from a newer trainer")
-        if any(saved["settings"][name] != self.settings[name] for name in ("blocks", "width")):
-            raise ValueError(f"{path} has another shape: {saved['settings']}")
-        return saved
+    def start_from(self, path: pathlib.Path, samples: Any) -> None:
+        try:
+            net = read_net(path)
+        except (EOFError, gzip.BadGzipFile, zlib.error, DecodeError) as error:
+            raise ValueError(f"{path} is not a whole .pb.gz net: {error}") from error
+        batch = samples[np.random.default_rng(0).integers(len(samples), size=4096)]
+        restore(
+            self.tower,
+            net,
+            *(part.to(self.args.device) for part in inputs_of(batch, np.zeros(len(batch), bool))),
+        )
 
     def resume(self) -> None:
-        saved = self.read(self.checkpoint)
+        saved = torch.load(self.checkpoint, map_location=self.args.device)
+        if saved["version"] != CHECKPOINT_VERSION:
+            raise ValueError(f"{self.checkpoint} is from a newer trainer")
         if saved["settings"] != self.settings:
             raise ValueError(f"{self.args.folder} holds a run with other settings: {saved['settings']}")
         self.step = saved["step"]
@@ -101,7 +110,7 @@ class Run:
         batch = samples[random.integers(len(samples), size=args.batch)]
         mirrored = (random.random(args.batch) < 0.5) & ~batch["castling"].any(1)
         with torch.autocast(torch.device(args.device).type, torch.bfloat16, enabled=args.bf16):
-            loss = losses_on(self.tower.train(), batch, mirrored) @ torch.tensor(
+            loss = losses_on(self.learner.train(), batch, mirrored) @ torch.tensor(
                 [1.0, 4.0], device=args.device
             )
         self.tower.zero_grad()
@@ -112,6 +121,19 @@ class Run:
         for optimizer in self.parts["muon"], self.parts["adam"]:
             optimizer.param_groups[0]["lr"] = args.rate * min(done / 0.02, 1, (1 - done) / 0.6)
             optimizer.step()
+
+    def measure_norms(self, samples: Any) -> None:
+        """The norms' running statistics lag behind the weights, by enough to spoil a net saved in mid-run."""
+        random = np.random.default_rng(0)
+        norms = [part for part in self.tower.modules() if isinstance(part, torch.nn.BatchNorm2d)]
+        for norm in norms:
+            norm.reset_running_stats()
+            norm.momentum = None
+        with torch.no_grad():
+            for batch in samples[random.integers(len(samples), size=(16, self.args.batch))]:
+                losses_on(self.tower.train(), batch, np.zeros(len(batch), bool))
+        for norm in norms:
+            norm.momentum = 0.1
 
     def report(self, held_out: Any) -> str:
         with torch.no_grad():
@@ -124,11 +146,14 @@ def train(args: argparse.Namespace) -> None:
     samples = load_samples(args.data, args.result_share)
     if len(samples) < 100:
         raise ValueError(f"{len(samples)} positions are too few")
+    if args.start_from and not run.step:
+        run.start_from(args.start_from, samples)
     held = min(int(HELD_OUT_SHARE * len(samples)), MOST_HELD_OUT)
     print(f"{len(samples)} positions; {run.report(samples[:held])}", flush=True)
     for _ in tqdm(range(run.step, args.steps), "training", initial=run.step, total=args.steps):
         run.learn(samples[held:])
         if run.step % args.save_every == 0 or run.step == args.steps:
+            run.measure_norms(samples[held:])
             run.save()
             tqdm.write(run.report(samples[:held]))
             sys.stdout.flush()
@@ -145,15 +170,16 @@ def main() -> None:
     parser.add_argument("folder", type=pathlib.Path)
     parser.add_argument("data", type=pathlib.Path, nargs="+", help="folders of games; subfolders count")
     parser.add_argument("--blocks", type=positive, default=4)
-    parser.add_argument("--width", type=positive, default=48)
+    parser.add_argument("--width", type=positive, default=32)
     parser.add_argument("--steps", type=positive, default=20000)
     parser.add_argument("--batch", type=positive, default=512)
     parser.add_argument("--rate", type=float, default=0.004)
     parser.add_argument("--result-share", type=float, default=0.25, help="of the game's result in the value")
-    parser.add_argument("--start-from", type=pathlib.Path, help="another run's checkpoint, for its weights")
+    parser.add_argument("--start-from", type=pathlib.Path, help="a net of this trainer's, in this shape")
     parser.add_argument("--save-every", type=positive, default=1000)
     parser.add_argument("--device", default="cpu")
     parser.add_argument("--bf16", action="store_true", help="faster where the hardware has it")
+    parser.add_argument("--compile", action="store_true", help="a fifth faster, after a minute or two")
     try:
         train(parser.parse_args())
     except (ValueError, OSError) as error:

@@ -113,7 +113,8 @@ static bool label(char **arguments, Error *error) {
     static Lesson lesson;
     int64_t numbers[3];
     for (int i = 0; i < COUNT_OF(numbers); i++)
-        if (!text_to_integer(text_of(arguments[2 + i]), &numbers[i]) || numbers[i] < 0 || numbers[i] > 1e9)
+        if (!text_to_integer(text_of(arguments[2 + i]), &numbers[i]) || numbers[i] < 0 ||
+            numbers[i] > INT32_MAX)
             return FAIL(error, "'%s' is not a count", arguments[2 + i]);
     Teacher teacher;
     bool ok = folder_make(arguments[1], error);
