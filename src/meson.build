@@ -40,6 +40,7 @@ sources = files(
     'engine/options.c',
     'engine/output.c',
     'engine/settings.c',
+    'engine/strength.c',
     'engine/workshop.c',
     'mcts/backup.c',
     'mcts/collect.c',
@@ -92,6 +93,9 @@ sources = files(
     'uci/info.c',
     'uci/uci.c',
 )
+python = find_program('python3')
+sources += custom_target(input: 'net/built_in.pb.gz', output: 'built_in_net.c',
+                         command: [python, files('../tools/embed_net.py'), '@INPUT@', '@OUTPUT@'])
 subdir('backends')
 features.set('HAVE_SYZYGY', cc.has_header('tbprobe.h', required: get_option('syzygy')))
 features.set('HAVE_CURL', not is_windows and cc.has_header('curl/curl.h', required: get_option('download')))

@@ -31,7 +31,6 @@ def test_chart_is_current():
         (["selfplay"], "--visits, --playouts or --movetime"),
         (["--threads=many"], "--threads"),
         (["eval", "--backend=abacus"], "no backend 'abacus'"),
-        (["eval", "--backend=cpu"], "needs a net"),
         (["eval", NET, "--backend=cpu", "--backend-opts=isa=mmx"], "isa must be"),
         (["eval", NET, "--backend-opts=a=("], "expected a value"),
         (["--config=/no/such/file"], "/no/such/file"),

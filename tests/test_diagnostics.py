@@ -15,7 +15,7 @@ def test_doctor_names_the_files_and_tests_the_backends(tmp_path):
 
 
 def test_doctor_exits_by_whether_the_engine_can_play():
-    assert "can play, on trivial" in run("doctor").stdout
+    assert "can play, on cpu" in run("doctor").stdout
     assert "cannot play: cannot load the net /none" in run("doctor", "--weights=/none", status=1).stdout
 
 

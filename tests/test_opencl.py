@@ -18,7 +18,8 @@ def device(monkeypatch):
     harness.require_backend("opencl")
     monkeypatch.delenv("OCL_ICD_VENDORS")
     monkeypatch.setenv("POCL_CACHE_DIR", str(harness.BUILD / "pocl-cache"))
-    if not (line := re.search("OpenCL gpu=0: .*", run("doctor").stdout)):
+    # Without a net it tests no backend, and so compiles nothing.
+    if not (line := re.search("OpenCL gpu=0: .*", run("doctor", "--weights=/none", status=1).stdout)):
         pytest.skip("there is no OpenCL device")
     return line[0]
 

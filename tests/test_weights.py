@@ -6,7 +6,7 @@ import shutil
 import struct
 
 import pytest
-from harness import NETS, TOWER, TRANSFORMER, best_moves, engine, evaluate, run, uci
+from harness import NETS, TOWER, TRANSFORMER, engine, evaluate, run
 from netfile import read_net, write_net
 
 LARGE = NETS / "attn-pedense-enc-mixed.pb.gz"  # Discovery passes over files below 500 kB.
@@ -78,11 +78,6 @@ def test_heads_are_chosen_by_name():
     assert value["q"] != usual["q"] and value["policy"] == usual["policy"]
     assert usual["m"] > 0 == short["m"]
     assert_refused(TOWER, "none named 'soft'", "--backend-opts=policy_head=soft")
-
-
-def test_plays_without_a_net_and_says_so():
-    output = uci("position startpos; go nodes 100")
-    assert "no net found" in output and best_moves(output) != ["0000"]
 
 
 def test_discovery_takes_the_newest_of_the_first_folder(tmp_path):

@@ -15,12 +15,13 @@ import shutil
 import sys
 
 
-def engine_arguments(name: str, text: str) -> list[str]:
+def engine_arguments(name: str, text: str, net: pathlib.Path) -> list[str]:
     program, *options = shlex.split(text)
     return [
         "-engine",
         f"name={name}",
         f"cmd={pathlib.Path(program).resolve()}",
+        f"option.WeightsFile={net.resolve()}",
         *(f"option.{o}" for o in options),
     ]
 
@@ -29,9 +30,9 @@ def match_arguments(args: argparse.Namespace) -> list[str]:
     # Smart pruning would make the two sides' nodes unequal.
     limit = [f"tc={args.tc}"] if args.tc else [f"nodes={args.nodes}", "option.SmartPruningFactor=0"]
     return [
-        *engine_arguments("first", args.first),
-        *engine_arguments("second", args.second),
-        *["-each", f"option.WeightsFile={args.net.resolve()}", "option.Threads=1", *limit],
+        *engine_arguments("first", args.first, args.net),
+        *engine_arguments("second", args.second, args.second_net or args.net),
+        *["-each", "option.Threads=1", *limit],
         *["-openings", f"file={args.book.resolve()}", f"format={args.book.suffix[1:]}", "order=sequential"],
         *["-rounds", str(args.games // 2), "-repeat", "-concurrency", str(args.concurrency)],
         *[
@@ -54,6 +55,7 @@ def main() -> None:
         parser.add_argument(name, type=pathlib.Path)
     parser.add_argument("first")
     parser.add_argument("second")
+    parser.add_argument("--second-net", type=pathlib.Path, help="if the second engine has another")
     parser.add_argument("--nodes", type=int, default=200)
     parser.add_argument("--tc", help="a clock in place of nodes, such as 10+0.1")
     parser.add_argument("--games", type=int, default=600)

@@ -66,7 +66,7 @@ gpu_kernels = files(
     'gpu/kernels/results.cl',
     'gpu/kernels/winograd.cl',
 )
-embed = [find_program('python3'), files('../../tools/embed_source.py')]
+embed = [python, files('../../tools/embed_source.py')]
 
 have_opencl = cc.has_header('CL/cl.h', dependencies: headers['opencl'], required: get_option('opencl'))
 have_opencl = have_opencl and cc.has_header('clblast_c.h', dependencies: headers['opencl'], required: get_option('opencl'))

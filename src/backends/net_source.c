@@ -3,15 +3,23 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "net/built_in.h"
 #include "net/discover.h"
 
-bool net_source_locate(NetSource *source, const char *weights) {
+// As in lc0, "<built in>" is the net that is appended to the program, if one is.
+void net_source_locate(NetSource *source, const char *weights) {
     *source = (NetSource){0};
-    const bool discovers =
-        !*weights || strcmp(weights, AUTODISCOVER) == 0 || strcmp(weights, "<built in>") == 0;
-    if (!(discovers ? net_discover(source->path) : text_copy(text_of(weights), source->path, PATH_SIZE)))
-        source->path[0] = '\0';
-    return source->path[0] != '\0';
+    const bool discovers = !*weights || strcmp(weights, AUTODISCOVER) == 0;
+    if (!discovers && strcmp(weights, BUILT_IN_NET) != 0) {
+        snprintf(source->path, PATH_SIZE, "%s", weights);
+    } else if (!(discovers ? net_discover(source->path) : net_find_embedded(source->path))) {
+        snprintf(source->path, PATH_SIZE, BUILT_IN_NET);
+        source->is_fallback = discovers;
+    }
+}
+
+bool net_source_is_built_in(const NetSource *source) {
+    return strcmp(source->path, BUILT_IN_NET) == 0;
 }
 
 const Net *net_source_load(NetSource *source, KeyList keys, Error *error) {

@@ -9,13 +9,16 @@
 #define AUTODISCOVER "<autodiscover>"
 
 typedef struct NetSource {
-    char path[PATH_SIZE]; // Empty if discovery found none.
+    char path[PATH_SIZE];
+    bool is_fallback; // Discovery found none, so it is the built-in net.
     Net *net;
     char heads[96]; // That `net` has.
 } NetSource;
 
-// `weights` is the option's value: a path, or a request for discovery. False if that finds none.
-bool net_source_locate(NetSource *source, const char *weights);
+// `weights` is the option's value: a path, a request for discovery, or one for the net within the program.
+void net_source_locate(NetSource *source, const char *weights);
+
+bool net_source_is_built_in(const NetSource *source);
 
 // Valid until the next call.
 const Net *net_source_load(NetSource *source, KeyList keys, Error *error);

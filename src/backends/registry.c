@@ -1,10 +1,10 @@
 #include "backends/registry.h"
 
+#include <stdatomic.h>
 #include <string.h>
 
 #include "backends/compose/compose.h"
 #include "backends/cpu/cpu.h"
-#include "backends/trivial.h"
 
 typedef struct Opener {
     NetSource source;
@@ -28,18 +28,15 @@ static BackendConfig config_for(Opener *opener, KeyList keys) {
 
 static Backend *open_best(Opener *opener, KeyList keys, Error *error) {
     BackendConfig config = config_for(opener, keys);
-    if (!opener->source.path[0]) {
-        notify(opener->notifier, "no net found: playing with the weak built-in evaluator 'trivial'. "
-                                 "For a strong one, run: leeward nets get");
-        return backend_start(&trivial_backend, &config, error);
-    }
     config.net = net_source_load(&opener->source, keys, error);
     if (!config.net)
         return NULL;
     static const char *const GPUS[] = {"cuda-auto", "opencl"};
     Text isa;
+    // The built-in net is for playing at once, and a GPU takes seconds to start.
+    const bool wants_cpu = keys_text(keys, "isa", &isa) || net_source_is_built_in(&opener->source);
     config.is_automatic = true;
-    for (int i = 0; i < COUNT_OF(GPUS) && !keys_text(keys, "isa", &isa); i++) {
+    for (int i = 0; i < COUNT_OF(GPUS) && !wants_cpu; i++) {
         const BackendOps *ops = backend_named(text_of(GPUS[i]), error);
         Backend *backend = ops ? backend_start(ops, &config, error) : NULL;
         if (backend)
@@ -57,10 +54,7 @@ static Backend *open_named(Opener *opener, Text name, KeyList keys, Error *error
     if (!ops)
         return NULL;
     BackendConfig config = config_for(opener, keys);
-    if (ops->needs_net && !opener->source.path[0])
-        error_set(error, "the %s backend needs a net, and none was found; name one with --weights",
-                  ops->name);
-    else if (ops->needs_net)
+    if (ops->needs_net)
         config.net = net_source_load(&opener->source, keys, error);
     opener->has_wrapper |= ops->is_wrapper;
     config.spare_net = opener->has_wrapper ? NULL : opener->source.net;
@@ -129,6 +123,10 @@ Backend *backend_open(const BackendChoice *choice, Notifier notifier, Error *err
     if (backend && opener.source.net)
         notify(notifier, "loaded %s (%s) on %s (%s)", opener.source.path, opener.source.net->summary,
                backend->ops->name, backend->details);
+    static atomic_flag has_advised = ATOMIC_FLAG_INIT;
+    if (backend && opener.source.net && opener.source.is_fallback && !atomic_flag_test_and_set(&has_advised))
+        notify(notifier,
+               "no net found, so the small built-in one plays. For a stronger one, run: leeward nets get");
     if (backend)
         keys_report_unread(&tree, "the backend", notifier);
     net_source_free(&opener.source);

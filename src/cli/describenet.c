@@ -20,8 +20,7 @@ static bool print_precision(Net *net, KeyList keys, Error *error) {
 bool run_describenet(Settings *settings, Error *error) {
     NetSource source;
     KeyTree tree;
-    if (!net_source_locate(&source, settings->backend.weights))
-        return FAIL(error, "no net was found; name one with --weights");
+    net_source_locate(&source, settings->backend.weights);
     const Net *net = keys_parse(&tree, settings->backend.options, error)
                          ? net_source_load(&source, (KeyList){&tree, 0}, error)
                          : NULL;

@@ -42,7 +42,7 @@ static void report_libraries(const Settings *settings) {
 
 static const Net *report_files(const Settings *settings, NetSource *source) {
     char path[PATH_SIZE];
-    Error error = {"none was found"};
+    Error error;
     puts("\nFiles");
     notify(LINES, "Config: %s", config_find(settings, path) ? path : "none");
     if (cache_folder(path))
@@ -52,9 +52,8 @@ static const Net *report_files(const Settings *settings, NetSource *source) {
                                     : "");
     else
         notify(LINES, "Cache: none; set %s", path_user_variables(FOLDERS_CACHE));
-    const Net *net = net_source_locate(source, settings->backend.weights)
-                         ? net_source_load(source, NO_KEYS, &error)
-                         : NULL;
+    net_source_locate(source, settings->backend.weights);
+    const Net *net = net_source_load(source, NO_KEYS, &error);
     if (net)
         notify(LINES, "Net: %s (%s)", source->path, net->summary);
     else

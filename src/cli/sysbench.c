@@ -93,8 +93,7 @@ bool run_sysbench(Settings *settings, Error *error) {
         (cores > 1 && !time_search(settings, cores, error)))
         return false;
     NetSource source;
-    if (!net_source_locate(&source, settings->backend.weights))
-        return FAIL(error, "timing the backends needs a net, and none was found; name one with --weights");
+    net_source_locate(&source, settings->backend.weights);
     const Net *net = net_source_load(&source, NO_KEYS, error);
     Advice advice = {0};
     if (net)

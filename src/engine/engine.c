@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "engine/strength.h"
 #include "engine/workshop.h"
 #include "os/clock.h"
 
@@ -173,6 +174,8 @@ void engine_go(Engine *engine, const GoRequest *request) {
         limits.time = plan_time(engine, request);
         if (settings->nodes_limit && (!limits.nodes || limits.nodes > settings->nodes_limit))
             limits.nodes = settings->nodes_limit;
+        if (settings->limits_strength && !limits.infinite && !limits.mate)
+            strength_limit(settings->elo, &params, &limits);
         limits.promised_mate = engine->promised_mate;
         style_apply(settings->style, game_position(&engine->game), &params, &limits);
         engine->must_clear_graph |= settings->style != PLAY_SEARCH;

@@ -53,7 +53,7 @@ static bool open_log(const char *value, Notifier notifier, Error *error) {
 // clang-format off
 const Option OPTIONS[] = {
     {"WeightsFile", "weights", PATH(AT(backend.weights), AUTODISCOVER), .letter = 'w',
-     .help = "The net: an lc0 weight file, gzip or plain."},
+     .help = "The net: an lc0 weight file, gzip or plain, or <built in>."},
     {"Backend", "backend", .type = OPTION_BACKEND, AT(backend.name), .initial = AUTO_BACKEND, .letter = 'b',
      .help = "What evaluates positions. auto is the best that works."},
     {"BackendOptions", "backend-opts", TEXT(AT(backend.options), ""), .letter = 'o',
@@ -129,6 +129,10 @@ const Option OPTIONS[] = {
      .help = "Visits between two of those tests."},
     {"NodesLimit", "nodes-limit", INTEGER(AT(nodes_limit), 0, 0, 2147483647),
      .help = "The most visits for any search, as go nodes would set. 0 is no limit."},
+    {"UCI_LimitStrength", "limit-strength", FLAG(AT(limits_strength), false),
+     .help = "Plays at about UCI_Elo, by fewer nodes and a temperature. go infinite keeps its full strength."},
+    {"UCI_Elo", "elo", INTEGER(AT(elo), 1350, 1000, 2000),
+     .help = "Approximate: on Stockfish's scale, and for the built-in net. A stronger net plays above it."},
     {"NodesAsPlayouts", "nodes-as-playouts", FLAG(AT(search.nodes_as_playouts), false),
      .help = "Makes go nodes ignore the visits of earlier searches."},
     {"NodesPerSecondLimit", "nps-limit", REAL(AT(search.nps_limit), 0, 0, 1e6),

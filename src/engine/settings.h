@@ -59,9 +59,9 @@ typedef struct Settings {
     PlayStyle style;
 
     int hash_megabytes, ram_limit_megabytes;
-    int move_overhead_ms, nodes_limit, autosave_seconds;
+    int move_overhead_ms, nodes_limit, autosave_seconds, elo;
     float slowmover, rating_advantage;
-    bool preload;
+    bool preload, limits_strength;
     bool waits_for_calibration; // However long it takes. It is no option: the benchmarks set it.
     char time_manager[512], contempt[1024], opponent[512];
     char log_file[PATH_SIZE], config_file[PATH_SIZE], syzygy_paths[PATH_SIZE], graph_file[PATH_SIZE];

@@ -9,9 +9,15 @@
 
 #include "base/random.h"
 #include "base/text.h"
+#include "net/built_in.h"
 
 // The largest nets in use inflate to 400 MB.
 enum { MAX_INFLATED_BYTES = 1 << 30, FIRST_READ_BYTES = 1 << 16 };
+
+// Weights hardly compress at all.
+enum { MAX_RATIO = 50, SMALL_BYTES = 64 << 20 };
+
+enum { MAX_STRUCTURE_BYTES = 16 << 20, ALLOCATION_OVERHEAD = 32 };
 
 enum { MAGIC = 0x1c0 };
 static const uint8_t MAGIC_FIELD[] = {0x0d, MAGIC & 0xff, MAGIC >> 8, 0, 0};
@@ -95,6 +101,8 @@ static bool read_all(Source source, Bytes *bytes, Error *error) {
         if (capacity > MAX_INFLATED_BYTES)
             return FAIL(error, "it is larger than the limit of %d MB when inflated",
                         MAX_INFLATED_BYTES >> 20);
+        if (capacity >= SMALL_BYTES && capacity / MAX_RATIO > (size_t)gzoffset(source.stream))
+            return FAIL(error, "it inflates to more than %d times its size, as no net does", MAX_RATIO);
         capacity = MIN(2 * capacity, (size_t)MAX_INFLATED_BYTES + 1);
         if (!read_up_to(source.stream, bytes, capacity, error))
             return false;
@@ -108,26 +116,46 @@ static bool starts_with_magic(const uint8_t *data, size_t size) {
     return size >= sizeof MAGIC_FIELD && memcmp(data, MAGIC_FIELD, sizeof MAGIC_FIELD) == 0;
 }
 
-static Pb__Net *parse(Bytes bytes, Error *error) {
-    Pb__Net *file = pb__net__unpack(NULL, bytes.size, bytes.data);
-    if (file && file->magic == MAGIC)
+static void *allocate_within(void *bytes_left, size_t size) {
+    int64_t *left = bytes_left;
+    *left -= (int64_t)size + ALLOCATION_OVERHEAD;
+    return *left < 0 ? NULL : malloc(size);
+}
+
+static void release(void *bytes_left, void *memory) {
+    (void)bytes_left;
+    free(memory);
+}
+
+// Two bytes of a file can ask for a message of hundreds, so the parser's memory has a limit of its own.
+static Pb__Net *parse(const uint8_t *data, size_t size, uint64_t *hash, Error *error) {
+    int64_t bytes_left = (int64_t)size + MAX_STRUCTURE_BYTES;
+    errno = 0;
+    Pb__Net *file = pb__net__unpack(&(ProtobufCAllocator){allocate_within, release, &bytes_left}, size, data);
+    const bool lacks_memory = !file && errno == ENOMEM;
+    if (file && file->magic == MAGIC) {
+        *hash = hash_bytes(0, data, size);
         return file;
+    }
     pb__net__free_unpacked(file, NULL);
     error_set(error, "%s",
-              starts_with_magic(bytes.data, bytes.size)
+              lacks_memory     ? "out of memory"
+              : bytes_left < 0 ? "it has far more layers than any net"
+              : starts_with_magic(data, size)
                   ? "the file is cut short or damaged: its protobuf does not parse"
                   : "it is not an lc0 weight file: the magic number is missing");
     return NULL;
 }
 
 Pb__Net *weights_file_read(const char *path, uint64_t *hash, Error *error) {
+    if (strcmp(path, BUILT_IN_NET) == 0)
+        return parse(BUILT_IN_NET_BYTES, BUILT_IN_NET_SIZE, hash, error);
     Source source;
     if (!open_source(path, &source, error))
         return NULL;
     gzbuffer(source.stream, 1 << 18);
     Bytes bytes = {0};
-    Pb__Net *file = read_all(source, &bytes, error) ? parse(bytes, error) : NULL;
-    *hash = file ? hash_bytes(0, bytes.data, bytes.size) : 0;
+    Pb__Net *file = read_all(source, &bytes, error) ? parse(bytes.data, bytes.size, hash, error) : NULL;
     gzclose(source.stream);
     free(bytes.data);
     return file;

@@ -1,0 +1,28 @@
+#include "engine/strength.h"
+
+#include <math.h>
+
+typedef struct Level {
+    double elo, nodes, temperature;
+} Level;
+
+// From matches with Stockfish at its UCI_Elo; docs/built-in-net.md has them. A new net needs new ones.
+static const Level LEVELS[] = {
+    {1000, 1, 0.55}, {1200, 1, 0.3}, {1350, 6, 0.4}, {1600, 14, 0.4}, {1850, 60, 0.35}, {2000, 1500, 0.15},
+};
+
+void strength_limit(int elo, SearchParams *params, SearchLimits *limits) {
+    const Level *low = LEVELS;
+    while (low + 2 < LEVELS + COUNT_OF(LEVELS) && elo > low[1].elo)
+        low++;
+    const Level *high = low + 1;
+    const double share = CLAMP((elo - low->elo) / (high->elo - low->elo), 0, 1);
+    const int64_t nodes = llround(low->nodes * pow(high->nodes / low->nodes, share));
+    const float temperature = (float)(low->temperature + share * (high->temperature - low->temperature));
+    limits->nodes = limits->nodes ? MIN(limits->nodes, nodes) : nodes;
+    limits->time.may_end_early = false;
+    params->temperature =
+        (TemperatureParams){.initial = temperature, .endgame = temperature, .value_cutoff = 100};
+    params->nodes_as_playouts = false;
+    params->threads = 1; // More would spread so few visits differently.
+}

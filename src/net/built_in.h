@@ -1,0 +1,12 @@
+// Our own small net, built_in.pb.gz, which the build puts into the program.
+#pragma once
+
+#include <stddef.h>
+#include <stdint.h>
+
+// It stands for that net wherever a path is expected.
+#define BUILT_IN_NET "<built in>"
+
+// The protobuf, not compressed.
+extern const uint8_t BUILT_IN_NET_BYTES[];
+extern const size_t BUILT_IN_NET_SIZE;
