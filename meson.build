@@ -14,6 +14,10 @@ add_project_arguments(cc.get_supported_arguments(
     '-Wfloat-conversion', '-Wformat-security', '-Wcast-align',
 ), language: 'c')
 
+if get_option('fuzzers')
+    add_project_arguments('-fsanitize=fuzzer-no-link', language: 'c')
+endif
+
 includes = include_directories('src', 'libs', 'libs/proto')
 dependencies = [
     dependency('zlib', static: get_option('static_libraries')),
@@ -45,4 +49,5 @@ if not is_windows
     label = executable('label', 'tools/train/label.c', 'tools/train/teacher.c', dependencies: core, build_by_default: false)
 endif
 
+subdir('tests/fuzz')
 subdir('tests')

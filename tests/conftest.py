@@ -9,6 +9,7 @@ import pytest
 
 def pytest_addoption(parser):
     parser.addoption("--build", default="build/release", help="the build folder to test")
+    parser.addoption("--fuzz-seconds", type=int, help="for each target, in place of a short seeded run")
 
 
 def pytest_configure(config):

@@ -31,6 +31,7 @@ endif
 
 if not is_windows
     test_programs += label
+    test_programs += shared_library('failing_malloc', 'failing_malloc.c', build_by_default: false)
 endif
 
 alias_target('test-programs', test_programs)

@@ -312,7 +312,9 @@ def test_progress_shows_on_a_terminal_only():
     flags = ["selfplay", "--backend=random", "--backend-opts=delay=20", "--visits=2"]
     ours, theirs = pty.openpty()
     with subprocess.Popen([harness.engine(), *flags], stdout=subprocess.DEVNULL, stderr=theirs) as process:
-        shown = os.read(ours, 1000)
+        shown = b""
+        while not shown.strip():  # A game that ends first clears the line.
+            shown += os.read(ours, 1000)
         process.kill()
     assert b"games an hour" in shown
     assert run("selfplay", "--backend=trivial", "--visits=200", "--games=2").stderr == ""

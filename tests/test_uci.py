@@ -1,11 +1,10 @@
 """The engine as a host sees it."""
 
-import random
 import re
 
 import chess.engine
 import pytest
-from harness import TOWER, best_moves, engine, evaluate, run, run_checker, shared, uci
+from harness import TOWER, best_moves, engine, evaluate, run_checker, shared, uci
 
 import chess
 
@@ -30,24 +29,6 @@ def test_whole_game_with_pondering(chess960):
             board.push(move)
         player.quit()
         assert player.returncode.result() == 0
-
-
-@pytest.mark.threads
-def test_each_go_gets_one_answer_in_a_flood_of_commands():
-    chooser = random.Random(1)
-    commands = [
-        "go infinite",
-        "go nodes 500",
-        "go ponder movetime 5",
-        "go wtime 50 btime 50",
-        "stop",
-        "ponderhit",
-    ]
-    commands += ["ucinewgame", "isready", "position startpos moves e2e4", f"position fen {MIDDLEGAME}"]
-    commands += ["setoption name Hash value 1", "setoption name Hash value 2", "go movetime 10\nwait"]
-    script = chooser.choices(commands, k=600)
-    moves = best_moves(run("--backend=random", "--threads=4", stdin="\n".join(script)).stdout)
-    assert len(moves) == sum(command.startswith("go") for command in script) and "0000" not in moves
 
 
 def test_one_thread_and_a_seed_repeat_the_search():

@@ -27,6 +27,8 @@ class Shape:
     ffn: int = 0
     position_code: int = 32
     smolgen: int = 256
+    head_width: int = 0  # Of the value and moves-left heads. 0 is as in real nets.
+    hidden: int = 128
     outliers: float = 1  # Makes a few channels of each layer this many times the others, as training does.
 
 
@@ -95,9 +97,10 @@ class Maker:
                 store(getattr(block.se, f"b{number}"), self.normal(0.1, outputs))
         self.convolution(weights.policy1, self.matrix(width, 9 * width))
         self.convolution(weights.policy, self.matrix(80, 9 * width))
-        self.convolution(weights.value, self.matrix(32, width))
-        self.convolution(weights.moves_left, self.matrix(8, width))
-        self.scalar_heads(weights, 32, 8)
+        value, length = self.shape.head_width or 32, self.shape.head_width or 8
+        self.convolution(weights.value, self.matrix(value, width))
+        self.convolution(weights.moves_left, self.matrix(length, width))
+        self.scalar_heads(weights, value, length)
 
     def ffn(self, ffn: Any) -> None:
         self.dense(ffn, "dense1", self.shape.ffn, self.shape.width, self.emphasis(self.shape.ffn)[:, None])
@@ -135,15 +138,17 @@ class Maker:
         self.dense(weights, "ip2_pol", shape.width, shape.width, gain=1.5)
         self.dense(weights, "ip3_pol", shape.width, shape.width, gain=1.5)
         store(weights.ip4_pol_w, self.matrix(4, shape.width))
-        self.dense(weights, "ip_val", 128, shape.width)
-        self.dense(weights, "ip_mov", 32, shape.width)
-        self.scalar_heads(weights, 128, 32)
+        value, length = shape.head_width or 128, shape.head_width or 32
+        self.dense(weights, "ip_val", value, shape.width)
+        self.dense(weights, "ip_mov", length, shape.width)
+        self.scalar_heads(weights, value, length)
 
     def scalar_heads(self, weights: Any, value_channels: int, length_channels: int) -> None:
-        self.dense(weights, "ip1_val", 128, SQUARES * value_channels, gain=1.4)
-        self.dense(weights, "ip2_val", 3, 128, gain=1.4)
-        self.dense(weights, "ip1_mov", 128, SQUARES * length_channels)
-        store(weights.ip2_mov_w, self.matrix(1, 128, gain=10))
+        hidden = self.shape.hidden
+        self.dense(weights, "ip1_val", hidden, SQUARES * value_channels, gain=1.4)
+        self.dense(weights, "ip2_val", 3, hidden, gain=1.4)
+        self.dense(weights, "ip1_mov", hidden, SQUARES * length_channels)
+        store(weights.ip2_mov_w, self.matrix(1, hidden, gain=10))
         store(weights.ip2_mov_b, np.array([60.0]))
 
 

@@ -166,7 +166,7 @@ static bool check_file(Stream *stream, const Graph *graph, uint64_t net_hash, Fi
         return FAIL(error, "it was made with another net");
     // The end of each region may be left empty.
     const uint64_t regions = graph->capacity >> graph->region_shift;
-    const uint64_t usable = graph->capacity - regions * largest;
+    const uint64_t usable = MAX(graph->capacity - regions * largest, 1);
     return units <= usable ||
            FAIL(error, "it needs a Hash of %d MB", (int)(units * (uint64_t)graph->megabytes / usable) + 1);
 }

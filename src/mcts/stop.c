@@ -90,8 +90,8 @@ static bool prune_root(Search *search, const Standing *standing, double playouts
     search->is_unsettled = false;
     for (int i = 0; i < root->edge_count; i++) {
         const Edge *edge = &graph_edges(search->graph, root)[i];
-        const bool challenges = search->params.extends_unsettled && is_searchable(&search->view, i) &&
-                                is_challenger(edge, standing->favourite);
+        const bool challenges = search->params.extends_unsettled && standing->favourite &&
+                                is_searchable(&search->view, i) && is_challenger(edge, standing->favourite);
         search->view.pruned[i] = !challenges && (double)standing->most_visits - edge->visits > reach;
         search->is_unsettled |= challenges;
     }

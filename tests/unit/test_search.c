@@ -2,7 +2,9 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "base/random.h"
 #include "chess/movegen.h"
+#include "chess/notation.h"
 #include "engine/options.h"
 #include "mcts/search.h"
 #include "unit.h"
@@ -125,6 +127,30 @@ TEST(mates_and_draws_are_proven) {
     assert_true(mate_distance(best->bounds, best->score) >= 2);
     best = search(rig, "k7/8/8/8/8/8/6q1/7K w - - 0 1", 1000)->moves;
     assert_true(is_proven(best->bounds) && best->bounds.lower == OUTCOME_DRAW);
+    rig_close(rig);
+}
+
+// Moves on and back in a graph that is always full, with settings that change. search() checks the graph.
+TEST(threads_keep_the_graph_sound_through_random_analysis) {
+    Rig *rig = rig_open(1, 1);
+    Random random = {1};
+    char position[1024] = "startpos moves";
+    for (int step = 0; step < 120; step++) {
+        SearchParams *params = &rig->settings.search;
+        params->threads = 1 + (int)(random_next(&random) % 4);
+        params->batch_size = 1 << random_next(&random) % 8;
+        params->multi_pv = 1 + step % 3;
+        params->multi_pv_share = 10 * (step % 2);
+        params->out_of_order = random_next(&random) % 2;
+        params->nodes_as_playouts = true;
+        const SearchReport *report = search(rig, position, 1 << random_next(&random) % 12);
+        const MoveReport *next = &report->moves[random_next(&random) % (uint64_t)MIN(report->move_count, 3)];
+        if (random_unit(&random) > 0.3 && next->bounds.lower < OUTCOME_DRAW && next->visits)
+            text_append(position, sizeof position, " %s", move_to_uci(next->move, false).text);
+        else if (strlen(position) > strlen("startpos moves"))
+            *strrchr(position, ' ') = '\0';
+    }
+    assert_true(rig->graph.collections > 10);
     rig_close(rig);
 }
 

@@ -1,0 +1,111 @@
+"""Input past a limit, and memory that runs out, under a cap of 2 GB."""
+
+import gzip
+import os
+import resource
+import zlib
+
+import harness
+import pytest
+from harness import TOWER, best_moves, run
+
+pytestmark = pytest.mark.unsanitized  # A sanitizer reserves terabytes, and has its own malloc.
+
+MAGIC = b"\x0d\xc0\x01\0\0"
+SHUFFLE = "g1f3 g8f6 f3g1 f6g8 "
+
+
+def capped(*arguments, **options):
+    return run(
+        *arguments, preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_AS, (2 << 30, 2 << 30)), **options
+    )
+
+
+def bomb(path, start, filler):
+    """Gzip members may follow each other, so 10 GB cost one compression."""
+    path.write_bytes(gzip.compress(start) + gzip.compress(filler * (10 << 20)) * 1024)
+    return path
+
+
+def test_net_that_inflates_to_10_gb(tmp_path):
+    done = capped("eval", f"--weights={bomb(tmp_path / 'net', MAGIC, bytes(1))}", status=1)
+    assert "more than 50 times" in done.stderr
+
+
+@pytest.mark.long
+def test_net_of_10_gb(tmp_path):
+    (tmp_path / "net").write_bytes(MAGIC)
+    os.truncate(tmp_path / "net", 10 << 30)
+    assert "limit of 1024 MB" in capped("eval", f"--weights={tmp_path}/net", status=1).stderr
+
+
+def test_book_that_inflates_to_10_gb(tmp_path):
+    book = bomb(tmp_path / "book", b"1. e4", b" ")
+    done = capped("selfplay", "--visits=1", f"--openings-pgn={book}", status=1)
+    assert "larger than the limit of 512 MB" in done.stderr
+
+
+def test_net_of_millions_of_empty_blocks(tmp_path):
+    blocks = b"\x12\0" * (1 << 24)
+    (tmp_path / "net").write_bytes(zlib.compress(MAGIC + b"\x52\x80\x80\x80\x10" + blocks, 1, wbits=31))
+    assert "far more layers" in capped("eval", f"--weights={tmp_path}/net", status=1).stderr
+
+
+@pytest.mark.parametrize(
+    "command, message",
+    [
+        ("x" * (30 << 20), "longer than 1048576 bytes"),
+        ("position startpos moves " + SHUFFLE * 5001, "longer than 20000 plies"),
+        ("position fen 8/8/8/8/8/8/8/K1k5 w - - 1000001 1", "from 0 to 1000000"),
+        ("setoption name BackendOptions value " + "(" * 17 + "\ngo", "nested more than 16 deep"),
+        ("setoption name BackendOptions value " + "()," * 256 + "\ngo", "more than 255 items"),
+        ("setoption name BackendOptions value " + "a" * 4096, "longer than 4095 bytes"),
+        ("setoption name Hash value 32768\ngo", "lower Hash"),
+    ],
+    ids=lambda text: text[:32],
+)
+def test_engine_refuses_and_plays_on(command, message):
+    mend = "setoption name Hash value 8\nsetoption name BackendOptions value\nposition startpos"
+    output = capped("--backend=random", stdin=f"{command}\nwait\n{mend}\ngo nodes 9\nwait\n").stdout
+    assert any("ERROR" in line and message in line for line in output.splitlines())
+    assert best_moves(output)[-1] != "0000"
+
+
+def test_longest_game_is_searched():
+    script = f"position startpos moves {SHUFFLE * 5000}\ngo nodes 2000\nwait\n"
+    output = capped("--backend=random", stdin=script).stdout
+    assert "ERROR" not in output and len(best_moves(output)) == 1
+
+
+def test_book_of_one_long_line_of_no_break_spaces(tmp_path):
+    (tmp_path / "book").write_text("1.\u00a0" * 4_000_000 + "a3 *")
+    flags = ["--backend=trivial", "--visits=1", "--games=1", f"--openings-pgn={tmp_path}/book"]
+    assert " moves a2a3 " in capped("selfplay", *flags).stdout
+
+
+@pytest.mark.long
+@pytest.mark.parametrize(
+    "flags, stdin",
+    [
+        (["-b", "cpu", "--threads=2", "-o", "precision=int16"], "go nodes 20\nwait\n"),
+        (["-b", "demux", "-o", "(backend=random),(backend=random)"], "go nodes 20\nwait\n"),
+        (["-b", "multiplexing", "-o", "(backend=random)"], "go nodes 20\nwait\n"),
+        (["eval", "-b", "cpu", "-o", "precision=fp32"], "startpos\n"),
+        (["selfplay", "-b", "trivial", "--visits=2", "--games=1", "--training=true"], ""),
+    ],
+    ids=["search", "demux", "multiplexing", "eval", "selfplay"],
+)
+def test_each_allocation_may_fail(flags, stdin):
+    """Whichever fails, the program does its work or says why not."""
+    library = harness.BUILD / "tests" / "libfailing_malloc.so"
+    complaints = 0
+    for number in range(1, 100000):
+        environment = os.environ | {"LD_PRELOAD": str(library), "FAILING_ALLOCATION": str(number)}
+        done = run(*flags, f"--weights={TOWER}", stdin=stdin, status=None, env=environment)
+        if "allocation fails" not in done.stderr:
+            break
+        if done.returncode or "0000" in best_moves(done.stdout):
+            said = done.stdout + done.stderr
+            assert "memory" in said or "thread" in said, (number, said)
+            complaints += 1
+    assert complaints > 3 and done.returncode == 0
