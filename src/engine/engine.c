@@ -157,7 +157,6 @@ static TimeBudget plan_time(Engine *engine, const GoRequest *request) {
         const TimeBudget fixed = time_for_movetime(request->movetime, settings->move_overhead_ms);
         if (fixed.target < budget.target)
             budget = fixed;
-        budget.extended = fmin(budget.extended, fixed.target);
     }
     return budget;
 }

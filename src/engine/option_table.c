@@ -119,8 +119,6 @@ const Option OPTIONS[] = {
      .help = "Scales the time that legacy gives to a move."},
     {"SmartPruningFactor", "smart-pruning-factor", REAL(AT(search.smart_pruning_factor), 1.33, 0, 10),
      .help = "On a clock, moves early once the best move cannot be overtaken. Higher is sooner; 0 is off."},
-    {"ExtendUnsettled", "extend-unsettled", FLAG(AT(search.extends_unsettled), false),
-     .help = "On a clock, takes up to twice the time while a move looks better than the most visited."},
     {"SmartPruningMinimumBatches", "smart-pruning-minimum-batches", INTEGER(AT(search.smart_pruning_min_batches), 0, 0, 10000),
      .help = "Batches before that may happen."},
     {"MinimumKLDGainPerNode", "minimum-kldgain-per-node", REAL(AT(search.min_kld_gain), 0, 0, 1),

@@ -72,7 +72,6 @@ typedef struct SearchParams {
 
     float smart_pruning_factor;
     int smart_pruning_min_batches;
-    bool extends_unsettled;
     float min_kld_gain;
     int kld_interval;
     bool nodes_as_playouts;
@@ -82,7 +81,6 @@ typedef struct SearchParams {
 // Both in milliseconds from the start of the clock; infinite without a time limit.
 typedef struct TimeBudget {
     double target;      // When to answer.
-    double extended;    // When to answer although the choice of move is still unsettled. 0 is the target.
     double latest;      // When to answer even though the root has no evaluation yet.
     bool may_end_early; // By smart pruning. Not when the user asked for an amount of search.
 } TimeBudget;

@@ -52,7 +52,6 @@ struct Search {
     Monitor monitor; // Guards the rest. Take it before a node's lock, never after.
     GraphAccess access;
     bool pondering, stop_requested, finished, failed;
-    bool is_unsettled; // A move looks better than the most visited one.
     double clock_start, stop_time, answer_time, first_result_time;
     MateLine mate;      // From the exhaustive search. The graph has only its first move.
     int shortened_mate; // The length, in moves, that it last tried to beat.

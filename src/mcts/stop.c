@@ -6,7 +6,6 @@
 // The allowed moves of the root, at a glance.
 typedef struct Standing {
     uint32_t most_visits, second_visits;
-    const Edge *favourite; // The most visited.
     int moves, unproven, not_lost;
     int shortest_mate; // In moves; 0 if none is proven.
     bool all_hopeless; // Every visited move is as good as lost.
@@ -25,7 +24,6 @@ static Standing survey(const Search *search) {
         standing.not_lost += edge->upper != OUTCOME_LOSS;
         standing.all_hopeless &= !edge->visits || edge->score.wl <= -0.98F;
         standing.second_visits = MAX(standing.second_visits, MIN(standing.most_visits, edge->visits));
-        standing.favourite = edge->visits >= standing.most_visits ? edge : standing.favourite;
         standing.most_visits = MAX(standing.most_visits, edge->visits);
         if (mate > 0 && (!standing.shortest_mate || mate < standing.shortest_mate))
             standing.shortest_mate = mate;
@@ -77,25 +75,16 @@ static double expected_playouts_left(const Search *search, double now) {
     return fmin(by_limit, fmax(0, (double)(search->tally.playouts + 300) / working_ms * ms_left));
 }
 
-static bool is_challenger(const Edge *edge, const Edge *favourite) {
-    return edge->visits > favourite->visits / 20 + 4 && edge->score.wl > favourite->score.wl + 0.005F;
-}
-
 // Stops spending on moves that cannot become the most visited any more. True if that is all but one.
 static bool prune_root(Search *search, const Standing *standing, double playouts_left) {
     const Node *root = root_node(search);
     const double reach = playouts_left / (double)search->params.smart_pruning_factor;
     if (standing->moves == 1 || (standing->not_lost <= 1 && !standing->all_hopeless && !search->limits.depth))
         return true;
-    search->is_unsettled = false;
-    for (int i = 0; i < root->edge_count; i++) {
-        const Edge *edge = &graph_edges(search->graph, root)[i];
-        const bool challenges = search->params.extends_unsettled && standing->favourite &&
-                                is_searchable(&search->view, i) && is_challenger(edge, standing->favourite);
-        search->view.pruned[i] = !challenges && (double)standing->most_visits - edge->visits > reach;
-        search->is_unsettled |= challenges;
-    }
-    return !search->is_unsettled && reach < standing->most_visits - standing->second_visits &&
+    for (int i = 0; i < root->edge_count; i++)
+        search->view.pruned[i] =
+            (double)standing->most_visits - graph_edges(search->graph, root)[i].visits > reach;
+    return reach < standing->most_visits - standing->second_visits &&
            search->tally.batches >= search->params.smart_pruning_min_batches;
 }
 

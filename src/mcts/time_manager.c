@@ -77,7 +77,6 @@ TimeBudget time_for_move(const TimePolicy *policy, TimeBank *bank, GameClock clo
                                                   : legacy_share(policy, bank, clock, overhead, game_ply);
     const double target = fmin(wanted, usable);
     return (TimeBudget){.target = target,
-                        .extended = fmin(2 * target, usable / 4),
                         .latest =
                             fmax(target, clock.remaining > 0 ? clock.remaining / 2 : EVALUATION_GRACE_MS),
                         .may_end_early = true};

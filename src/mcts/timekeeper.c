@@ -52,8 +52,7 @@ static TimeBudget deadlines(const Search *search) {
     if (search->finished)
         return (TimeBudget){.target = 0, .latest = 0};
     const TimeBudget *time = &search->limits.time;
-    return (TimeBudget){.target = search->clock_start +
-                                  fmax(time->target, search->is_unsettled ? time->extended : 0),
+    return (TimeBudget){.target = search->clock_start + time->target,
                         .latest = search->clock_start + time->latest};
 }
 
