@@ -46,7 +46,8 @@ custom_target('lc0', input: leeward, output: is_windows ? 'lc0.exe' : 'lc0',
               command: ['cp', '-f', '@INPUT@', '@OUTPUT@'], build_by_default: true)
 
 if not is_windows
-    label = executable('label', 'tools/train/label.c', 'tools/train/teacher.c', dependencies: core, build_by_default: false)
+    label = executable('label', 'tools/train/label.c', 'tools/train/student.c', 'tools/train/teacher.c',
+                       dependencies: core, build_by_default: false)
 endif
 
 subdir('tests/fuzz')

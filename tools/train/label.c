@@ -1,23 +1,30 @@
 // Plays varied games with a UCI engine as the teacher, and writes its judgements as V6 records.
-//   label TEACHER FOLDER FIRST_GAME GAMES NODES
+//   label TEACHER FOLDER FIRST_GAME GAMES NODES [STUDENT_NET]
 // A game's number seeds it, and a game that is in the folder already is skipped, so a run can be repeated.
 #include <stdlib.h>
+#include <string.h>
 
 #include "chess/fen.h"
 #include "chess/movegen.h"
 #include "chess/notation.h"
 #include "os/files.h"
 #include "selfplay/record.h"
+#include "student.h"
 #include "teacher.h"
 
-enum { MAX_PLIES = 240, DECIDED_CENTIPAWNS = 1000, DECIDED_PLIES = 6, SETUP_SIZE = 128 + 6 * MAX_PLIES };
+enum { MAX_RECORDS = 400, SETUP_SIZE = 128 + 6 * MAX_RECORDS };
+enum { OPENING_PLIES = 8, DETOUR_PLIES = 4, SETTLED_PLIES = 6 };
 
 typedef struct Lesson {
+    Teacher teacher;
+    int nodes;
+    Backend *student; // Or NULL.
     Random random;
     Game game;
     char setup[SETUP_SIZE];
-    Record records[MAX_PLIES];
+    Record records[MAX_RECORDS];
     int count;
+    int verdict; // The teacher's last on the game itself, in centipawns for White.
 } Lesson;
 
 // A third of the games start without some of the men, for endings and for material that is not level.
@@ -41,7 +48,7 @@ static bool begin(Lesson *lesson, Error *error) {
     lesson->count = 0;
     Game bare = {0};
     const bool ok = game_parse(&bare, lesson->setup, (Notifier){0}, error) &&
-                    game_copy(&lesson->game, &bare, MAX_PLIES, error);
+                    game_copy(&lesson->game, &bare, MAX_RECORDS, error);
     game_free(&bare);
     return ok;
 }
@@ -56,12 +63,11 @@ static Score score_of(int centipawns) {
 }
 
 // The best move gets half of the policy. The rest goes to each iteration's choice, the deeper the more.
-static void write_record(Record *record, const Game *game, const Judgement *judgement, Move played) {
+static void write_record(Record *record, const Game *game, const Judgement *judgement) {
     const Position *position = game_position(game);
     const int iterations = judgement->iterations;
     record_position(record, game, FILL_NO);
-    record->best_index = (uint16_t)record_index(position, judgement->best);
-    record->played_index = (uint16_t)record_index(position, played);
+    record->best_index = record->played_index = (uint16_t)record_index(position, judgement->best);
     record->probabilities[record->best_index] = iterations ? 0.5F : 1;
     for (int i = 0; i < iterations; i++) {
         const int index = record_index(position, judgement->best_by_iteration[i]);
@@ -75,37 +81,101 @@ static void write_record(Record *record, const Game *game, const Judgement *judg
     record->visits = 1;
 }
 
-// A search meets many positions after bad moves, so some moves are random, and more of the first ones.
-static bool play(Lesson *lesson, Teacher *teacher, int nodes, Error *error) {
-    const bool is_played_out = random_unit(&lesson->random) < 0.15;
-    const double slip_chance = 0.1 * random_unit(&lesson->random);
-    for (int decided = 0; lesson->count < MAX_PLIES && (decided < DECIDED_PLIES || is_played_out);) {
-        const Position *position = game_position(&lesson->game);
-        MoveList moves;
+static bool happens(Lesson *lesson, double chance) {
+    return random_unit(&lesson->random) < chance;
+}
+
+static bool can_go_on(const Lesson *lesson) {
+    MoveList moves;
+    generate_moves(game_position(&lesson->game), &moves);
+    return moves.count && lesson->count < MAX_RECORDS && !game_is_drawn_by_rule(&lesson->game);
+}
+
+static bool judge(Lesson *lesson, Judgement *judgement, Error *error) {
+    const Position *position = game_position(&lesson->game);
+    if (!teacher_judge(&lesson->teacher, lesson->setup, position, lesson->nodes, judgement, error))
+        return false;
+    write_record(&lesson->records[lesson->count++], &lesson->game, judgement);
+    return true;
+}
+
+static void advance(Lesson *lesson, Move move) {
+    text_append(lesson->setup, SETUP_SIZE, " %s", move_to_uci(move, false).text);
+    game_push(&lesson->game, move);
+}
+
+// A search spends most of its nodes a few doubtful moves away from good play. This labels such a line, and
+// takes it back.
+static bool take_detour(Lesson *lesson, Move best, Error *error) {
+    const size_t setup_length = strlen(lesson->setup);
+    const int entries = lesson->game.count;
+    for (int ply = 0; ply < DETOUR_PLIES && happens(lesson, 0.55); ply++) {
+        Move guess;
         Judgement judgement;
-        generate_moves(position, &moves);
-        if (!moves.count || game_is_drawn_by_rule(&lesson->game))
-            break;
-        if (!teacher_judge(teacher, lesson->setup, position, nodes, &judgement, error))
+        if (!student_guess(lesson->student, &lesson->game, ply ? NO_MOVE : best, &lesson->random, &guess,
+                           error))
             return false;
-        const bool slips = random_unit(&lesson->random) < (lesson->count < 8 ? 0.4 : slip_chance);
-        const Move move =
-            slips ? moves.moves[random_next(&lesson->random) % (uint64_t)moves.count] : judgement.best;
-        write_record(&lesson->records[lesson->count++], &lesson->game, &judgement, move);
-        decided = abs(judgement.centipawns) >= DECIDED_CENTIPAWNS ? decided + 1 : 0;
-        text_append(lesson->setup, SETUP_SIZE, " %s", move_to_uci(move, false).text);
-        game_push(&lesson->game, move);
+        advance(lesson, guess);
+        if (!can_go_on(lesson))
+            break;
+        if (!judge(lesson, &judgement, error))
+            return false;
+    }
+    lesson->setup[setup_length] = 0;
+    lesson->game.count = entries;
+    return true;
+}
+
+// Random moves give lopsided positions, and some of these games go on to the mate.
+static bool play_wildly(Lesson *lesson, Error *error) {
+    const bool is_played_out = happens(lesson, lesson->student ? 0.5 : 0.15);
+    const double slip_chance = 0.1 * random_unit(&lesson->random);
+    for (int settled = 0; can_go_on(lesson) && (settled < SETTLED_PLIES || is_played_out);) {
+        const Position *position = game_position(&lesson->game);
+        Judgement judgement;
+        if (!judge(lesson, &judgement, error))
+            return false;
+        lesson->verdict = position->side == WHITE ? judgement.centipawns : -judgement.centipawns;
+        settled = abs(judgement.centipawns) >= 1000 ? settled + 1 : 0;
+        MoveList moves;
+        generate_moves(position, &moves);
+        const bool slips = happens(lesson, lesson->count <= OPENING_PLIES ? 0.4 : slip_chance);
+        advance(lesson,
+                slips ? moves.moves[random_next(&lesson->random) % (uint64_t)moves.count] : judgement.best);
     }
     return true;
 }
 
-// The result is the teacher's last verdict.
-static bool save(Lesson *lesson, const char *path, Error *error) {
+// The student chooses the opening, and the teacher plays on while the game is open.
+static bool play_with_student(Lesson *lesson, Error *error) {
+    for (int settled = 0; can_go_on(lesson) && settled < SETTLED_PLIES;) {
+        const Position *position = game_position(&lesson->game);
+        Judgement judgement;
+        if (!judge(lesson, &judgement, error))
+            return false;
+        lesson->verdict = position->side == WHITE ? judgement.centipawns : -judgement.centipawns;
+        const int lead = abs(judgement.centipawns);
+        settled = lead >= 400 || (lead < 20 && position->clock >= 12) ? settled + 1 : 0;
+        Move move = judgement.best;
+        const bool ok =
+            lesson->game.count <= OPENING_PLIES
+                ? student_guess(lesson->student, &lesson->game, NO_MOVE, &lesson->random, &move, error)
+                : take_detour(lesson, move, error);
+        if (!ok)
+            return false;
+        advance(lesson, move);
+    }
+    return true;
+}
+
+static bool teach(Lesson *lesson, const char *path, Error *error) {
+    const bool is_wild = !lesson->student || happens(lesson, 0.2);
+    if (!begin(lesson, error) || !(is_wild ? play_wildly : play_with_student)(lesson, error))
+        return false;
     if (!lesson->count)
         return true;
-    const Record *last = &lesson->records[lesson->count - 1];
-    const int outcome = (last->root_q > 0.8F) - (last->root_q < -0.8F);
-    records_conclude(lesson->records, lesson->count, last->black_to_move ? -outcome : outcome, true);
+    records_conclude(lesson->records, lesson->count, (lesson->verdict >= 400) - (lesson->verdict <= -400),
+                     true);
     return records_write(lesson->records, lesson->count, path, error);
 }
 
@@ -116,26 +186,26 @@ static bool label(char **arguments, Error *error) {
         if (!text_to_integer(text_of(arguments[2 + i]), &numbers[i]) || numbers[i] < 0 ||
             numbers[i] > INT32_MAX)
             return FAIL(error, "'%s' is not a count", arguments[2 + i]);
-    Teacher teacher;
-    bool ok = folder_make(arguments[1], error);
-    if (!ok || !teacher_start(&teacher, arguments[0], error))
+    lesson.nodes = (int)MAX(numbers[2], 1);
+    lesson.student = arguments[5] ? student_open(arguments[5], error) : NULL;
+    bool ok = (lesson.student || !arguments[5]) && folder_make(arguments[1], error);
+    if (!ok || !teacher_start(&lesson.teacher, arguments[0], error))
         return false;
     for (int64_t number = numbers[0]; ok && number < numbers[0] + numbers[1]; number++) {
         char path[PATH_SIZE];
         snprintf(path, sizeof path, "%s/game_%09lld.gz", arguments[1], (long long)number);
         lesson.random.state = hash_mix((uint64_t)number);
-        ok = path_is_file(path) ||
-             (begin(&lesson, error) && play(&lesson, &teacher, (int)MAX(numbers[2], 1), error) &&
-              save(&lesson, path, error));
+        ok = path_is_file(path) || teach(&lesson, path, error);
     }
-    teacher_stop(&teacher);
+    teacher_stop(&lesson.teacher);
+    backend_close(lesson.student);
     return ok;
 }
 
 int main(int argc, char **argv) {
     system_start();
-    Error error = {"usage: label TEACHER FOLDER FIRST_GAME GAMES NODES"};
-    if (argc == 6 && label(argv + 1, &error))
+    Error error = {"usage: label TEACHER FOLDER FIRST_GAME GAMES NODES [STUDENT_NET]"};
+    if ((argc == 6 || argc == 7) && label(argv + 1, &error))
         return 0;
     fprintf(stderr, "error: %s\n", error.message);
     return 1;
