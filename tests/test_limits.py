@@ -71,6 +71,10 @@ def test_engine_refuses_and_plays_on(command, message):
     assert best_moves(output)[-1] != "0000"
 
 
+def test_config_file_that_never_ends():
+    assert "line 1: the line is longer" in capped("--config=/dev/zero", status=1).stderr
+
+
 def test_longest_game_is_searched():
     script = f"position startpos moves {SHUFFLE * 5000}\ngo nodes 2000\nwait\n"
     output = capped("--backend=random", stdin=script).stdout

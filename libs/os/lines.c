@@ -15,6 +15,7 @@ struct LineReader {
     int descriptor;
     int failure; // An errno that is yet to be reported.
     bool ended, after_carriage_return;
+    bool is_in_long_line; // It has been refused, and the rest of it is yet to be skipped.
     int64_t number;
     int next, filled; // In `block`.
     char block[1 << 16];
@@ -52,18 +53,28 @@ static int next_byte(LineReader *reader) {
     return (unsigned char)reader->block[reader->next++];
 }
 
-// Returns the line's length, which is one above the limit if it was cut.
-static int read_raw_line(LineReader *reader) {
+// Returns the length of what it has read: up to the end of the line, or one byte past the limit.
+static int read_piece(LineReader *reader) {
     int length = 0;
     int byte = next_byte(reader);
     if (byte == '\n' && reader->after_carriage_return)
         byte = next_byte(reader);
-    for (; byte != EOF && byte != '\n' && byte != '\r'; byte = next_byte(reader))
-        if (length <= MAX_LINE_LENGTH)
-            reader->line[length++] = (char)byte;
+    for (; byte != EOF && byte != '\n' && byte != '\r'; byte = next_byte(reader)) {
+        reader->line[length++] = (char)byte;
+        if (length > MAX_LINE_LENGTH)
+            break;
+    }
     reader->after_carriage_return = byte == '\r';
-    reader->number++;
+    reader->is_in_long_line = length > MAX_LINE_LENGTH;
     return length;
+}
+
+// A line that is too long is refused before its end, which may never come.
+static int read_raw_line(LineReader *reader) {
+    while (reader->is_in_long_line)
+        read_piece(reader);
+    reader->number++;
+    return read_piece(reader);
 }
 
 LineStatus line_reader_next(LineReader *reader, const char **line, Error *error) {
