@@ -14,12 +14,6 @@ ALWAYS_INLINE Floats floats_load(const float *source) {
     return v;
 }
 
-ALWAYS_INLINE Ints ints_load(const int32_t *source) {
-    Ints v;
-    memcpy(&v, source, sizeof v);
-    return v;
-}
-
 ALWAYS_INLINE Ints ints_choose(Ints condition, Ints a, Ints b) {
     return (condition & a) | (~condition & b);
 }

@@ -100,11 +100,6 @@ void lane_add(Lane *lane, const Game *game, const MoveList *moves, HistoryFill f
                    lane->backend->traits.input_format, fill);
 }
 
-bool lane_submit(Lane *lane, Error *error) {
-    const BackendOps *ops = lane->backend->ops;
-    return !ops->submit || ops->submit(lane, error);
-}
-
 bool result_is_finite(const EvalResult *result, int move_count) {
     float sum = result->wl + result->d + result->m + result->error;
     for (int i = 0; i < move_count; i++)
@@ -112,19 +107,17 @@ bool result_is_finite(const EvalResult *result, int move_count) {
     return isfinite(sum);
 }
 
-BatchStatus lane_wait(Lane *lane, Error *error) {
-    const BatchStatus status = lane->backend->ops->wait(lane, error);
+BatchStatus lane_evaluate(Lane *lane, Error *error) {
+    const BackendOps *ops = lane->backend->ops;
+    const BatchStatus status =
+        !ops->submit || ops->submit(lane, error) ? ops->wait(lane, error) : BATCH_FAILED;
     for (int i = 0; i < lane->batch.count && status == BATCH_DONE; i++) {
         if (!result_is_finite(&lane->batch.results[i], lane->batch.requests[i].move_count)) {
-            error_set(error, "the net's output on the %s backend is not finite", lane->backend->ops->name);
+            error_set(error, "the net's output on the %s backend is not finite", ops->name);
             return BATCH_FAILED;
         }
     }
     return status;
-}
-
-BatchStatus lane_evaluate(Lane *lane, Error *error) {
-    return lane_submit(lane, error) ? lane_wait(lane, error) : BATCH_FAILED;
 }
 
 void eval_set_value(EvalResult *result, const float *outputs, int count) {

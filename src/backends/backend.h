@@ -131,12 +131,7 @@ void request_encode(EvalRequest *request, const Game *game, const MoveList *move
 // Appends the game's last position to the lane's batch.
 void lane_add(Lane *lane, const Game *game, const MoveList *moves, HistoryFill fill);
 
-bool lane_submit(Lane *lane, Error *error);
-
-// A result that is not finite fails the batch.
-BatchStatus lane_wait(Lane *lane, Error *error);
-
-// Both of those.
+// Submits the batch, and waits for it. A result that is not finite fails it.
 BatchStatus lane_evaluate(Lane *lane, Error *error);
 
 // Sets wl and d from a value head's outputs: three logits for win, draw and loss, or one number for tanh.

@@ -224,8 +224,8 @@ FenText fen_write(const Position *position) {
         else
             *out++ = '1';
     }
-    text_append(fen.text, sizeof fen.text, " %c %s", "wb"[position->side],
-                position -> castling_rooks ? "" : "-");
+    text_append(fen.text, sizeof fen.text, " %c %s", position->side == WHITE ? 'w' : 'b',
+                position->castling_rooks ? "" : "-");
     write_castling(position, &fen);
     if (position->en_passant == NO_SQUARE)
         text_append(fen.text, sizeof fen.text, " -");

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "engine/strength.h"
+#include "engine/style.h"
 #include "engine/workshop.h"
 #include "os/clock.h"
 

@@ -1,5 +1,6 @@
 // Every option. Names, flags, ranges and defaults are lc0's, where lc0 has the option.
 #include "engine/options.h"
+#include "mcts/contempt.h"
 #include "mcts/graph.h"
 #include "mcts/time_manager.h"
 #include "os/log.h"

@@ -73,10 +73,3 @@ typedef struct Settings {
         bool flag;
     } unread[MAX_OPTIONS];
 } Settings;
-
-// The styles without a search are tiny searches, on an empty graph: of the root alone, or of each move once.
-void style_apply(PlayStyle style, const Position *position, SearchParams *params, SearchLimits *limits);
-
-// The Elo lead that `contempt` ("20", or "name=20,other=-10") gives against that opponent. Leaves *lead alone
-// if nothing in it applies.
-bool contempt_lead(const char *contempt, const char *opponent, float *lead, Error *error);

@@ -21,3 +21,7 @@ Score contempt_apply(const Contempt *contempt, Score score, Color side);
 
 // Takes the shift back out of a score for `side`, as far as the user wants. Returns mu, or 0 at the extremes.
 float contempt_for_display(const Contempt *contempt, Score *score, Color side);
+
+// The Elo lead that `contempt` ("20", or "name=20,other=-10") gives against that opponent. Leaves *lead alone
+// if nothing in it applies.
+bool contempt_lead(const char *contempt, const char *opponent, float *lead, Error *error);

@@ -129,9 +129,11 @@ static void print_status(const Results *results, bool is_final) {
     if (wins + losses)
         text_append(line, sizeof line, " LOS: %.2f%%",
                     50 + 50 * erf((wins - losses) / sqrt(2.0 * (wins + losses))));
-    for (Color color = WHITE; color <= BLACK; color++)
-        text_append(line, sizeof line, " P1-%c: +%d -%d =%d", "WB"[color], results -> counts[color][WIN],
-                    results -> counts[color][LOSS], results -> counts[color][DRAW]);
+    for (Color color = WHITE; color <= BLACK; color++) {
+        const int *counts = results->counts[color];
+        text_append(line, sizeof line, " P1-%c: +%d -%d =%d", "WB"[color], counts[WIN], counts[LOSS],
+                    counts[DRAW]);
+    }
     output_line("%s npm %f nodes %" PRId64 " moves %" PRId64, line,
                 (double)results->playouts / (double)MAX(results->searches, 1), results->playouts,
                 results->searches);
