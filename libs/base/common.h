@@ -10,7 +10,8 @@
 #define MAX(a, b) ((a) > (b) ? (a) : (b))
 #define CLAMP(x, low, high) MIN(MAX(x, low), high)
 
-#ifdef _WIN32 // There, plain `printf` means Microsoft's old one, which MinGW replaces.
+#if defined(_WIN32) &&                                                                                       \
+    !defined(__clang__) // To GCC there, plain `printf` means Microsoft's old one, which MinGW replaces.
 #define PRINTF_LIKE(format_index) __attribute__((format(gnu_printf, format_index, (format_index) + 1)))
 #else
 #define PRINTF_LIKE(format_index) __attribute__((format(printf, format_index, (format_index) + 1)))

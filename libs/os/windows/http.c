@@ -20,7 +20,7 @@ static bool fail_with_last_error(Error *error) {
 static int64_t number_in_header(HINTERNET request, DWORD which) {
     char text[32];
     DWORD size = sizeof text;
-    return HttpQueryInfoA(request, which, text, &size, NULL) ? atoll(text) : -1;
+    return HttpQueryInfoA(request, which, text, &size, NULL) ? strtoll(text, NULL, 10) : -1;
 }
 
 static bool receive(HINTERNET request, HttpSink sink, Error *error) {

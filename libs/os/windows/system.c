@@ -42,8 +42,8 @@ bool system_random(void *bytes, size_t size) {
 // A console counts as empty: someone is typing.
 bool system_has_input(int descriptor) {
     DWORD waiting = 0;
-    const bool is_open_pipe =
-        PeekNamedPipe((HANDLE)_get_osfhandle(descriptor), NULL, 0, NULL, &waiting, NULL);
+    HANDLE handle = (HANDLE)_get_osfhandle(descriptor); // NOLINT(performance-no-int-to-ptr)
+    const bool is_open_pipe = PeekNamedPipe(handle, NULL, 0, NULL, &waiting, NULL);
     return is_open_pipe ? waiting > 0 : !_isatty(descriptor);
 }
 
@@ -115,7 +115,7 @@ void *system_open_library(const char *path, Error *error) {
 }
 
 void *system_find_symbol(void *library, const char *name) {
-    return (void *)(uintptr_t)GetProcAddress(library, name);
+    return (void *)(uintptr_t)GetProcAddress(library, name); // NOLINT(performance-no-int-to-ptr)
 }
 
 void system_init_condition(pthread_cond_t *condition) {
