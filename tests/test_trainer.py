@@ -18,13 +18,18 @@ pytestmark = pytest.mark.long
 SHAPE = ["--blocks=2", "--width=16", "--batch=64", "--steps=60", "--save-every=20"]
 
 
-@pytest.fixture(scope="module")
-def data(tmp_path_factory):
+def label(*arguments, **options):
     stockfish = (
         shutil.which("stockfish") or shutil.which("/usr/games/stockfish") or pytest.skip("needs stockfish")
     )
+    return run(stockfish, *arguments, program=harness.BUILD / "label", **options)
+
+
+@pytest.fixture(scope="module")
+def data(tmp_path_factory):
     folder = tmp_path_factory.mktemp("data")
-    run(stockfish, folder / "labelled", 0, 100, 300, program=harness.BUILD / "label")
+    label(folder / "labelled", 0, 100, 300)
+    label(folder / "with-student", 100, 40, 300, ROOT / "src" / "net" / "built_in.pb.gz")
     run(
         "selfplay",
         "-w",
@@ -55,14 +60,28 @@ def trained(data, tmp_path_factory):
     return folder, train(folder, data, *SHAPE).stdout
 
 
-def test_labels_are_sound_records(data):
-    records = np.concatenate([read_records(path) for path in (data / "labelled").iterdir()])
+@pytest.mark.parametrize("kind", ["labelled", "with-student"])
+def test_labels_are_sound_records(data, kind):
+    records = np.concatenate([read_records(path) for path in (data / kind).iterdir()])
     shares, rows = records["probabilities"], np.arange(len(records))
     assert len(records) > 1000 and np.allclose(shares.clip(0).sum(1), 1, atol=1e-3)
     assert (shares[rows, records["best"]] >= 0.5).all() and (shares[rows, records["played"]] >= 0).all()
     men = np.bitwise_count(records["planes"][:, :12]).astype(int)
     lead = (men[:, :6] - men[:, 6:]) @ [1, 3, 3, 5, 9, 0]
     assert np.corrcoef(lead, records["best_q"])[0, 1] > 0.5
+
+
+def test_only_a_student_brings_detours(data):
+    """A detour of an odd length leaves two records in a row with the same side to move."""
+
+    def games_with_detours(kind):
+        return sum((np.diff(read_records(path)["black"]) == 0).any() for path in (data / kind).iterdir())
+
+    assert games_with_detours("labelled") == 0 and games_with_detours("with-student") > 20
+
+
+def test_missing_student_is_named(tmp_path):
+    assert "no-such-net" in label(tmp_path, 0, 1, 1, tmp_path / "no-such-net", status=1).stderr
 
 
 def test_training_lowers_the_held_out_loss(trained):
