@@ -8,6 +8,11 @@
 // it.
 enum { EVALUATION_GRACE_MS = 100 };
 
+// Even a move that is played at once costs its lag, so a clock without enough increment must keep that back
+// for the rest of a very long game. The mean starts from some moves without lag, so that one stall is no
+// trend.
+enum { LONGEST_REMAINDER_MOVES = 150, PRIOR_LAGLESS_MOVES = 5 };
+
 bool time_policy_parse(const char *text, TimePolicy *policy, Notifier notifier, Error *error) {
     KeyTree tree;
     KeyList keys = {&tree, 0};
@@ -51,13 +56,13 @@ static double expected_moves_left(const TimePolicy *policy, int game_ply) {
                 1);
 }
 
-static double legacy_share(const TimePolicy *policy, TimeBank *bank, GameClock clock, double overhead,
+static double legacy_share(const TimePolicy *policy, TimeBank *bank, GameClock clock, double reserve,
                            int game_ply) {
     double moves = expected_moves_left(policy, game_ply);
     if (clock.moves_to_go > 0)
         moves = fmin(moves, clock.moves_to_go);
     const double bonus = fmax(bank->saved, 0) * policy->immediate_use;
-    const double pool = fmax(0, clock.remaining + clock.increment * (moves - 1) - overhead - bonus);
+    const double pool = fmax(0, clock.remaining + clock.increment * (moves - 1) - reserve - bonus);
     double share = pool / moves;
     if (!bank->has_searched)
         share *= 1 + policy->first_move_bonus + policy->book_ply_bonus * MIN(game_ply, 12);
@@ -70,12 +75,26 @@ static double legacy_share(const TimePolicy *policy, TimeBank *bank, GameClock c
     return share + bonus;
 }
 
+// No step counts for more than the overhead: the clock may have been set, or the host may round it.
+static double lag_reserve(TimeBank *bank, GameClock clock, double overhead, int game_ply) {
+    if (game_ply > 0 && game_ply == bank->next_ply) {
+        bank->total_lag += CLAMP(bank->next_clock - clock.remaining, -overhead, overhead);
+        bank->lag_count++;
+    }
+    const double lag = bank->total_lag / (bank->lag_count + PRIOR_LAGLESS_MOVES);
+    return fmax(lag - clock.increment, 0) *
+           (clock.moves_to_go > 0 ? clock.moves_to_go : LONGEST_REMAINDER_MOVES);
+}
+
 TimeBudget time_for_move(const TimePolicy *policy, TimeBank *bank, GameClock clock, double overhead,
                          int game_ply) {
-    const double usable = fmax(clock.remaining - overhead, 0);
+    const double reserve = overhead + lag_reserve(bank, clock, overhead, game_ply);
+    const double usable = fmax(clock.remaining - reserve, 0);
     const double wanted = policy->fixed_share > 0 ? usable * policy->fixed_share
-                                                  : legacy_share(policy, bank, clock, overhead, game_ply);
+                                                  : legacy_share(policy, bank, clock, reserve, game_ply);
     const double target = fmin(wanted, usable);
+    bank->next_ply = clock.moves_to_go == 1 ? 0 : game_ply + 2;
+    bank->next_clock = clock.remaining + clock.increment - target;
     return (TimeBudget){.target = target,
                         .latest =
                             fmax(target, clock.remaining > 0 ? clock.remaining / 2 : EVALUATION_GRACE_MS),
@@ -84,6 +103,7 @@ TimeBudget time_for_move(const TimePolicy *policy, TimeBank *bank, GameClock clo
 
 void time_settle(TimeBank *bank, TimeBudget budget, double used) {
     bank->saved += budget.target - used;
+    bank->next_clock += fmax(budget.target - used, 0);
 }
 
 // The whole overhead would leave nothing of a short time, and the user asked for that much search.

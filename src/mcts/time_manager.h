@@ -24,6 +24,10 @@ bool time_policy_parse(const char *text, TimePolicy *policy, Notifier notifier, 
 typedef struct TimeBank {
     double saved;
     bool has_searched;
+    int next_ply;      // Of our next move, or 0 if its clock cannot be foretold.
+    double next_clock; // What that move's clock would be without lag.
+    double total_lag;  // What the moves have cost beyond their plans, here or on the way to the host.
+    int lag_count;
 } TimeBank;
 
 // Also takes from the bank what the budget includes of it.

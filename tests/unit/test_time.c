@@ -40,3 +40,41 @@ TEST(no_budget_exceeds_the_clock) {
         }
     }
 }
+
+// The clock after a game in which each move takes its whole budget, and `lag` more. It stops at a flag fall.
+static double clock_after(int moves, GameClock control, double lag) {
+    const TimePolicy policy = policy_of("legacy");
+    TimeBank bank = {0};
+    GameClock clock = control;
+    for (int move = 0; move < moves; move++) {
+        const TimeBudget budget = time_for_move(&policy, &bank, clock, 200, 2 * move);
+        time_settle(&bank, budget, budget.target);
+        clock.remaining -= budget.target + lag;
+        if (clock.remaining <= 0)
+            break;
+        clock.remaining += clock.increment;
+        if (clock.moves_to_go && --clock.moves_to_go == 0)
+            clock = (GameClock){clock.remaining + control.remaining, control.increment, control.moves_to_go};
+    }
+    return clock.remaining;
+}
+
+TEST(lag_does_not_lose_a_long_game) {
+    assert_true(clock_after(180, (GameClock){2000, 0, 0}, 6) > 0);
+    assert_true(clock_after(180, (GameClock){60000, 0, 0}, 100) > 0);
+    assert_true(clock_after(180, (GameClock){60000, 20, 0}, 100) > 0);
+    assert_true(clock_after(400, (GameClock){10000, 0, 40}, 150) > 0);
+}
+
+TEST(time_is_spent_where_lag_is_no_danger) {
+    assert_in_range((int)clock_after(150, (GameClock){60000, 0, 0}, 0), 199, 300);
+    assert_in_range((int)clock_after(150, (GameClock){60000, 100, 0}, 50), 199, 400);
+}
+
+TEST(clock_of_another_position_is_not_lag) {
+    const TimePolicy policy = policy_of("legacy");
+    TimeBank bank = {0};
+    time_for_move(&policy, &bank, (GameClock){60000, 0, 0}, 200, 10);
+    time_for_move(&policy, &bank, (GameClock){30000, 0, 0}, 200, 11);
+    assert_int_equal(bank.lag_count, 0);
+}
