@@ -59,6 +59,18 @@ def test_killed_games_go_on_from_their_last_move(tmp_path):
     assert list((tmp_path / "checkpoints").iterdir()) == []
 
 
+def test_game_from_a_book_resumes_with_its_opening(tmp_path):
+    book = tmp_path / "book.pgn"
+    book.write_text(
+        '[FEN "rnbqkbnr/ppp1pppp/8/8/3pP3/8/PPPP1PPP/RNBQKBNR b KQkq e3 0 3"]\n3... dxe3 4. a3 *\n'
+    )
+    flags = [f"--openings-pgn={book}", "--games=1", "--move-thinking", "--resign-earliest-move=30"]
+    before = kill_after(start(tmp_path, *flags, "--backend=random", "--backend-opts=delay=20"), "bestmove", 3)
+    after = run(*FLAGS, f"--training-dir={tmp_path}", *flags, "--backend=random").stdout
+    played = re.findall(r"bestmove (\w+)", before)[:2]
+    assert resumed(after) == 1 and games_in(after)[0].moves[:4] == ["d4e3", "a2a3", *played]
+
+
 def test_search_in_progress_is_not_lost(tmp_path):
     """The random backend's seed changes its answers but not the run's identity, so old answers show."""
     first = ["selfplay", "--backend=random", "--visits=5000", "--games=1", "--training=true"]

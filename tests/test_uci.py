@@ -78,3 +78,42 @@ def test_errors_leave_the_engine_alive():
     )
     assert output.count("info string ERROR: ") >= 2
     assert [move == "0000" for move in best_moves(output)] == [True, True, False]
+
+
+def test_temperature_decays_to_the_best_move():
+    def choices(move_number):
+        position = f"position fen {MIDDLEGAME.removesuffix('16')}{move_number}"
+        commands = "".join(
+            f"setoption name Seed value {seed};{position};go nodes 1;" for seed in range(1, 21)
+        )
+        flags = ["--temperature=10", "--tempdecay-delay-moves=5", "--tempdecay-moves=10"]
+        return set(best_moves(uci(commands, NET, "--backend-opts=precision=fp32", *flags)))
+
+    assert len(choices(6)) > 1 and len(choices(15)) > 1 and len(choices(16)) == 1
+
+
+def test_speed_limit_slows_the_search():
+    output = uci("go nodes 100", "--backend=trivial", "--threads=1", "--minibatch-size=1", "--nps-limit=200")
+    assert int(re.findall(r" time (\d+)", output)[-1]) >= 400
+
+
+def test_move_is_a_guess_when_time_runs_out_before_the_net_answers():
+    hanging_queen = "position fen 4k3/8/8/3q4/4P3/8/8/4K3 w - - 0 1"
+    output = uci(f"{hanging_queen}; go wtime 20 btime 20", "--backend=random", "--backend-opts=delay=1500")
+    assert best_moves(output) == ["e4d5"] and "this move is a guess" in output and " score cp " in output
+
+
+@pytest.mark.parametrize(
+    "command, message",
+    [
+        ("setoption name TimeManager value fast", "there is no time manager 'fast'"),
+        ("setoption name TimeManager value legacy(steepness=0)", "steepness"),
+        ("setoption name TimeManager value legacy(),alphazero()", "several time managers"),
+        ("setoption name Contempt value patzer=lots; go nodes 1", "'lots' is not a number of Elo"),
+        ("position fen 4k3/8/8/8/8/8/8/4K3 w X - 0 1", "'X' is not a FEN's castling field"),
+        ("position fen 4k3/8/8/8/8/8/8/4K3 w - e9 0 1", "'e9' is not a FEN's en passant square"),
+    ],
+)
+def test_error_names_the_cause(command, message):
+    output = uci(f"{command}; isready", "--backend=trivial")
+    assert re.search(f"ERROR: .*{re.escape(message)}", output) and "readyok" in output
