@@ -84,7 +84,7 @@ def test_longest_game_is_searched():
 def test_book_of_one_long_line_of_no_break_spaces(tmp_path):
     (tmp_path / "book").write_text("1.\u00a0" * 4_000_000 + "a3 *")
     flags = ["--backend=trivial", "--visits=1", "--games=1", f"--openings-pgn={tmp_path}/book"]
-    assert " moves a2a3 " in capped("selfplay", *flags).stdout
+    assert " moves a2a3 " in capped("selfplay", *flags, "--seed=1").stdout
 
 
 @pytest.mark.long

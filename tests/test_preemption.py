@@ -64,7 +64,8 @@ def test_game_from_a_book_resumes_with_its_opening(tmp_path):
     book.write_text(
         '[FEN "rnbqkbnr/ppp1pppp/8/8/3pP3/8/PPPP1PPP/RNBQKBNR b KQkq e3 0 3"]\n3... dxe3 4. a3 *\n'
     )
-    flags = [f"--openings-pgn={book}", "--games=1", "--move-thinking", "--resign-earliest-move=30"]
+    flags = [f"--openings-pgn={book}", "--games=1", "--move-thinking"]
+    flags += ["--resign-percentage=100", "--resign-earliest-move=30"]  # A game that drags on is dropped.
     before = kill_after(start(tmp_path, *flags, "--backend=random", "--backend-opts=delay=20"), "bestmove", 3)
     after = run(*FLAGS, f"--training-dir={tmp_path}", *flags, "--backend=random").stdout
     played = re.findall(r"bestmove (\w+)", before)[:2]
@@ -129,12 +130,15 @@ def test_checkpoints_are_only_for_the_same_flags_and_expire(tmp_path):
 def test_checkpoint_of_format_1_resumes(tmp_path, cut):
     """The sample was written with FLAGS. A cut one has lost its last entry."""
     [sample] = SAMPLES.glob("game-*")
-    copy = shutil.copy(sample, tmp_path)
-    os.truncate(copy, sample.stat().st_size - cut)
-    output = run(*FLAGS, f"--checkpoint-dir={tmp_path}", "--games=1").stdout
+    for _ in range(5):  # It has no seed, and about one game in 70 drags on until it is dropped.
+        os.truncate(shutil.copy(sample, tmp_path), sample.stat().st_size - cut)
+        output = run(*FLAGS, f"--checkpoint-dir={tmp_path}", "--games=1").stdout
+        assert resumed(output) == 1
+        if games_in(output):
+            break
     moves = (SAMPLES / "moves.txt").read_text().split()
     [game] = games_in(output)
-    assert resumed(output) == 1 and game.moves[: len(moves) - 1] == moves[:-1] and len(check_game(game))
+    assert game.moves[: len(moves) - 1] == moves[:-1] and len(check_game(game))
     assert cut or game.moves[: len(moves)] == moves
 
 
