@@ -48,6 +48,10 @@ custom_target('lc0', input: leeward, output: is_windows ? 'lc0.exe' : 'lc0',
 if not is_windows
     label = executable('label', 'tools/train/label.c', 'tools/train/student.c', 'tools/train/teacher.c',
                        dependencies: core, build_by_default: false)
+    # For the trainer, which runs where this is built.
+    train_kernels = shared_module('train_kernels', 'tools/train/convolution.c', 'tools/train/scaling.c',
+                                  c_args: cc.get_supported_arguments('-march=native', '-ffp-contract=fast'),
+                                  name_prefix: '', dependencies: core, build_by_default: false)
 endif
 
 subdir('tests/fuzz')

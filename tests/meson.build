@@ -30,7 +30,7 @@ if have_cudnn
 endif
 
 if not is_windows
-    test_programs += label
+    test_programs += [label, train_kernels]
     test_programs += shared_library('failing_malloc', 'failing_malloc.c', build_by_default: false)
 endif
 

@@ -18,6 +18,10 @@ pytestmark = pytest.mark.long
 SHAPE = ["--blocks=2", "--width=16", "--batch=64", "--steps=60", "--save-every=20"]
 
 
+def kernels():
+    return (harness.BUILD / "train_kernels.so").resolve()
+
+
 def label(*arguments, **options):
     stockfish = (
         shutil.which("stockfish") or shutil.which("/usr/games/stockfish") or pytest.skip("needs stockfish")
@@ -136,6 +140,35 @@ def test_run_starts_where_a_net_left_off(trained, data, tmp_path):
     first = losses(train(tmp_path / "a", data, *SHAPE, "--steps=1", start).stdout)[0]
     assert first == pytest.approx(losses(trained[1])[-1], abs=2e-3)
     assert "another shape" in train(tmp_path / "b", data, *SHAPE, "--width=8", start, status=1).stderr
+
+
+def test_kernels_give_pytorchs_gradients(data):
+    torch = pytest.importorskip("torch")
+    from train.model import Tower, inputs_of
+    from train.native import NativeTower
+
+    torch.manual_seed(0)
+    tower = Tower(2, 48)
+    lasts = [read_records(path)[-1:] for path in sorted((data / "labelled").iterdir())[:23]]
+    inputs = inputs_of(samples_of(np.concatenate(lasts), 0), np.zeros(23, bool))
+
+    def gradients(net):
+        policy, value = net(*inputs)
+        loss = policy.log_softmax(1)[:, 0].sum() + value.log_softmax(1)[:, 0].sum()
+        return torch.autograd.grad(loss, list(tower.parameters()))
+
+    # A sum that rounds to the other side of a relu moves a gradient by far more than rounding does.
+    for ours, theirs in zip(gradients(NativeTower(tower, kernels())), gradients(tower), strict=True):
+        assert (ours - theirs).norm() <= 0.02 * theirs.norm() + 1e-4
+
+
+def test_threads_do_not_change_the_net(data, tmp_path):
+    flags = [*SHAPE, "--batch=1024", "--steps=3", f"--kernels={kernels()}"]
+    for threads in "12":
+        train(tmp_path / threads, data, *flags, f"--threads={threads}")
+    assert (tmp_path / "1" / "net.pb.gz").read_bytes() == (tmp_path / "2" / "net.pb.gz").read_bytes()
+    assert "multiple of 16" in train(tmp_path / "3", data, *flags, "--width=24", status=1).stderr
+    assert "only for fp32" in train(tmp_path / "4", data, *flags, "--bf16", status=1).stderr
 
 
 def test_cut_file_is_named(data, tmp_path):

@@ -10,6 +10,7 @@ import gzip
 import pathlib
 import sys
 import zlib
+from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
 import numpy as np
@@ -21,11 +22,15 @@ from tqdm import tqdm
 
 from train.export import net_of
 from train.model import Tower, inputs_of
+from train.muon import Muon
+from train.native import NativeTower
 from train.records import read_records, samples_of
 from train.restore import restore
 
 CHECKPOINT_VERSION = 1
+VALUE_WEIGHT = 4  # In the loss, where the policy's is 1.
 HELD_OUT_SHARE, MOST_HELD_OUT = 0.02, 20000
+SHARD = 512  # With the kernels, the threads share a batch in parts of this size, each with its own norms.
 SETTINGS = ("blocks", "width", "steps", "batch", "rate", "result_share")
 
 
@@ -36,9 +41,8 @@ def load_samples(folders: list[pathlib.Path], result_share: float) -> Any:
     return np.concatenate([samples_of(read_records(path), result_share) for path in tqdm(paths, "reading")])
 
 
-def losses_on(tower: Any, samples: Any, mirrored: Any) -> torch.Tensor:
+def losses_on(tower: Any, samples: Any, mirrored: Any, device: str) -> torch.Tensor:
     """How far the policy and the value are from their targets, as KL divergences."""
-    device = tower.wdl.weight.device
     outputs = tower(*(part.to(device) for part in inputs_of(samples, mirrored)))
     q, d = samples["q"].astype(np.float32), samples["d"].astype(np.float32)
     targets = samples["policy"].astype(np.float32), np.column_stack([1 + q - d, 2 * d, 1 - q - d]).clip(0) / 2
@@ -58,12 +62,22 @@ class Run:
         self.args, self.step = args, 0
         self.tower = Tower(args.blocks, args.width).to(args.device)
         self.learner: Any = torch.compile(self.tower) if args.compile else self.tower
-        matrices = [p for p in self.tower.parameters() if p.ndim == 2 and len(p) > 4]
-        others = [p for p in self.tower.parameters() if p.ndim != 2 or len(p) <= 4]
+        self.shards = 1
+        self.spread: Any = map
+        if args.kernels:
+            if args.bf16 or args.compile or args.device != "cpu":
+                raise ValueError("--kernels is only for fp32 on the CPU, without --compile")
+            self.learner = NativeTower(self.tower, args.kernels)
+            self.shards = max(args.batch // SHARD, 1)
+            self.spread = ThreadPoolExecutor(args.threads).map
+            torch.set_num_threads(1)
+        self.parameters = list(self.tower.parameters())
+        matrices = [p for p in self.parameters if p.ndim == 2 and len(p) > 4]
+        others = [p for p in self.parameters if p.ndim != 2 or len(p) <= 4]
         self.parts: dict[str, Any] = {
             "tower": self.tower,
-            "muon": torch.optim.Muon(matrices, weight_decay=0.05, adjust_lr_fn="match_rms_adamw"),
-            "adam": torch.optim.AdamW(others, weight_decay=0),
+            "muon": Muon(matrices),
+            "adam": torch.optim.AdamW(others, weight_decay=0, fused=True),
         }
         self.settings = {name: getattr(args, name) for name in SETTINGS}
         self.checkpoint = args.folder / "checkpoint.pt"
@@ -104,17 +118,21 @@ class Run:
         )
         draft.replace(self.checkpoint)
 
+    def gradients_on(self, batch: Any, mirrored: Any) -> tuple[torch.Tensor, ...]:
+        args = self.args
+        with torch.autocast(torch.device(args.device).type, torch.bfloat16, enabled=args.bf16):
+            policy, value = losses_on(self.learner, batch, mirrored, args.device)
+        return torch.autograd.grad((policy + VALUE_WEIGHT * value) / self.shards, self.parameters)
+
     def learn(self, samples: Any) -> None:
         """One step, whose batch depends only on its number. Without castling, a board may be mirrored."""
         args, random = self.args, np.random.default_rng(self.step)
         batch = samples[random.integers(len(samples), size=args.batch)]
         mirrored = (random.random(args.batch) < 0.5) & ~batch["castling"].any(1)
-        with torch.autocast(torch.device(args.device).type, torch.bfloat16, enabled=args.bf16):
-            loss = losses_on(self.learner.train(), batch, mirrored) @ torch.tensor(
-                [1.0, 4.0], device=args.device
-            )
-        self.tower.zero_grad()
-        torch.autograd.backward(loss)
+        self.tower.train()
+        shards = (np.array_split(whole, self.shards) for whole in (batch, mirrored))
+        for parameter, first, *others in zip(self.parameters, *self.spread(self.gradients_on, *shards)):
+            parameter.grad = sum(others, first).contiguous()
         self.step += 1
         # It warms up for the first 2% of the run, and falls to nothing over the last 60%.
         done = self.step / (args.steps + 1)
@@ -131,13 +149,15 @@ class Run:
             norm.momentum = None
         with torch.no_grad():
             for batch in samples[random.integers(len(samples), size=(16, self.args.batch))]:
-                losses_on(self.tower.train(), batch, np.zeros(len(batch), bool))
+                losses_on(self.tower.train(), batch, np.zeros(len(batch), bool), self.args.device)
         for norm in norms:
             norm.momentum = 0.1
 
     def report(self, held_out: Any) -> str:
         with torch.no_grad():
-            policy, value = losses_on(self.tower.eval(), held_out, np.zeros(len(held_out), bool)).tolist()
+            policy, value = losses_on(
+                self.tower.eval(), held_out, np.zeros(len(held_out), bool), self.args.device
+            ).tolist()
         return f"step {self.step}: held-out policy {policy:.4f}, value {value:.4f}"
 
 
@@ -180,6 +200,8 @@ def main() -> None:
     parser.add_argument("--device", default="cpu")
     parser.add_argument("--bf16", action="store_true", help="faster where the hardware has it")
     parser.add_argument("--compile", action="store_true", help="a fifth faster, after a minute or two")
+    parser.add_argument("--kernels", type=pathlib.Path, help="train_kernels.so: faster on a CPU, in fp32")
+    parser.add_argument("--threads", type=positive, default=1, help="for --kernels")
     try:
         train(parser.parse_args())
     except (ValueError, OSError) as error:

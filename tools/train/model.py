@@ -66,10 +66,14 @@ class Block(nn.Module):
         self.first, self.second = Convolution(width, width), Convolution(width, width)
         self.squeeze, self.excite = nn.Linear(width, width // 2), nn.Linear(width // 2, 2 * width)
 
+    def excitation(self, means: Tensor) -> tuple[Tensor, Tensor]:
+        gate, shift = self.excite(self.squeeze(means).relu()).chunk(2, 1)
+        return gate.sigmoid(), shift
+
     def forward(self, x: Tensor) -> Any:
         y = self.second(self.first(x).relu())
-        gate, shift = self.excite(self.squeeze(y.mean((2, 3))).relu())[:, :, None, None].chunk(2, 1)
-        return (x + gate.sigmoid() * y + shift).relu()
+        gate, shift = (part[:, :, None, None] for part in self.excitation(y.mean((2, 3))))
+        return (x + gate * y + shift).relu()
 
 
 class Tower(nn.Module):
@@ -86,15 +90,18 @@ class Tower(nn.Module):
     def policy(self, body: Tensor, moves: Tensor) -> Any:
         squares = functional.selu(self.embedding(body.flatten(2).transpose(1, 2)))
         keys = self.key(squares)
-        pairs = (self.query(squares) @ keys.transpose(1, 2)).float().flatten(1) / math.sqrt(HEAD_WIDTH)
+        pairs = (self.query(squares) @ keys.transpose(1, 2)).float().flatten(1)
         offsets = self.promotion(keys).float()
         offsets = functional.pad(offsets[:, :, :PLAIN] + offsets[:, :, PLAIN:], (0, 1)).flatten(1)
         starts, ends, promotions = (table.to(moves.device)[moves] for table in (STARTS, ENDS, PROMOTIONS))
-        logits = pairs.gather(1, 64 * starts + ends) + offsets.gather(1, 4 * ends + promotions)
+        logits = pairs.gather(1, 64 * starts + ends) / math.sqrt(HEAD_WIDTH)
+        logits = logits + offsets.gather(1, 4 * ends + promotions)
         return logits.masked_fill(moves == NO_MOVE, -1e4)
 
-    def forward(self, planes: Tensor, moves: Tensor) -> tuple[Tensor, Tensor]:
+    def heads(self, body: Tensor, moves: Tensor) -> tuple[Tensor, Tensor]:
         """The logits of the moves, and those of a win, a draw and a loss."""
-        body = self.blocks(self.input(planes).relu())
         hidden = self.value_hidden(self.value(body).relu().flatten(1)).relu()
         return self.policy(body, moves), self.wdl(hidden).float()
+
+    def forward(self, planes: Tensor, moves: Tensor) -> tuple[Tensor, Tensor]:
+        return self.heads(self.blocks(self.input(planes).relu()), moves)
