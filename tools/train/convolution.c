@@ -39,6 +39,15 @@ static void transform_in(const Kernels *kernels, const float *boards, int count,
                              points_of_board(points, board), points.stride);
 }
 
+// Fetches one point's share of a group of boards, so that the products hide the wait for memory.
+static void fetch_share(const float *boards, ptrdiff_t first, int count, int channels, int point) {
+    const ptrdiff_t line = 16;
+    const ptrdiff_t total = MIN(GROUP, count - first) * SQUARES * channels;
+    const ptrdiff_t share = round_up(divide_up(GROUP * SQUARES * channels, WINOGRAD_POINTS), (int)line);
+    for (ptrdiff_t at = point * share; at < MIN((point + 1) * share, total); at += line)
+        __builtin_prefetch(boards + first * SQUARES * channels + at, 0, 2);
+}
+
 void convolution_filter(const float filter[9], float points[WINOGRAD_POINTS]) {
     winograd_filter(filter, points, 1);
 }
@@ -53,7 +62,9 @@ bool convolution_apply(const float *in, const float *filters, float *out, int co
     for (ptrdiff_t first = 0; ok && first < count; first += GROUP) {
         const int boards = (int)MIN(GROUP, count - first);
         transform_in(&kernels, in + first * SQUARES * inputs, boards, sources);
-        for (int point = 0; point < WINOGRAD_POINTS; point++)
+        for (int point = 0; point < WINOGRAD_POINTS; point++) {
+            fetch_share(in, first + GROUP, count, inputs, point);
+            fetch_share(out, first, count, outputs, point);
             kernels.formats[FORMAT_FP32].product(&(Product){
                 .rows = boards * WINOGRAD_TILES,
                 .inputs = inputs,
@@ -67,6 +78,7 @@ bool convolution_apply(const float *in, const float *filters, float *out, int co
                 .panel_stride = kernels.panel,
                 .activation = ACTIVATION_NONE,
             });
+        }
         for (int board = 0; board < boards; board++)
             kernels.winograd_out(
                 points_of_board(sums, board), sums.stride, outputs, 1,
@@ -140,11 +152,14 @@ bool convolution_filter_gradient(const float *in, const float *out_gradient, flo
         const int boards = (int)MIN(GROUP, count - first);
         transform_in(&kernels, in + first * SQUARES * inputs, boards, sources);
         transform_back(out_gradient + first * SQUARES * outputs, boards, sums);
-        for (int point = 0; point < WINOGRAD_POINTS; point++)
+        for (int point = 0; point < WINOGRAD_POINTS; point++) {
+            fetch_share(in, first + GROUP, count, inputs, point);
+            fetch_share(out_gradient, first + GROUP, count, outputs, point);
             add_outer_products(sources.values + point * sources.stride,
                                (const Lanes *)(sums.values + point * sums.stride),
                                (Lanes *)(gradient + point * inputs * outputs), boards * WINOGRAD_TILES,
                                inputs, outputs / LANES);
+        }
     }
     free(sources.values);
     free(sums.values);

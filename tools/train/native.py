@@ -43,7 +43,7 @@ class Convolve(Function):
     @staticmethod
     def forward(ctx: Any, kernels: Kernels, boards: Tensor, filters: Tensor) -> tuple[Tensor, ...]:
         out = kernels.convolve(boards, filters)
-        means, mean_squares = (out.new_empty(len(out), len(filters)) for _ in range(2))
+        means, mean_squares = (out.new_zeros(len(out), len(filters)) for _ in range(2))
         kernels.call("moments", out, means, mean_squares, *means.shape)
         ctx.kernels = kernels
         ctx.save_for_backward(boards, filters, out)
@@ -79,7 +79,7 @@ class Scale(Function):
     @staticmethod
     def backward(ctx: Any, *d_out: Tensor) -> tuple[Tensor | None, ...]:
         boards, gains, out = ctx.saved_tensors
-        gradients = [part.new_empty(part.shape) for part in (boards, gains, gains)]
+        gradients = torch.empty_like(boards), gains.new_zeros(gains.shape), gains.new_zeros(gains.shape)
         d_skip = torch.empty_like(boards) if ctx.has_skip else None
         ctx.kernels.call("scale_back", boards, gains, out, *d_out, *gradients, d_skip, *gains.shape)
         return None, *gradients, d_skip
