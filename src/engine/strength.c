@@ -8,7 +8,7 @@ typedef struct Level {
 
 // From matches with Stockfish at its UCI_Elo; docs/built-in-net.md has them. A new net needs new ones.
 static const Level LEVELS[] = {
-    {1000, 1, 0.55}, {1200, 1, 0.3}, {1350, 6, 0.4}, {1600, 14, 0.4}, {1850, 60, 0.35}, {2000, 1500, 0.15},
+    {1000, 1, 0.72}, {1200, 1, 0.5}, {1350, 1, 0.31}, {1600, 8, 0.42}, {1850, 33, 0.35}, {2000, 550, 0.17},
 };
 
 void strength_limit(int elo, SearchParams *params, SearchLimits *limits) {
