@@ -8,7 +8,8 @@ typedef struct Level {
 
 // From matches with Stockfish at its UCI_Elo; docs/built-in-net.md has them. A new net needs new ones.
 static const Level LEVELS[] = {
-    {1000, 1, 0.72}, {1200, 1, 0.5}, {1350, 1, 0.31}, {1600, 8, 0.42}, {1850, 33, 0.35}, {2000, 550, 0.17},
+    {1000, 1, 0.72}, {1200, 1, 0.5},   {1350, 1, 0.31},   {1500, 6, 0.45},
+    {1600, 8, 0.42}, {1850, 33, 0.35}, {2000, 550, 0.17},
 };
 
 void strength_limit(int elo, SearchParams *params, SearchLimits *limits) {
