@@ -14,14 +14,15 @@ void scale_back(const Lanes *in, const Lanes *gains, const Lanes *out, const Lan
 typedef int LaneMask __attribute__((vector_size(sizeof(Lanes))));
 #define WHERE_POSITIVE(test, value) ((Lanes)((LaneMask)(value) & ((test) > 0)))
 
-// `at` runs through the boards in the order of memory, and `item` is its place in the small arrays.
-#define FOR_EACH_PLACE(at, item, count, channels)                                                            \
+// Declares `at`, which runs through the boards in the order of memory, and `item`, its place in the small
+// arrays.
+#define FOR_EACH_PLACE(count, channels)                                                                      \
     for (ptrdiff_t vectors = (channels) / LANES, row = 0, at = 0; row < (count)*SQUARES; row++)              \
-        for (ptrdiff_t item = row / SQUARES * vectors, end = (item) + vectors; (item) < end; (item)++, (at)++)
+        for (ptrdiff_t item = row / SQUARES * vectors, end = item + vectors; item < end; item++, at++)
 
 // Adds to the means and the mean squares.
 void moments(const Lanes *in, Lanes *means, Lanes *mean_squares, int count, int channels) {
-    FOR_EACH_PLACE(at, item, count, channels) {
+    FOR_EACH_PLACE(count, channels) {
         const Lanes value = in[at];
         means[item] += value * (1.0F / SQUARES);
         mean_squares[item] += value * value * (1.0F / SQUARES);
@@ -31,7 +32,7 @@ void moments(const Lanes *in, Lanes *means, Lanes *mean_squares, int count, int 
 // Adds to d_in.
 void moments_back(const Lanes *in, const Lanes *d_means, const Lanes *d_mean_squares, Lanes *d_in, int count,
                   int channels) {
-    FOR_EACH_PLACE(at, item, count, channels) {
+    FOR_EACH_PLACE(count, channels) {
         d_in[at] += (d_means[item] + 2 * d_mean_squares[item] * in[at]) * (1.0F / SQUARES);
     }
 }
@@ -39,7 +40,7 @@ void moments_back(const Lanes *in, const Lanes *d_means, const Lanes *d_mean_squ
 // out = relu(gains * in + shifts + skip), where skip may be NULL.
 void scale(const Lanes *in, const Lanes *gains, const Lanes *shifts, const Lanes *skip, Lanes *out, int count,
            int channels) {
-    FOR_EACH_PLACE(at, item, count, channels) {
+    FOR_EACH_PLACE(count, channels) {
         const Lanes sum = gains[item] * in[at] + shifts[item] + (skip ? skip[at] : (Lanes){0});
         out[at] = WHERE_POSITIVE(sum, sum);
     }
@@ -48,7 +49,7 @@ void scale(const Lanes *in, const Lanes *gains, const Lanes *shifts, const Lanes
 // Adds to d_gains and d_shifts.
 void scale_back(const Lanes *in, const Lanes *gains, const Lanes *out, const Lanes *d_out, Lanes *d_in,
                 Lanes *d_gains, Lanes *d_shifts, Lanes *d_skip, int count, int channels) {
-    FOR_EACH_PLACE(at, item, count, channels) {
+    FOR_EACH_PLACE(count, channels) {
         const Lanes d_sum = WHERE_POSITIVE(out[at], d_out[at]);
         d_gains[item] += d_sum * in[at];
         d_shifts[item] += d_sum;
