@@ -1,4 +1,5 @@
-cmocka = dependency('cmocka', required: get_option('tests'))
+# Meson's other way to look, by CMake, would take another architecture's cmocka.
+cmocka = dependency('cmocka', method: 'pkg-config', required: get_option('tests'))
 if not cmocka.found()
     subdir_done()
 endif
