@@ -85,3 +85,8 @@ def require_isa(isa):
     flags = ["--backend=cpu", f"--weights={TOWER}", f"--backend-opts=isa={isa},precision=fp32"]
     if "lacks" in run("eval", *flags, status=None).stderr:
         pytest.skip(f"this processor lacks {isa}")
+
+
+def checkpoints_in(folder):
+    """Not the empty file of a game killed before its first write: that is left to expire."""
+    return [file for file in (folder / "checkpoints").iterdir() if file.stat().st_size]

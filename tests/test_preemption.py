@@ -9,7 +9,7 @@ import subprocess
 import time
 
 import pytest
-from harness import ROOT, engine, run
+from harness import ROOT, checkpoints_in, engine, run
 from training import check_game, games_in, read_records
 
 FLAGS = ["selfplay", "--backend=trivial", "--visits=30", "--training=true", "--resign-percentage=5"]
@@ -56,7 +56,7 @@ def test_killed_games_go_on_from_their_last_move(tmp_path):
     assert sum(any(game.moves[: len(moves)] == moves for game in finished) for moves in starts) >= len(
         starts
     ) - (4 - len(finished))
-    assert list((tmp_path / "checkpoints").iterdir()) == []
+    assert checkpoints_in(tmp_path) == []
 
 
 def test_game_from_a_book_resumes_with_its_opening(tmp_path):
@@ -124,6 +124,16 @@ def test_checkpoints_are_only_for_the_same_flags_and_expire(tmp_path):
         os.utime(file, (0, 0))
     assert resumed(run(*FLAGS, f"--training-dir={tmp_path}", "--games=1", "--cpuct=3").stdout) == 0
     assert fresh.exists() and mine.exists() and not stale.exists()
+
+
+def test_empty_checkpoint_is_left_until_it_expires(tmp_path):
+    """Another process may have only just made it."""
+    empty = tmp_path / next(SAMPLES.glob("game-*")).name
+    empty.touch()
+    flags = [*FLAGS, f"--checkpoint-dir={tmp_path}", "--games=1"]
+    assert resumed(run(*flags).stdout) == 0 and empty.exists()
+    os.utime(empty, (0, 0))
+    assert resumed(run(*flags).stdout) == 0 and not empty.exists()
 
 
 @pytest.mark.parametrize("cut", [0, 5])

@@ -8,7 +8,7 @@ import subprocess
 import time
 
 import pytest
-from harness import NETS, ROOT, TOWER, TRANSFORMER, best_moves, check_nets, run, shared, uci
+from harness import NETS, ROOT, TOWER, TRANSFORMER, best_moves, check_nets, checkpoints_in, run, shared, uci
 from net_server import serve
 
 pytestmark = pytest.mark.long
@@ -140,4 +140,4 @@ def test_selfplay_resumes_after_a_kill(exe, tmp_path):
         "resumed" in output and files and all(len(gzip.decompress(f.read_bytes())) % 8356 == 0 for f in files)
     )
     assert (tmp_path / "games.pgn").read_text().count("[Event") == len(files)
-    assert not os.listdir(tmp_path / "партии" / "checkpoints")
+    assert checkpoints_in(tmp_path / "партии") == []
