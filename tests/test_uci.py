@@ -97,6 +97,13 @@ def test_speed_limit_slows_the_search():
     assert int(re.findall(r" time (\d+)", output)[-1]) >= 400
 
 
+def test_no_search_begins_once_the_move_is_due():
+    """Its threads would compete with the answer for a core. The overhead leaves no time of this clock."""
+    moves = "; ucinewgame; go wtime 100000 btime 100000" * 300
+    output = uci(f"setoption name MoveOverheadMs value 100000{moves}", "--backend=trivial", "--threads=8")
+    assert len(best_moves(output)) == 300 and set(re.findall(r" nodes (\d+)", output)) == {"1"}
+
+
 def test_move_is_a_guess_when_time_runs_out_before_the_net_answers():
     hanging_queen = "position fen 4k3/8/8/3q4/4P3/8/8/4K3 w - - 0 1"
     output = uci(f"{hanging_queen}; go wtime 20 btime 20", "--backend=random", "--backend-opts=delay=1500")

@@ -140,6 +140,12 @@ static bool should_finish(Search *search, double playouts_left) {
            prune_root(search, &standing, playouts_left);
 }
 
+// The timekeeper would end the search too, but where cores are scarce it must first win one from the workers.
+static bool is_overdue(const Search *search, double now) {
+    return search->listener.answer && !search->limits.infinite && !search->pondering &&
+           now >= search->clock_start + search->limits.time.target;
+}
+
 static void keep_to_speed_limit(Search *search) {
     const double limit = search->params.nps_limit;
     while (limit > 0 && !search->halted) {
@@ -161,11 +167,12 @@ void search_account(Search *search, const Tally *batch) {
     tally->batches += batch->batches;
     tally->seldepth = MAX(tally->seldepth, batch->seldepth);
 
-    const double playouts_left = expected_playouts_left(search, clock_ms());
+    const double now = clock_ms();
+    const double playouts_left = expected_playouts_left(search, now);
     spin_lock(&root->lock);
     if (search->params.multi_pv_share > 0)
         favour_starved_lines(search);
-    const bool is_over = should_finish(search, playouts_left);
+    const bool is_over = should_finish(search, playouts_left) || is_overdue(search, now);
     search->horizon = (int64_t)fmin((double)root_visits(search), playouts_left);
     spin_unlock(&root->lock);
     if (is_over) {
