@@ -73,6 +73,7 @@ sources = files(
     'net/plan.c',
     'net/planes.c',
     'net/policy.c',
+    'net/synthetic.c',
     'net/tensor.c',
     'net/tower.c',
     'net/transformer.c',

@@ -13,6 +13,7 @@ unit_sources = files(
     'unit/test_keys.c',
     'unit/test_policy.c',
     'unit/test_search.c',
+    'unit/test_synthetic.c',
     'unit/test_time.c',
 )
 test_programs = [executable('unit', unit_sources, dependencies: [core, cmocka], build_by_default: false)]

@@ -6,6 +6,24 @@
 
 // The values are those of the file format.
 typedef enum { POLICY_CLASSICAL = 1, POLICY_CONVOLUTION = 2, POLICY_ATTENTION = 3 } PolicyFormat;
+enum {
+    NETWORK_CLASSICAL = 1,
+    NETWORK_SE = 2,
+    NETWORK_CLASSICAL_WITH_HEADS = 3,
+    NETWORK_SE_WITH_HEADS = 4,
+    NETWORK_ONNX = 5,
+    NETWORK_ATTENTION = 6,
+    NETWORK_ATTENTION_MULTIHEAD = 7,
+    NETWORK_ATTENTION_MULTIHEAD_LEGACY = 134,
+};
+enum {
+    VALUE_SCALAR = 1,
+    VALUE_WDL = 2,
+    EMBEDDING_MAP = 1,
+    EMBEDDING_DENSE = 2,
+    FILE_SWISH = 7,
+    FILE_RELU_SQUARED = 8
+};
 
 typedef struct NetFormat {
     NetTraits traits;

@@ -29,22 +29,26 @@ static bool lower(Net *net, const Pb__Net *file, HeadChoice heads, Error *error)
     return true;
 }
 
-Net *net_load_unnamed(const char *path, HeadChoice heads, Error *error) {
-    uint64_t hash = 0;
-    Pb__Net *file = weights_file_read(path, &hash, error);
-    Net *net = file ? calloc(1, sizeof *net) : NULL;
-    if (file && !net)
+Net *net_lower(const Pb__Net *file, uint64_t file_hash, HeadChoice heads, Error *error) {
+    Net *net = calloc(1, sizeof *net);
+    if (!net)
         error_set(error, "out of memory");
     if (!net || !lower(net, file, heads, error)) {
         net_free(net);
-        net = NULL;
-    } else {
-        char choice[128];
-        snprintf(choice, sizeof choice, "%s %s %d%s", heads.policy ? heads.policy : "vanilla",
-                 heads.value ? heads.value : "winner", net->traits.has_moves_left,
-                 heads.with_error ? " error" : "");
-        net->hash = hash_bytes(hash, choice, strlen(choice));
+        return NULL;
     }
+    char choice[128];
+    snprintf(choice, sizeof choice, "%s %s %d%s", heads.policy ? heads.policy : "vanilla",
+             heads.value ? heads.value : "winner", net->traits.has_moves_left,
+             heads.with_error ? " error" : "");
+    net->hash = hash_bytes(file_hash, choice, strlen(choice));
+    return net;
+}
+
+Net *net_load_unnamed(const char *path, HeadChoice heads, Error *error) {
+    uint64_t hash = 0;
+    Pb__Net *file = weights_file_read(path, &hash, error);
+    Net *net = file ? net_lower(file, hash, heads, error) : NULL;
     pb__net__free_unpacked(file, NULL);
     return net;
 }

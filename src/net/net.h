@@ -123,5 +123,9 @@ Net *net_load(const char *path, HeadChoice heads, Error *error);
 Net *net_load_unnamed(const char *path, HeadChoice heads, Error *error);
 void net_free(Net *net);
 
+// From a weight file's message. It uses up the message's tensors, which may only be freed afterwards.
+struct Pb__Net;
+Net *net_lower(const struct Pb__Net *file, uint64_t file_hash, HeadChoice heads, Error *error);
+
 // For one position, with convolutions counted as direct ones and the heads' legal-move ops left out.
 double net_multiply_adds(const Net *net);
