@@ -7,6 +7,7 @@ libs_sources = files(
     'base/random.c',
     'base/text.c',
     'os/cache.c',
+    'os/child.c',
     'os/clock.c',
     'os/download.c',
     'os/files.c',
@@ -17,6 +18,6 @@ libs_sources = files(
     'os/thread.c',
     'simd/isa.c',
 )
-foreach name : ['allowance.c', 'http.c', 'memory.c', 'system.c']
+foreach name : ['allowance.c', 'http.c', 'memory.c', 'process.c', 'system.c']
     libs_sources += files('os' / (is_windows ? 'windows' : 'posix') / name)
 endforeach

@@ -2,6 +2,7 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "cli/isolate.h"
 #include "cli/modes.h"
 #include "engine/flags.h"
 #include "selfplay/selfplay.h"
@@ -40,6 +41,7 @@ static const Mode MODES[] = {
     {"doctor", run_doctor, .help = "Prints what a bug report needs, and tests each backend."},
     {"describenet", run_describenet, .help = "Prints a net's architecture."},
     {"options", run_options, .help = "Prints every option as Markdown."},
+    {ISOLATED_MODE, .run_with_arguments = run_isolated_task},
     {"classic", .run = uci_run},
     {"dag-preview", .run = uci_run},
     {.name = "leela2onnx"},
@@ -101,7 +103,7 @@ static bool configure(const Mode *mode, Settings *settings, char **arguments, in
 
 static bool run(const Mode *mode, char **arguments, int count, Error *error) {
     static Settings settings;
-    if (!mode->run && !mode->help)
+    if (!mode->run && !mode->run_with_arguments)
         return FAIL(error, "this version has no %s mode", mode->name);
     if (has_argument(arguments, count, "--help") || has_argument(arguments, count, "-h")) {
         print_help(mode);

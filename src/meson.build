@@ -27,6 +27,7 @@ sources = files(
     'cli/doctor.c',
     'cli/eval.c',
     'cli/help.c',
+    'cli/isolate.c',
     'cli/nets.c',
     'cli/notices.c',
     'cli/survey.c',

@@ -1,9 +1,31 @@
 import re
+import shutil
+import subprocess
 
 import pytest
-from harness import TOWER, run
+from harness import TOWER, require_backend, run
 
 NET = f"--weights={TOWER}"
+BAD_DRIVER = r"""
+#include <stdio.h>
+#include <stdlib.h>
+#include <unistd.h>
+__attribute__((constructor)) static void start(void) { %s; }
+"""
+
+
+@pytest.fixture
+def bad_driver(tmp_path, monkeypatch):
+    """Installs an OpenCL library that runs a statement as it loads, and gives flags that hide CUDA's."""
+    require_backend("opencl")
+
+    def install(statement):
+        command = ["cc", "-x", "c", "-", "-shared", "-fPIC", "-o", tmp_path / "libOpenCL.so.1"]
+        subprocess.run(command, input=BAD_DRIVER % statement, text=True, check=True)
+        monkeypatch.setenv("LD_LIBRARY_PATH", str(tmp_path))
+        return f"--backend-opts=libdir='{tmp_path}'"
+
+    return install
 
 
 def test_doctor_names_the_files_and_tests_the_backends(tmp_path):
@@ -17,6 +39,61 @@ def test_doctor_names_the_files_and_tests_the_backends(tmp_path):
 def test_doctor_exits_by_whether_the_engine_can_play():
     assert "can play, on cpu" in run("doctor").stdout
     assert "cannot play: cannot load the net /none" in run("doctor", "--weights=/none", status=1).stdout
+
+
+@pytest.mark.parametrize(
+    "statement, result",
+    [
+        ('printf("last words"); fflush(stdout); abort()', "it crashed with signal 6"),
+        ('printf("last words"); exit(0)', "it crashed with exit status 0"),
+    ],
+)
+def test_doctor_reports_a_driver_that_ends_the_process(bad_driver, statement, result):
+    done = run("doctor", NET, "--backend=cpu", bad_driver(statement))
+    assert f"  The libraries of opencl: {result}" in done.stdout and f"  opencl: {result}" in done.stdout
+    assert "  cpu: ok on " in done.stdout and "can play, on cpu" in done.stdout
+    assert "last words" in done.stderr
+
+
+@pytest.mark.parametrize("statement", ["sleep(900)", "close(1); sleep(900)"])
+def test_doctor_stops_a_driver_that_hangs(bad_driver, monkeypatch, statement):
+    monkeypatch.setenv("LEEWARD_SILENCE_SECONDS", "0.3")
+    output = run("doctor", NET, "--backend=opencl", bad_driver(statement), status=1).stdout
+    for step in ("The libraries of opencl", "opencl", "The engine cannot play"):
+        assert f"  {step}: it hung, and was stopped after 0.3 s" in output
+
+
+@pytest.mark.unsanitized
+def test_the_limit_is_on_silence_and_not_on_the_whole_time(bad_driver, monkeypatch):
+    monkeypatch.setenv("LEEWARD_SILENCE_SECONDS", "2")
+    chatter = 'for (int i = 0; i < 25; i++) { puts("busy"); fflush(stdout); usleep(100000); } abort()'
+    output = run("doctor", "--weights=/none", bad_driver(chatter), status=1).stdout
+    assert "The libraries of opencl: it crashed with signal 6" in output
+
+
+def test_a_bad_limit_is_named(monkeypatch):
+    monkeypatch.setenv("LEEWARD_SILENCE_SECONDS", "soon")
+    assert "LEEWARD_SILENCE_SECONDS is 'soon'" in run("doctor", status=1).stderr
+
+
+@pytest.mark.unsanitized
+def test_doctor_finishes_without_an_environment():
+    """PoCL, if it is installed, aborts when it finds no linker."""
+    assert "can play, on cpu" in run("doctor", env={"CUDA_VISIBLE_DEVICES": ""}).stdout
+
+
+def test_settings_from_the_config_file_reach_the_children(tmp_path):
+    net = shutil.copy(TOWER, tmp_path / 'my "best" сеть.pb.gz')
+    (tmp_path / "my.config").write_text(f"weights={net}\nbackend=cpu\nbackend-opts=isa=c,precision=fp32")
+    assert f"loaded {net} (" in (output := run("doctor", f"--config={tmp_path}/my.config").stdout)
+    assert "on cpu (c, " in output
+
+
+@pytest.mark.unsanitized
+def test_sysbench_outlives_a_driver_that_crashes(bad_driver, tmp_path):
+    (tmp_path / "libopenblas.so.0").touch()  # One backend less to wait for.
+    output = run("sysbench", NET, bad_driver("abort()")).stdout
+    assert re.search(r"\nopencl +it crashed with signal 6.*\ncpu +\d+ +\d+.*Recommended", output, re.S)
 
 
 @pytest.mark.unsanitized

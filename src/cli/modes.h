@@ -22,8 +22,9 @@ void print_version(void);
 // Runs `benchmark` in silence, and gives its nodes per second.
 bool measure_search(Settings *settings, double *rate, Error *error);
 
-// Starts a backend on its defaults, for a mode that tries them all.
-Backend *open_for_survey(const BackendOps *ops, const Settings *settings, const Net *net, Error *error);
+// For an isolated task that tries one backend of many: loads the settings' net, and starts the backend of
+// that name on its defaults. net_source_free() follows even a failure.
+Backend *open_for_survey(const char *name, const Settings *settings, NetSource *source, Error *error);
 
 // Prints the option table as Markdown, for docs/options.md.
 bool run_options(Settings *settings, Error *error);

@@ -3,6 +3,7 @@
 
 #include "backends/samples.h"
 #include "chess/movegen.h"
+#include "cli/isolate.h"
 #include "cli/modes.h"
 #include "os/allowance.h"
 #include "os/clock.h"
@@ -42,64 +43,100 @@ static bool time_search(const Settings *settings, int threads, Error *error) {
     return true;
 }
 
-static void time_backend(Backend *backend, Advice *advice) {
-    double rates[COUNT_OF(BATCH_SIZES)] = {0};
-    double best = 0;
-    Error error = {""};
-    printf("%-11s", backend->ops->name);
+// Its lines are the threads that it would compute on, the rate at each batch size, and the backend's details.
+bool time_backend_task(Settings *settings, const char *name, Notifier lines, Error *error) {
+    NetSource source;
+    Backend *backend = open_for_survey(name, settings, &source, error);
+    net_source_free(&source);
+    if (!backend)
+        return false;
+    notify(lines, "%d", backend->uses_cpu ? allowed_cores() : 1);
+    double rate = 0;
+    error->message[0] = '\0';
     for (int i = 0; i < COUNT_OF(BATCH_SIZES); i++) {
-        if (!i || 1000 * BATCH_SIZES[i] < SLOWEST_BATCH_MS * rates[i - 1])
-            rates[i] = backend_measure_rate(backend, BATCH_SIZES[i], TIMING_MS, &error);
-        best = MAX(best, rates[i]);
-        if (rates[i] > 0)
-            printf(" %7.0f", rates[i]);
-        else
-            printf(" %7s", "-");
-        fflush(stdout);
+        const bool is_useful = !i || 1000 * BATCH_SIZES[i] < SLOWEST_BATCH_MS * rate;
+        rate = is_useful ? backend_measure_rate(backend, BATCH_SIZES[i], TIMING_MS, error) : 0;
+        notify(lines, "%f", rate);
     }
-    printf("  %s\n", error.message[0] ? error.message : backend->details);
-    // Smaller batches search better, so a tenth of the speed is a fair price for them.
-    int size = 0;
-    while (rates[size] < 0.9 * best)
-        size++;
-    const double total = best * (backend->uses_cpu ? allowed_cores() : 1);
-    if (!error.message[0] && total > advice->rate)
-        *advice = (Advice){backend->ops->name, BATCH_SIZES[size], total};
+    notify(lines, "%s", backend->details);
+    backend_close(backend);
+    return !error->message[0];
 }
 
-static void time_backends(const Settings *settings, const Net *net, Advice *advice) {
+// A backend's row of the table, which is printed as the task's lines come.
+typedef struct Row {
+    int line_count;
+    double threads, rates[COUNT_OF(BATCH_SIZES)];
+    char details[sizeof(Error)];
+} Row;
+
+static void add_to_row(void *context, const char *text) {
+    Row *row = context;
+    const int column = row->line_count++ - 1;
+    if (column < 0)
+        text_to_real(text_of(text), &row->threads);
+    else if (column >= COUNT_OF(BATCH_SIZES))
+        text_append(row->details, sizeof row->details, "%s", text);
+    else if (text_to_real(text_of(text), &row->rates[column]) && row->rates[column] > 0)
+        printf(" %7.0f", row->rates[column]);
+    else
+        printf(" %7s", "-");
+    fflush(stdout);
+}
+
+static void consider(const char *name, const Row *row, Advice *advice) {
+    double best = 0;
+    for (int i = 0; i < COUNT_OF(BATCH_SIZES); i++)
+        best = MAX(best, row->rates[i]);
+    // Smaller batches search better, so a tenth of the speed is a fair price for them.
+    int size = 0;
+    while (row->rates[size] < 0.9 * best)
+        size++;
+    if (best * row->threads > advice->rate)
+        *advice = (Advice){name, BATCH_SIZES[size], best * row->threads};
+}
+
+static void time_backend(const char *name, const Settings *settings, Advice *advice) {
+    Row row = {0};
+    Error error;
+    printf("%-11s", name);
+    const TaskEnd end = run_isolated("time-backend", name, settings, BACKEND_SILENCE_SECONDS,
+                                     (Notifier){add_to_row, &row}, &error);
+    if (end == TASK_FAILED && !row.line_count)
+        puts(" does not start; leeward doctor says why");
+    else
+        printf("  %s\n", end == TASK_DONE ? row.details : error.message);
+    if (end == TASK_DONE)
+        consider(name, &row, advice);
+}
+
+static bool print_heading(const Settings *settings, Error *error) {
+    NetSource source;
+    net_source_locate(&source, settings->backend.weights);
+    const Net *net = net_source_load(&source, NO_KEYS, error);
+    if (!net)
+        return false;
     printf("\nEvaluations/s of %s on one thread, by batch size\n%-11s", net->summary, "");
+    net_source_free(&source);
     for (int i = 0; i < COUNT_OF(BATCH_SIZES); i++)
         printf(" %7d", BATCH_SIZES[i]);
     putchar('\n');
-    for (int i = 0; backend_at(i); i++) {
-        const BackendOps *ops = backend_at(i);
-        Error error;
-        if (!ops->needs_net ||
-            text_contains_any_case(text_of(ops->name), text_of("-fp16"))) // -auto covers it.
-            continue;
-        Backend *backend = open_for_survey(ops, settings, net, &error);
-        if (backend)
-            time_backend(backend, advice);
-        else
-            printf("%-11s does not start; leeward doctor says why\n", ops->name);
-        backend_close(backend);
-    }
+    return true;
 }
 
 bool run_sysbench(Settings *settings, Error *error) {
     const int cores = allowed_cores();
     if (!time_move_generation(error) || !time_search(settings, 1, error) ||
-        (cores > 1 && !time_search(settings, cores, error)))
+        (cores > 1 && !time_search(settings, cores, error)) || !print_heading(settings, error))
         return false;
-    NetSource source;
-    net_source_locate(&source, settings->backend.weights);
-    const Net *net = net_source_load(&source, NO_KEYS, error);
     Advice advice = {0};
-    if (net)
-        time_backends(settings, net, &advice);
-    net_source_free(&source);
+    for (int i = 0; backend_at(i); i++) {
+        const BackendOps *ops = backend_at(i);
+        // The name with -auto covers that with -fp16.
+        if (ops->needs_net && !text_contains_any_case(text_of(ops->name), text_of("-fp16")))
+            time_backend(ops->name, settings, &advice);
+    }
     if (advice.backend)
         printf("\nRecommended: --backend=%s --minibatch-size=%d\n", advice.backend, advice.batch_size);
-    return advice.backend || (net && FAIL(error, "no backend runs this net"));
+    return advice.backend || FAIL(error, "no backend runs this net");
 }

@@ -1,0 +1,91 @@
+#include "os/process.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <poll.h>
+#include <signal.h>
+#include <spawn.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/prctl.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "os/clock.h"
+
+struct Process {
+    pid_t id;
+    int output;
+};
+
+// Returns an errno.
+static int spawn(pid_t *id, const char *const *arguments, int output) {
+    posix_spawn_file_actions_t actions;
+    int failure = posix_spawn_file_actions_init(&actions);
+    if (failure)
+        return failure;
+    failure = posix_spawn_file_actions_adddup2(&actions, output, STDOUT_FILENO);
+    if (!failure)
+        failure = posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
+    if (!failure)
+        failure = posix_spawn(id, arguments[0], &actions, NULL, (char *const *)arguments, environ);
+    posix_spawn_file_actions_destroy(&actions);
+    return failure;
+}
+
+Process *process_start(const char *const *arguments, Error *error) {
+    signal(SIGCHLD, SIG_DFL); // If our own parent has left it ignored, the system keeps no exit status.
+    Process *process = calloc(1, sizeof *process);
+    int ends[2];
+    int failure = 0;
+    if (process && pipe2(ends, O_CLOEXEC) == 0) {
+        process->output = ends[0];
+        failure = spawn(&process->id, arguments, ends[1]);
+        close(ends[1]);
+        if (!failure)
+            return process;
+        close(ends[0]);
+    }
+    error_set(error, "cannot start %s: %s", arguments[0], strerror(failure ? failure : errno));
+    free(process);
+    return NULL;
+}
+
+int process_read(Process *process, char *bytes, int size, int wait_ms) {
+    if (poll(&(struct pollfd){.fd = process->output, .events = POLLIN}, 1, wait_ms) <= 0)
+        return 0;
+    const ssize_t count = read(process->output, bytes, (size_t)size);
+    if (count > 0)
+        return (int)count;
+    clock_sleep_ms(MIN(wait_ms, 1)); // On a closed pipe, poll() does not wait.
+    return 0;
+}
+
+bool process_has_ended(Process *process, ChildOutcome *outcome) {
+    int status = 0;
+    if (waitpid(process->id, &status, WNOHANG) != process->id)
+        return false;
+    if (WIFSIGNALED(status))
+        *outcome = (ChildOutcome){CHILD_CRASHED, WTERMSIG(status)};
+    else
+        *outcome = (ChildOutcome){CHILD_EXITED, WEXITSTATUS(status)};
+    return true;
+}
+
+void process_kill(Process *process) {
+    kill(process->id, SIGKILL);
+}
+
+void process_close(Process *process) {
+    close(process->output);
+    free(process);
+}
+
+void process_become_child(void) {
+    prctl(PR_SET_PDEATHSIG, SIGKILL);
+}
+
+void process_name_crash(int code, char *name, size_t size) {
+    snprintf(name, size, "signal %d (%s)", code, strsignal(code));
+}

@@ -1,0 +1,130 @@
+#include "os/process.h"
+
+#include <windows.h>
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/buffer.h"
+
+struct Process {
+    HANDLE handle, output;
+    HANDLE job; // Its processes end when this is closed, even by our own end.
+};
+
+// The child's C library splits the line again. To that, backslashes are special only before a quote.
+static bool append_quoted(Buffer *line, const char *argument, Error *error) {
+    bool ok = buffer_append(line, "\"", 1, error);
+    for (const char *c = argument; *c && ok; c++) {
+        const char after_backslashes = c[strspn(c, "\\")];
+        if (after_backslashes == '"' || after_backslashes == '\0')
+            ok = buffer_append(line, "\\", 1, error);
+        ok = ok && buffer_append(line, c, 1, error);
+    }
+    return ok && buffer_append(line, "\" ", 2, error);
+}
+
+// NULL if there is no such handle.
+static HANDLE inheritable_copy(HANDLE handle) {
+    HANDLE copy = NULL;
+    HANDLE self = GetCurrentProcess();
+    return DuplicateHandle(self, handle, self, &copy, 0, TRUE, DUPLICATE_SAME_ACCESS) ? copy : NULL;
+}
+
+static void close_if_open(HANDLE handle) {
+    if (handle)
+        CloseHandle(handle);
+}
+
+// Returns a Windows error.
+static DWORD spawn(Process *process, const char *program, char *line) {
+    HANDLE input = NULL;
+    if (!CreatePipe(&process->output, &input, NULL, 0))
+        return GetLastError();
+    STARTUPINFOA startup = {.cb = sizeof startup,
+                            .dwFlags = STARTF_USESTDHANDLES,
+                            .hStdOutput = inheritable_copy(input),
+                            .hStdError = inheritable_copy(GetStdHandle(STD_ERROR_HANDLE))};
+    PROCESS_INFORMATION started = {0};
+    DWORD failure = 0;
+    if (!CreateProcessA(program, line, NULL, NULL, TRUE, 0, NULL, NULL, &startup, &started))
+        failure = GetLastError();
+    process->handle = started.hProcess;
+    close_if_open(started.hThread);
+    close_if_open(startup.hStdOutput);
+    close_if_open(startup.hStdError);
+    CloseHandle(input);
+    return failure;
+}
+
+// If the system refuses, the child still does its work.
+static void tie_to_our_life(Process *process) {
+    JOBOBJECT_EXTENDED_LIMIT_INFORMATION limits = {.BasicLimitInformation.LimitFlags =
+                                                       JOB_OBJECT_LIMIT_KILL_ON_JOB_CLOSE};
+    process->job = CreateJobObjectA(NULL, NULL);
+    if (process->job &&
+        SetInformationJobObject(process->job, JobObjectExtendedLimitInformation, &limits, sizeof limits))
+        AssignProcessToJobObject(process->job, process->handle);
+}
+
+Process *process_start(const char *const *arguments, Error *error) {
+    Process *process = calloc(1, sizeof *process);
+    if (!process) {
+        error_set(error, "out of memory");
+        return NULL;
+    }
+    Buffer line = {0};
+    bool ok = true;
+    for (int i = 0; arguments[i] && ok; i++)
+        ok = append_quoted(&line, arguments[i], error);
+    const DWORD failure = ok ? spawn(process, arguments[0], line.data) : 0;
+    free(line.data);
+    if (failure)
+        error_set(error, "cannot start %s (Windows error %lu)", arguments[0], failure);
+    if (!ok || failure) {
+        process_close(process);
+        return NULL;
+    }
+    tie_to_our_life(process);
+    return process;
+}
+
+// An anonymous pipe cannot be read with a time limit, so this looks first.
+int process_read(Process *process, char *bytes, int size, int wait_ms) {
+    DWORD count = 0;
+    if (PeekNamedPipe(process->output, NULL, 0, NULL, &count, NULL) && count &&
+        ReadFile(process->output, bytes, MIN(count, (DWORD)size), &count, NULL))
+        return (int)count;
+    WaitForSingleObject(process->handle, (DWORD)wait_ms);
+    return 0;
+}
+
+bool process_has_ended(Process *process, ChildOutcome *outcome) {
+    DWORD code = 0;
+    if (WaitForSingleObject(process->handle, 0) != WAIT_OBJECT_0 ||
+        !GetExitCodeProcess(process->handle, &code))
+        return false;
+    // A process that an exception ends has its code for a status, and those have the top bit set.
+    *outcome = (ChildOutcome){code >> 31 ? CHILD_CRASHED : CHILD_EXITED, (int)code};
+    return true;
+}
+
+void process_kill(Process *process) {
+    TerminateProcess(process->handle, 1);
+}
+
+void process_close(Process *process) {
+    close_if_open(process->handle);
+    close_if_open(process->output);
+    close_if_open(process->job);
+    free(process);
+}
+
+void process_become_child(void) {
+    SetErrorMode(GetErrorMode() | SEM_NOGPFAULTERRORBOX);
+}
+
+void process_name_crash(int code, char *name, size_t size) {
+    snprintf(name, size, "exception 0x%08X", (unsigned)code);
+}
