@@ -4,18 +4,25 @@
 #include <string.h>
 
 #include "base/text.h"
+#include "os/paths.h"
 
-// The first folder's failure is the one reported.
+// The failure that is reported is that of the first file that exists, or else the first folder's.
 static void *open_library(const char *file, const char *folders, Error *error) {
     Text rest = text_of(folders);
     bool has_failed = false;
+    bool has_found = false;
     do {
         const Text folder = text_next_part(&rest, PATH_LIST_SEPARATOR);
         char path[PATH_SIZE];
         snprintf(path, sizeof path, "%.*s%s%s", folder.length, folder.start, folder.length ? "/" : "", file);
-        void *library = system_open_library(path, has_failed ? &(Error){0} : error);
+        Error failure;
+        void *library = system_open_library(path, &failure);
         if (library)
             return library;
+        const bool exists = folder.length && path_is_file(path);
+        if (!has_failed || (exists && !has_found))
+            *error = failure;
+        has_found |= exists;
         has_failed = true;
     } while (rest.length);
     return NULL;

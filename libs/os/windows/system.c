@@ -10,6 +10,7 @@
 #include <io.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "os/clock.h"
 
@@ -88,15 +89,15 @@ void system_sync_folder(const char *path) {
     (void)path;
 }
 
-// NVRTC and cuDNN open more libraries later, by name alone, and those lie beside them.
+// NVRTC and cuDNN open more libraries later, by name alone, and those lie beside them. The folder goes
+// first, since another version of them may be on the path.
 static void add_to_search_path(const char *library) {
     static char list[32768]; // The longest that a variable can be.
-    const int length = (int)(strrchr(library, '\\') - library);
-    const DWORD used = GetEnvironmentVariableA("PATH", list, sizeof list);
-    if (used + (DWORD)length + 2 < sizeof list) {
-        snprintf(list + used, sizeof list - used, ";%.*s", length, library);
+    const int used = snprintf(list, sizeof list, "%.*s;", (int)(strrchr(library, '\\') - library), library);
+    const DWORD room = (DWORD)(sizeof list - (size_t)used);
+    if (GetEnvironmentVariableA("PATH", list + used, room) < room &&
+        strncmp(list, list + used, (size_t)used) != 0)
         SetEnvironmentVariableA("PATH", list);
-    }
 }
 
 void *system_open_library(const char *path, Error *error) {

@@ -36,12 +36,37 @@ static bool check(const Convolver *api, cudnnStatus_t status, Error *error) {
                 api->cudnnGetErrorString(status));
 }
 
+// cuDNN's main library only forwards calls to its parts. It opens them by name alone, so it may get those of
+// another version, and it ends the process if one is missing. It has a version check for each part.
+static bool load_cudnn_parts(const char *main_file, const char *folders, Error *error) {
+    static const struct {
+        const char *file, *check;
+    } PARTS[] = {
+        {BY_SYSTEM("libcudnn_graph.so.9", "cudnn_graph64_9.dll"), "cudnnGraphVersionCheck"},
+        {BY_SYSTEM("libcudnn_ops.so.9", "cudnn_ops64_9.dll"), "cudnnOpsVersionCheck"},
+        {BY_SYSTEM("libcudnn_cnn.so.9", "cudnn_cnn64_9.dll"), "cudnnCnnVersionCheck"},
+    };
+    for (int i = 0; i < COUNT_OF(PARTS); i++) {
+        void *unused = NULL;
+        const bool has_part =
+            toolkit_load_file(main_file, folders, &(LibrarySymbol){PARTS[i].check, &unused}, 1, error);
+        if (has_part && !toolkit_load_file(PARTS[i].file, folders, NULL, 0, error))
+            return false;
+    }
+    return true;
+}
+
 static bool load_cudnn(Convolver *api, const char *folders, Error *error) {
+    const char *file = BY_SYSTEM("libcudnn.so.9", "cudnn64_9.dll");
     const LibrarySymbol symbols[] = {CUDNN_FUNCTIONS(LIBRARY_SYMBOL)};
-    if (library_load(BY_SYSTEM("libcudnn.so.9", "cudnn64_9.dll"), folders, symbols, COUNT_OF(symbols), error))
-        return true;
-    error_prefix(error, "cuDNN is missing; install cuDNN 9, or use the cuda backend");
-    return false;
+    if (!toolkit_load_file(file, folders, symbols, COUNT_OF(symbols), error) ||
+        !load_cudnn_parts(file, folders, error)) {
+        error_prefix(error, "cuDNN is missing; install cuDNN 9, or use the cuda backend");
+        return false;
+    }
+    // It may be built for another version of CUDA than the one that we use.
+    toolkit_preload((int)(api->cudnnGetCudartVersion() / 1000), folders);
+    return true;
 }
 
 void convolver_survey(KeyList keys, Notifier lines) {

@@ -39,8 +39,15 @@ typedef struct Toolkit {
     Cublas cublas;
 } Toolkit;
 
-// Where to look, for library_load(): the `libdir` key, or else the system's and the build's folders.
+// Where to look, for toolkit_load_file(): the `libdir` key, or else the system's and the build's folders.
 void toolkit_folders(KeyList keys, char folders[PATH_SIZE]);
+
+// library_load(), which also looks below each folder where pip puts NVIDIA's libraries.
+bool toolkit_load_file(const char *file, const char *folders, const LibrarySymbol *symbols, int count,
+                       Error *error);
+
+// Loads what there is of that version's NVRTC and cuBLASLt, for a library that will open them by name alone.
+void toolkit_preload(int major, const char *folders);
 
 bool nvrtc_load(Nvrtc *nvrtc, int major, const char *folders, Error *error);
 
