@@ -50,8 +50,7 @@ install() {
     fi
     [ "$(id -u)" = 0 ] || sudo=(sudo)
     echo "Installing ${packages[*]}"
-    "${sudo[@]}" apt-get update -qq
-    "${sudo[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends "${packages[@]}"
+    "${sudo[@]}" deploy/apt_install.sh "${packages[@]}"
 }
 
 build() {

@@ -38,13 +38,35 @@ check_settings() {
     [ -n "$SOURCE" ] || fail "fill in SOURCE at the top of the start-up script"
 }
 
-# At boot, the system's own updates may hold the lock for a while.
+# At boot, the system's own updates may hold a lock for a while. DPkg::Lock::Timeout waits for only some of
+# apt's locks, not for that of "update", and dpkg never waits. So this tries again, for half an hour.
+when_unlocked() {
+    local errors try
+    for try in {1..180}; do
+        { errors=$(LC_ALL=C DEBIAN_FRONTEND=noninteractive "$@" 2>&1 >&3); } 3>&1 && break
+        if [ "$try" = 180 ] || ! grep -qE 'Could not get lock|locked by another process' <<<"$errors"; then
+            say "$* failed: $errors"
+            return 1
+        fi
+        [ "$try" != 1 ] || say "waiting for another program that is installing packages"
+        sleep 10
+    done
+    [ -z "$errors" ] || echo "$errors" >&2
+}
+
+apt_install() {
+    when_unlocked apt-get update -qq && when_unlocked apt-get install -y -qq --no-install-recommends "$@"
+}
+
 install() {
-    dpkg-query -W -f '${db:Status-Status}\n' "$@" 2>&1 | grep -qv '^installed$' || return 0
+    local states
+    # dpkg-query fails if it has never heard of one of them.
+    if states=$(dpkg-query -W -f '${db:Status-Status}\n' "$@" 2>/dev/null) && ! grep -qvx installed <<<"$states"; then
+        return 0
+    fi
     say "installing $*"
-    DEBIAN_FRONTEND=noninteractive dpkg --configure -a || true # In case the last boot was cut off.
-    apt-get -o DPkg::Lock::Timeout=600 update -qq
-    DEBIAN_FRONTEND=noninteractive apt-get -o DPkg::Lock::Timeout=600 install -y -qq --no-install-recommends "$@"
+    when_unlocked dpkg --configure -a || true # In case the last boot was cut off.
+    apt_install "$@"
 }
 
 # A display controller of vendor 10de.
@@ -64,7 +86,7 @@ install_nvidia() {
     if ! dpkg -s cuda-keyring >/dev/null 2>&1; then
         curl -fsSL --retry 5 -o "$PREFIX/keyring.deb" \
             "https://developer.download.nvidia.com/compute/cuda/repos/$system/x86_64/cuda-keyring_1.1-1_all.deb"
-        dpkg -i "$PREFIX/keyring.deb"
+        when_unlocked dpkg -i "$PREFIX/keyring.deb"
     fi
     install build-essential "linux-headers-$(uname -r)" nvidia-open
     local version=12-9
@@ -178,5 +200,5 @@ main() {
     say "running; follow it with: journalctl -f -u $UNIT"
 }
 
-# The tests read the functions without running them.
+# The tests and apt_install.sh read the functions without running them.
 (return 0 2>/dev/null) || main
