@@ -76,6 +76,7 @@ sources = files(
     'net/tensor.c',
     'net/tower.c',
     'net/transformer.c',
+    'net/unknown_fields.c',
     'net/weights_file.c',
     'selfplay/book.c',
     'selfplay/checkpoint.c',

@@ -69,6 +69,54 @@ def test_newer_format_is_named(tmp_path):
     assert_refused(tmp_path / "net", "input format 77")
 
 
+def with_fields(folder, *additions):
+    """Each addition is a function that finds a message in the net, and the number of a field to give it."""
+    net = read_net(TRANSFORMER)
+    for find, number in additions:
+        key = number << 3  # A varint, here in two bytes.
+        find(net).MergeFromString(bytes([key & 127 | 128, key >> 7, 1] if key > 127 else [key, 1]))
+    write_net(net, folder / "net")
+    return folder / "net"
+
+
+@pytest.mark.parametrize(
+    "name, find, number",
+    [
+        ("NetworkFormat", lambda net: net.format.network_format, 11),
+        ("Weights", lambda net: net.weights, 46),
+        ("EncoderLayer", lambda net: net.weights.encoder[-1], 12),
+        ("Mha", lambda net: net.weights.encoder[-1].mha, 40),
+        ("Layer", lambda net: net.weights.value_heads.winner.ip1_val_w, 6),
+    ],
+)
+def test_unknown_field_is_refused_by_name_unless_it_is_to_be_ignored(tmp_path, name, find, number):
+    path = with_fields(tmp_path, (find, number))
+    assert_refused(path, f": field {number} of {name}. To run it")
+    assert evaluate(
+        ["startpos"], f"--weights={path}", "--backend-opts=precision=fp32,ignore_unknown_fields=true"
+    ) == evaluate(["startpos"], f"--weights={TRANSFORMER}", "--backend-opts=precision=fp32")
+
+
+def test_fields_that_change_nothing_are_passed_over(tmp_path):
+    path = with_fields(
+        tmp_path,
+        (lambda net: net, 12),
+        (lambda net: net.format, 3),
+        (lambda net: net.training_params, 6),
+        (lambda net: net.weights, 36),
+        (lambda net: net.weights.ip_emb_w, 5),
+        (lambda net: net.weights.value_heads, 4),
+        (lambda net: net.weights.value_heads.winner, 9),
+        (lambda net: net.weights.value_heads.winner, 10),
+        (lambda net: net.weights.policy_heads, 7),
+    )
+    changed, usual = (
+        evaluate(["startpos"], f"--weights={net}", "--backend-opts=precision=fp32")
+        for net in (path, TRANSFORMER)
+    )
+    assert changed == usual
+
+
 def test_heads_are_chosen_by_name():
     usual, policy, value, short = (
         evaluate(["startpos"], f"--weights={TRANSFORMER}", f"--backend-opts=precision=fp32,{keys}")[0]

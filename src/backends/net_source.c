@@ -27,6 +27,7 @@ const Net *net_source_load(NetSource *source, KeyList keys, Error *error) {
     Text value = text_of("winner");
     bool moves_left = true;
     bool with_error = false;
+    bool ignores_fields = false;
     char policy_name[32];
     char value_name[32];
     keys_text(keys, "policy_head", &policy);
@@ -36,14 +37,17 @@ const Net *net_source_load(NetSource *source, KeyList keys, Error *error) {
         error_set(error, "no net has a head with so long a name");
         return NULL;
     }
-    if (!keys_flag(keys, "mlh", &moves_left, error) || !keys_flag(keys, "error_head", &with_error, error))
+    if (!keys_flag(keys, "mlh", &moves_left, error) || !keys_flag(keys, "error_head", &with_error, error) ||
+        !keys_flag(keys, "ignore_unknown_fields", &ignores_fields, error))
         return NULL;
     char heads[sizeof source->heads];
-    snprintf(heads, sizeof heads, "%s %s %d %d", policy_name, value_name, moves_left, with_error);
+    snprintf(heads, sizeof heads, "%s %s %d %d %d", policy_name, value_name, moves_left, with_error,
+             ignores_fields);
     if (!source->net || strcmp(heads, source->heads) != 0) {
         net_free(source->net);
         source->net =
-            net_load(source->path, (HeadChoice){policy_name, value_name, !moves_left, with_error}, error);
+            net_load(source->path,
+                     (HeadChoice){policy_name, value_name, !moves_left, with_error, ignores_fields}, error);
         memcpy(source->heads, heads, sizeof heads);
     }
     return source->net;

@@ -9,11 +9,14 @@
 #include "net/describe.h"
 #include "net/plan.h"
 #include "net/planes.h"
+#include "net/unknown_fields.h"
 #include "net/weights_file.h"
 
 static bool lower(Net *net, const Pb__Net *file, HeadChoice heads, Error *error) {
     Builder builder = {.net = net, .error = error};
     if (!format_read(file, &builder.format, error))
+        return false;
+    if (!heads.ignores_unknown_fields && !check_fields_are_known(file, error))
         return false;
     builder.weights = file->weights;
     net->traits = builder.format.traits;

@@ -116,6 +116,7 @@ static inline ptrdiff_t net_offset(const Net *net, BufferId buffer) {
 typedef struct HeadChoice {
     const char *policy, *value;
     bool without_moves_left, with_error;
+    bool ignores_unknown_fields; // Otherwise a net that has any is refused.
 } HeadChoice;
 
 // The error names the cause, and in the first the path.
