@@ -27,6 +27,9 @@ static const BackendOps *const BACKENDS[] = {
     &check_backend,        &random_backend,     &trivial_backend,
 };
 
+// lc0's other backends for the processor. They compute what `cpu` does, so it stands in for them.
+static const char *const CPU_ALIASES[] = {"eigen", "onednn", "onnx-cpu"};
+
 // By the start of a backend's name.
 static const struct {
     const char *family, *needs;
@@ -42,7 +45,12 @@ const BackendOps *backend_at(int index) {
 }
 
 const char *backend_name_at(int index) {
-    return index == 0 ? AUTO_BACKEND : index <= COUNT_OF(BACKENDS) ? BACKENDS[index - 1]->name : NULL;
+    if (index == 0)
+        return AUTO_BACKEND;
+    if (index <= COUNT_OF(BACKENDS))
+        return BACKENDS[index - 1]->name;
+    const int alias = index - 1 - COUNT_OF(BACKENDS);
+    return alias < COUNT_OF(CPU_ALIASES) ? CPU_ALIASES[alias] : NULL;
 }
 
 const BackendOps *backend_named(Text name, Error *error) {
@@ -52,6 +60,9 @@ const BackendOps *backend_named(Text name, Error *error) {
             return BACKENDS[i];
         text_append(known, sizeof known, "%s%s", i ? ", " : "", BACKENDS[i]->name);
     }
+    for (int i = 0; i < COUNT_OF(CPU_ALIASES); i++)
+        if (text_is(name, CPU_ALIASES[i]))
+            return &cpu_backend;
     error_set(error, "this build has no backend '%.*s'; it has %s", TEXT_ARGS(name), known);
     for (int i = 0; i < COUNT_OF(OPTIONAL_BACKENDS); i++) {
         Text rest = name;

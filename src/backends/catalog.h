@@ -8,10 +8,12 @@
 // NULL after the last.
 const BackendOps *backend_at(int index);
 
-// AUTO_BACKEND and then each backend's name; NULL after the last.
+// AUTO_BACKEND, each backend's name, and then the names of lc0's that `cpu` stands in for; NULL after the
+// last. Some hosts refuse to send a name that is not among these.
 const char *backend_name_at(int index);
 
-// The error lists the backends, or says how to build the one that was left out.
+// For a name that `cpu` stands in for, it is that backend. The error lists the backends, or says how to build
+// the one that was left out.
 const BackendOps *backend_named(Text name, Error *error);
 
 // A line for each kind that this build lacks.

@@ -53,6 +53,8 @@ static Backend *open_named(Opener *opener, Text name, KeyList keys, Error *error
     const BackendOps *ops = backend_named(name, error);
     if (!ops)
         return NULL;
+    if (!text_is(name, ops->name))
+        notify(opener->notifier, "the backend %s stands in for lc0's %.*s", ops->name, TEXT_ARGS(name));
     BackendConfig config = config_for(opener, keys);
     if (ops->needs_net)
         config.net = net_source_load(&opener->source, keys, error);

@@ -10,7 +10,7 @@ enum { MAX_COUNTER = 1000000 };
 static const char PIECE_LETTERS[] = "PNBRQKpnbrqk";
 static const char *const COLOR_NAMES[] = {"White", "Black"};
 
-static bool parse_rank(Text text, int rank, Position *position, Error *error) {
+static bool parse_rank(Text text, int rank, Position *position, int *squares, Error *error) {
     int file = 0;
     for (int i = 0; i < text.length; i++) {
         const char letter = text.start[i];
@@ -25,18 +25,17 @@ static bool parse_rank(Text text, int rank, Position *position, Error *error) {
             return FAIL(error, "'%.*s' is not a rank of a FEN", TEXT_ARGS(text));
         }
     }
-    return file == 8 || FAIL(error, "rank %d of the FEN has %d squares, not 8", rank + 1, file);
+    *squares += file;
+    return file <= 8 || FAIL(error, "rank %d of the FEN has %d squares, not 8", rank + 1, file);
 }
 
-static bool parse_board(Text text, Position *position, Error *error) {
+// As in lc0, a rank may stop early, and so may the board. *squares counts those that the text gives.
+static bool parse_board(Text text, Position *position, int *squares, Error *error) {
     if (!text.length)
         return FAIL(error, "the FEN is missing");
-    for (int rank = 7; rank >= 0; rank--) {
-        if (!text.length)
-            return FAIL(error, "the FEN has %d ranks, not 8", 7 - rank);
-        if (!parse_rank(text_next_part(&text, '/'), rank, position, error))
+    for (int rank = 7; rank >= 0; rank--)
+        if (!parse_rank(text_next_part(&text, '/'), rank, position, squares, error))
             return false;
-    }
     return !text.length || FAIL(error, "the FEN has more than 8 ranks");
 }
 
@@ -45,8 +44,6 @@ static bool check_legal(const Position *position, Error *error) {
         const int kings = count_squares(position_pieces(position, color, KING));
         if (kings != 1)
             return FAIL(error, "%s has %d kings", COLOR_NAMES[color], kings);
-        if (count_squares(position->by_color[color]) > MAX_MEN)
-            return FAIL(error, "%s has more than %d men", COLOR_NAMES[color], MAX_MEN);
     }
     if (position->by_type[PAWN] & (home_rank(WHITE) | home_rank(BLACK)))
         return FAIL(error, "a pawn stands on the first or last rank");
@@ -142,7 +139,8 @@ static Text next_counter(const char **cursor) {
 
 bool fen_parse(const char **cursor, Position *position, Notifier notifier, Error *error) {
     *position = (Position){.en_passant = NO_SQUARE};
-    if (!parse_board(next_field(cursor), position, error))
+    int squares = 0;
+    if (!parse_board(next_field(cursor), position, &squares, error))
         return false;
     const Text side = next_field(cursor);
     if (text_is_any_case(side, "b"))
@@ -152,6 +150,8 @@ bool fen_parse(const char **cursor, Position *position, Notifier notifier, Error
     if (!check_legal(position, error) || !parse_castling(next_field(cursor), position, notifier, error) ||
         !parse_en_passant(next_field(cursor), position, notifier, error))
         return false;
+    if (squares < SQUARES)
+        notify(notifier, "WARNING: the FEN gives %d of the 64 squares; the rest are taken as empty", squares);
     position->key = position_compute_key(position);
     const Text clock = next_counter(cursor);
     const Text number = next_counter(cursor);

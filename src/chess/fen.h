@@ -7,7 +7,8 @@
 #define START_FEN "rnbqkbnr/pppppppp/8/8/8/8/PPPPPPPP/RNBQKBNR w KQkq - 0 1"
 
 // Reads as many FEN fields as there are, and moves the cursor past them. An illegal position is an error.
-// A castling right or an en passant square that cannot be is dropped, with a notice.
+// A castling right or an en passant square that cannot be is dropped, and squares that are left out are
+// empty, each with a notice.
 bool fen_parse(const char **cursor, Position *position, Notifier notifier, Error *error);
 
 // Takes the counters `hmvc` and `fmvn` from an EPD line's operations, and ignores the others.

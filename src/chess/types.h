@@ -9,8 +9,9 @@ typedef enum { PAWN, KNIGHT, BISHOP, ROOK, QUEEN, KING, PIECE_TYPES } PieceType;
 enum { FILE_A, FILE_B, FILE_C, FILE_D, FILE_E, FILE_F, FILE_G, FILE_H };
 enum { SQUARES = 64, NO_SQUARE = 64 };
 
-// A side has at most 16 men (the FEN parser sees to it), and none has more than a queen's 27 moves.
-enum { MAX_MEN = 16, MAX_MOVES = 416 };
+// Enough for any number of men, since men that stand in each other's way have fewer moves. A linear program
+// over all placements, with each square entered at most once from each direction, gives a bound of 341.
+enum { MAX_MOVES = 416 };
 
 static inline Color opponent_of(Color color) {
     return color == WHITE ? BLACK : WHITE;

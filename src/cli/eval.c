@@ -8,10 +8,16 @@
 #include "cli/modes.h"
 #include "os/lines.h"
 
+// What is printed of a position besides the net's output.
+typedef struct Facts {
+    MoveList moves;
+    const char *ending; // NULL while the game goes on.
+} Facts;
+
 // One thread's part of a round of lines.
 typedef struct Share {
     Lane *lane;
-    MoveList *moves; // By place in the batch.
+    Facts *facts; // By place in the batch.
     bool failed;
     Error error;
 } Share;
@@ -28,12 +34,15 @@ static void evaluate_share(void *item) {
     share->failed = lane_evaluate(share->lane, &share->error) != BATCH_DONE;
 }
 
-static void print_result(const Settings *settings, const EvalResult *result, const MoveList *moves) {
+static void print_result(const Settings *settings, const EvalResult *result, const Facts *facts) {
+    const MoveList *moves = &facts->moves;
     float priors[MAX_MOVES];
     eval_priors(result, moves->count, settings->search.policy_temperature, priors);
     printf("{\"q\":%.7g,\"d\":%.7g,\"m\":%.7g,", (double)result->wl, (double)result->d, (double)result->m);
     if (result->error > 0)
         printf("\"q_variance\":%.7g,", (double)result->error);
+    if (facts->ending)
+        printf("\"game_over\":\"%s\",", facts->ending);
     printf("\"policy\":{");
     for (int i = 0; i < moves->count; i++)
         printf("%s\"%s\":%.7g", i ? "," : "", move_to_uci(moves->moves[i], settings->display.chess960).text,
@@ -49,7 +58,7 @@ static bool flush(Evaluation *run, Error *error) {
         if (share->failed)
             return FAIL(error, "%s", share->error.message);
         for (int i = 0; i < share->lane->batch.count; i++)
-            print_result(run->settings, &share->lane->batch.results[i], &share->moves[i]);
+            print_result(run->settings, &share->lane->batch.results[i], &share->facts[i]);
         share->lane->batch.count = 0;
     }
     run->waiting = 0;
@@ -67,12 +76,24 @@ static void print_error(int64_t line_number, const char *message) {
     puts("\"}");
 }
 
+static const char *ending_of(const Game *game, const MoveList *moves) {
+    const Position *position = game_position(game);
+    if (!moves->count)
+        return position_checkers(position, position->side) ? "checkmate" : "stalemate";
+    if (position_lacks_mating_material(position))
+        return "insufficient_material";
+    if (position->clock >= FIFTY_MOVE_PLIES)
+        return "fifty_moves";
+    return game_last(game)->repetitions >= 2 ? "repetition" : NULL;
+}
+
 static void add_position(Evaluation *run, const Game *game) {
     Share *share = &run->shares[run->waiting++ / run->batch_size];
     assert(share->lane);
-    MoveList *moves = &share->moves[share->lane->batch.count];
-    generate_moves(game_position(game), moves);
-    lane_add(share->lane, game, moves, run->settings->search.history_fill);
+    Facts *facts = &share->facts[share->lane->batch.count];
+    generate_moves(game_position(game), &facts->moves);
+    facts->ending = ending_of(game, &facts->moves);
+    lane_add(share->lane, game, &facts->moves, run->settings->search.history_fill);
 }
 
 static bool evaluate_lines(Evaluation *run, LineReader *input, Error *error) {
@@ -114,12 +135,12 @@ bool run_eval(Settings *settings, Error *error) {
     }
     for (int i = 0; ok && i < run->share_count; i++) {
         run->shares[i].lane = backend_lane(backend, i, run->batch_size, error);
-        run->shares[i].moves = malloc((size_t)run->batch_size * sizeof(MoveList));
-        ok = run->shares[i].lane && (run->shares[i].moves || FAIL(error, "out of memory"));
+        run->shares[i].facts = malloc((size_t)run->batch_size * sizeof(Facts));
+        ok = run->shares[i].lane && (run->shares[i].facts || FAIL(error, "out of memory"));
     }
     ok = ok && evaluate_lines(run, input, error);
     for (int i = 0; run && i < run->share_count; i++)
-        free(run->shares[i].moves);
+        free(run->shares[i].facts);
     free(run);
     line_reader_close(input);
     backend_close(backend);

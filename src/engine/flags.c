@@ -34,13 +34,17 @@ static bool apply_long_flag(Settings *settings, const char *whole, unsigned scop
     const bool has_value = strchr(whole, '=') != NULL;
     Text name = text_trim(text_next_part(&value, '='));
     const Option *option = find_flag(name, scopes);
-    if (option && has_value)
-        return set_flag(settings, option, text_unquote(text_trim(value)), notifier, error);
-    if (option && option->type != OPTION_FLAG)
-        return FAIL(error, "--%s needs a value, as in --%s=VALUE", option->flag, option->flag);
-    if (option)
+    value = text_unquote(text_trim(value));
+    // As in lc0, `--name=` turns a switch on, as `--name` does.
+    if (option && option->type == OPTION_FLAG && !value.length)
         return set_flag(settings, option, text_of("true"), notifier, error);
-    option = !has_value && text_strip_prefix(&name, "no-") ? find_flag(name, scopes) : NULL;
+    if (option && has_value)
+        return set_flag(settings, option, value, notifier, error);
+    if (option)
+        return FAIL(error, "--%s needs a value, as in --%s=VALUE", option->flag, option->flag);
+    // lc0 ignores the value of `--no-name`, but `--no-name=false` could be meant either way.
+    const bool is_affirmed = !value.length || text_is(value, "true");
+    option = is_affirmed && text_strip_prefix(&name, "no-") ? find_flag(name, scopes) : NULL;
     if (option && option->type == OPTION_FLAG)
         return set_flag(settings, option, text_of("false"), notifier, error);
     return FAIL(error, UNKNOWN_FLAG "%.200s.", whole);

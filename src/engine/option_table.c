@@ -45,10 +45,21 @@ static bool check_contempt(const char *value, Notifier notifier, Error *error) {
     return contempt_lead(value, "", &lead, error);
 }
 
-// The only way to know that a log can be written is to open it.
+// The only way to know that a log can be written is to open it. No game should be lost for want of a log.
 static bool open_log(const char *value, Notifier notifier, Error *error) {
-    (void)notifier;
-    return log_open(value, error);
+    if (!log_open(value, error))
+        notify(notifier, "WARNING: %s; going on without it", error->message);
+    return true;
+}
+
+// ValueOnly overrides the style that the mode chose, for as long as it is on.
+static void apply_value_only(Settings *settings) {
+    if (settings->is_value_only) {
+        settings->style_of_mode = settings->style;
+        settings->style = PLAY_VALUE_HEAD;
+    } else {
+        settings->style = settings->style_of_mode;
+    }
 }
 
 // clang-format off
@@ -108,7 +119,7 @@ const Option OPTIONS[] = {
     {"LogLiveStats", "log-live-stats", FLAG(AT(display.live_move_stats), false),
      .help = "Prints those with every update too."},
 
-    {"Ponder", NULL, FLAG(UNREAD, false),
+    {"Ponder", "ponder", FLAG(UNREAD, false),
      .help = "Tells the host that it may send go ponder."},
     {"MoveOverheadMs", "move-overhead", INTEGER(AT(move_overhead_ms), 200, 0, 1e8),
      .help = "Milliseconds kept back from the clock for the host's delays; of a movetime, at most 5%."},
@@ -132,6 +143,8 @@ const Option OPTIONS[] = {
      .help = "Plays at about UCI_Elo, by fewer nodes and a temperature. go infinite keeps its full strength."},
     {"UCI_Elo", "elo", INTEGER(AT(elo), 1350, 1000, 2000),
      .help = "Approximate: on Stockfish's scale, and for the built-in net. A stronger net plays above it."},
+    {"ValueOnly", "value-only", FLAG(AT(is_value_only), false), .on_change = apply_value_only,
+     .help = "Plays as the valuehead mode does, with no search."},
     {"NodesAsPlayouts", "nodes-as-playouts", FLAG(AT(search.nodes_as_playouts), false),
      .help = "Makes go nodes ignore the visits of earlier searches."},
     {"NodesPerSecondLimit", "nps-limit", REAL(AT(search.nps_limit), 0, 0, 1e6),
@@ -163,6 +176,8 @@ const Option OPTIONS[] = {
      .help = "Higher flattens the net's priors."},
     {"HistoryFill", "history-fill", CHOICE(AT(search.history_fill), "fen_only", HISTORY_FILLS),
      .help = "When the net is shown copies of the first position in place of unknown earlier ones."},
+    {NULL, "history-fill-new", CHOICE(AT(search.history_fill), "fen_only", HISTORY_FILLS),
+     .help = "Another name for --history-fill, which lc0 0.32 uses."},
     {"TwoFoldDraws", "two-fold-draws", FLAG(AT(search.two_fold_draws), true),
      .help = "Counts a first repetition within the search as a draw."},
     {"StickyEndgames", "sticky-endgames", FLAG(AT(search.sticky_endgames), true),
@@ -248,6 +263,7 @@ const Option OPTIONS[] = {
     {"NNCacheSize", "nncache", INTEGER(AT(selfplay.cache_entries), 2000000, 0, 999999999),
      .help = "The most evaluations that self-play caches for each net. Other modes have the graph instead."},
     {"CacheHistoryLength", "cache-history-length", INTEGER(UNREAD, 0, 0, 7)},
+    {"DisplayCacheUsage", "display-cache-usage", FLAG(UNREAD, false)},
     {"StrictTiming", "strict-uci-timing", FLAG(UNREAD, false)},
     {"MaxPrefetch", "max-prefetch", INTEGER(UNREAD, 32, 0, 1024)},
     {"MaxCollisionEvents", "max-collision-events", INTEGER(UNREAD, 917, 1, 65536)},
@@ -341,10 +357,12 @@ const Option OPTIONS[] = {
      .help = "Prints a bestmove line for each move."},
     {NULL, "verbose-thinking", FLAG(AT(selfplay.shows_thinking), false), .scope = FOR_SELFPLAY,
      .help = "Prints an info line for each move."},
-    {NULL, "policy-mode-size", INTEGER(AT(selfplay.policy_mode_size), 0, 0, 256), .scope = FOR_SELFPLAY,
-     .help = "Plays this many games at once by the net's first choice, with no search."},
+    {NULL, "policy-mode-size", INTEGER(AT(selfplay.policy_mode_size), 0, 0, 1024), .scope = FOR_SELFPLAY,
+     .help = "Plays this many games at once, up to 256, by the net's first choice, with no search."},
     {NULL, "value-mode-size", INTEGER(AT(selfplay.value_mode_size), 0, 0, 256), .scope = FOR_SELFPLAY,
      .help = "Likewise, by the value of the position after each move."},
+    {NULL, "interactive", FLAG(AT(selfplay.is_interactive), false), .scope = FOR_SELFPLAY,
+     .help = "Must be false: the games start at once, and no commands are read."},
 };
 // clang-format on
 

@@ -99,8 +99,12 @@ bool option_set(Settings *settings, const Option *option, Text value, Notifier n
     char *field = (char *)settings + offset_of(option);
     if (is_text(option))
         return store_text(option, value, field, notifier, error);
-    if (store_scalar(option, value, field))
+    const bool was_on = option->on_change && *(bool *)field;
+    if (store_scalar(option, value, field)) {
+        if (option->on_change && *(bool *)field != was_on)
+            option->on_change(settings);
         return true;
+    }
     char range[256];
     option_format_range(option, range, sizeof range);
     const char *kind = option->type == OPTION_INTEGER ? "a whole number in"

@@ -38,6 +38,7 @@ typedef struct Option {
     char letter;
     unsigned scope; // 0 is FOR_ENGINE.
     bool (*check)(const char *value, Notifier notifier, Error *error);
+    void (*on_change)(Settings *settings); // For a flag that other settings follow.
 } Option;
 
 extern const Option OPTIONS[];

@@ -38,7 +38,7 @@ typedef struct SelfplaySettings {
     bool resigns_by_wdl, reuses_tree;
     // The whole run's.
     int games, parallelism, workers, cache_entries, policy_mode_size, value_mode_size;
-    bool is_training, shares_trees, mirrors_openings, shows_moves, shows_thinking;
+    bool is_training, shares_trees, mirrors_openings, shows_moves, shows_thinking, is_interactive;
     float resign_playthrough, discarded_start_chance, opening_stop_chance;
     BookOrder book_order;
     char book[PATH_SIZE], pgn_file[PATH_SIZE], summary_file[PATH_SIZE];
@@ -57,11 +57,12 @@ typedef struct Settings {
     BenchSettings bench;
     SelfplaySettings selfplay;
     PlayStyle style;
+    PlayStyle style_of_mode; // What `style` returns to when ValueOnly is turned off.
 
     int hash_megabytes, ram_limit_megabytes;
     int move_overhead_ms, nodes_limit, autosave_seconds, elo;
     float slowmover, rating_advantage;
-    bool preload, limits_strength;
+    bool preload, limits_strength, is_value_only;
     bool waits_for_calibration; // However long it takes. It is no option: the benchmarks set it.
     char time_manager[512], contempt[1024], opponent[512];
     char log_file[PATH_SIZE], config_file[PATH_SIZE], syzygy_paths[PATH_SIZE], graph_file[PATH_SIZE];

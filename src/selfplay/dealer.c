@@ -3,7 +3,7 @@
 #include <errno.h>
 #include <stdlib.h>
 
-enum { MAX_DISCARDS = 10000, MAX_CLAIMED = 256, ONCE_THROUGH_BOOK = -2 };
+enum { MAX_DISCARDS = 10000, ONCE_THROUGH_BOOK = -2 };
 
 // Each use has its own stream, so that a game does not depend on the order in which others were dealt.
 enum { FOR_RUN, FOR_OPENING, FOR_NEW_GAME, FOR_RESUMED_GAME };
@@ -34,7 +34,7 @@ bool dealer_open(Dealer *dealer, const Settings *common, Notifier notices, Error
     dealer->total = settings->games >= 0                   ? settings->games
                     : settings->games == ONCE_THROUGH_BOOK ? dealer->book.count << settings->mirrors_openings
                                                            : INT32_MAX;
-    dealer->claimed = calloc(MAX_CLAIMED, sizeof(Journal));
+    dealer->claimed = calloc(MAX_OPEN_GAMES, sizeof(Journal));
     dealer->discards = settings->discarded_start_chance > 0 ? calloc(MAX_DISCARDS, sizeof(Line)) : NULL;
     return (dealer->claimed && (dealer->discards || settings->discarded_start_chance == 0)) ||
            FAIL(error, "out of memory");
@@ -68,7 +68,7 @@ bool dealer_claim(Dealer *dealer, const char *folder, uint64_t identity, Error *
     const bool ok =
         folder_make(folder, error) && self_game_init(&scratch, dealer->settings->is_training, error);
     const int count =
-        ok ? journal_claim(folder, identity, dealer->claimed, (int)MIN(dealer->total, MAX_CLAIMED)) : 0;
+        ok ? journal_claim(folder, identity, dealer->claimed, (int)MIN(dealer->total, MAX_OPEN_GAMES)) : 0;
     for (int i = 0; i < count; i++)
         if (holds_game(&dealer->claimed[i], &scratch))
             dealer->claimed[dealer->claimed_count++] = dealer->claimed[i];

@@ -5,6 +5,9 @@
 #include "selfplay/players.h"
 #include "selfplay/self_game.h"
 
+// Each holds a file open, and systems often allow a process only 1,024 of those.
+enum { MAX_OPEN_GAMES = 256 };
+
 typedef struct Dealer {
     const SelfplaySettings *settings;
     uint64_t identity, seed;

@@ -92,6 +92,9 @@ bool players_configure(Players *players, char **arguments, int count, Notifier n
     if (!apply_scope(common, ANY, ANY, arguments, count, notices, error))
         return false;
     const SelfplaySettings *run = &common->selfplay;
+    if (run->is_interactive)
+        return FAIL(error,
+                    "there is no interactive self-play; give the options as flags, without --interactive");
     if (run->policy_mode_size && run->value_mode_size)
         return FAIL(error, "--policy-mode-size and --value-mode-size exclude each other");
     common->style = run->policy_mode_size  ? PLAY_POLICY_HEAD

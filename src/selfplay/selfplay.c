@@ -19,7 +19,7 @@ static void introduce(const SelfplaySettings *run) {
 static bool play(Tournament *tournament, Error *error) {
     const Players *players = &tournament->players;
     const SelfplaySettings *run = &players->common.selfplay;
-    const int batched = MAX(run->policy_mode_size, run->value_mode_size);
+    const int batched = MIN(MAX(run->policy_mode_size, run->value_mode_size), MAX_OPEN_GAMES);
     const int tables = (int)CLAMP(tournament->dealer.total, 1, batched ? batched : run->parallelism);
     int count = 1;
     for (int i = 0; i < players->evaluator_count; i++)

@@ -33,12 +33,17 @@ TEST(fen_variants_give_one_position) {
                          key_of("startpos"));
 }
 
+TEST(squares_that_a_fen_leaves_out_are_empty) {
+    assert_int_equal(key_of("K1k1r b"), key_of("K1k1r3/8/8/8/8/8/8/8 b - - 0 1"));
+    assert_int_equal(key_of("k//3p/8/8/8/K7 w - - 0 1"), key_of("k7/8/3p4/8/8/8/K7/8 w - - 0 1"));
+}
+
 TEST(illegal_positions_are_refused) {
     const char *const texts[] = {
         "8/8/8/8/8/8/8/8 w - - 0 1",    "k7/8/8/8/8/8/8/KK6 w - - 0 1",
         "k7/8/8/8/8/8/8/K6P w - - 0 1", "k7/8/8/8/8/8/8/R3K3 w - - 0 1",
-        "k7/8/8/8/8/8/8/K8 w - - 0 1",  "k7/8/8/8/8/8/K7 w - - 0 1",
-        "k7/8/8/8/8/8/8/K7 x - - 0 1",  "k7/8/8/8/NNNNNNNN/NNNNNNNN/8/K7 w - - 0 1",
+        "k7/8/8/8/8/8/8/K8 w - - 0 1",  "k7/8/8/8/8/8/8/8/K7 w - - 0 1",
+        "k7/8/8/8/8/8/8/K7 x - - 0 1",  "k7/8/8/8 w - - 0 1",
         "startpos moves e2e5",          "",
     };
     for (int i = 0; i < COUNT_OF(texts); i++) {
