@@ -264,7 +264,6 @@ def test_book_orders_and_leaving_early(tmp_path):
         ("1. e4 e5\n2. Ke3 *", "line 2: 'Ke3' is not a legal move"),
         ("1. d4 d5 2. Nf3 Nf6 3. Nd2 *", "'Nd2' could be several moves"),
         ("1. e4 -- 2. d4 *", "'--' is not a legal move"),
-        ("1. ♘f3 *", "figurine"),
         ("\n1. e4 { e5\n*", "line 2: a comment is not closed"),
         ('1. e4 (1. d4\n\n[Event "b"]\n1. c4 *', "line 1: a variation is not closed"),
         ('[FEN "8/8 w"]\n*', "line 1"),

@@ -3,143 +3,193 @@
 #include <ctype.h>
 #include <string.h>
 
+#include "base/random.h"
+#include "chess/movegen.h"
+#include "chess/pgn_words.h"
 #include "chess/san.h"
 
-#define BLANKS " \t\r\n\f\v"
+enum { MAX_TAGS = 64 };
 
-// Also a byte-order mark, which files that were joined have in the middle, and the no-break space of web
-// pages.
-static void skip_blanks(const char **cursor) {
-    for (bool has_moved = true; has_moved;) {
-        const char *before = *cursor;
-        *cursor += strspn(*cursor, BLANKS "\x1a");
-        *cursor += strncmp(*cursor, "\xef\xbb\xbf", 3) == 0 ? 3
-                   : strncmp(*cursor, "\xc2\xa0", 2) == 0   ? 2
-                                                            : 0;
-        has_moved = *cursor != before;
-    }
+// One game, as far as it has been read.
+typedef struct Reader {
+    Line *line;
+    Position position;
+    Notifier notifier;
+    uint64_t tags[MAX_TAGS]; // Hashes of their names.
+    int tag_count;
+    bool has_moves, has_numbers, ignores_case;
+    int number_offset; // What the game's move numbers add to the position's. They may start anywhere.
+    // Words whose meaning depends on what follows them. Each is empty if there is none.
+    Text doubtful_mark;     // It has come since the last move.
+    Text pawn_or_bishop;    // A move like bxc3.
+    Text possible_new_game; // A move at the start of a line, which could also be the first of a game.
+} Reader;
+
+static bool is_legal(const Position *position, Text move) {
+    Error ignored;
+    return move_from_san(position, move, &ignored) != NO_MOVE;
 }
 
-// Goes to the next tag or word of the main line.
-static bool skip_asides(const char **cursor, Error *error) {
-    const char *variation = NULL;
-    for (int depth = 0;;) {
-        skip_blanks(cursor);
-        const char c = **cursor;
-        if (c == '{' && !strchr(*cursor, '}'))
-            return FAIL(error, "a comment is not closed");
-        if (depth && (!c || c == '[')) {
-            *cursor = variation;
-            return FAIL(error, "a variation is not closed");
-        }
-        if (c == ')' && !depth)
-            return FAIL(error, "')' closes no variation");
-        if (c == '{') {
-            *cursor = strchr(*cursor, '}') + 1;
-        } else if (c == ';' || c == '%') {
-            *cursor += strcspn(*cursor, "\r\n");
-        } else if (c == '(' || depth) {
-            variation = depth ? variation : *cursor;
-            depth += (c == '(') - (c == ')');
-            ++*cursor;
-        } else {
-            return true;
-        }
-    }
+static uint64_t hash_of(Text name) {
+    uint64_t hash = 0;
+    for (int i = 0; i < name.length; i++)
+        hash = hash_mix(hash + (uint64_t)tolower((unsigned char)name.start[i]));
+    return hash;
 }
 
-// Names are often saved with quotes that are not escaped, so a tag ends at the first `"]`.
-static bool read_tag(const char **cursor, Line *line, Notifier notifier, Error *error) {
-    const char *name = *cursor + 1 + strspn(*cursor + 1, " \t");
-    const char *value = name + strcspn(name, "\"\r\n");
-    const char *end = value;
-    while (*value == '"' && (end == value || (*end == '"' && end[1 + strspn(end + 1, " \t")] != ']')))
-        end += 1 + strcspn(end + 1, "\"\r\n");
-    if (*end != '"')
-        return FAIL(error, "a tag must look like [Name \"value\"]");
-    if (text_is_any_case(text_trim(text_between(name, value)), "FEN")) {
-        char fen[256];
-        const char *rest = fen;
-        if (!text_copy(text_between(value + 1, end), fen, sizeof fen))
-            return FAIL(error, "the FEN is too long");
-        if (!fen_parse(&rest, &line->start, notifier, error))
-            return false;
-    }
-    *cursor = strchr(end, ']') + 1;
+// A game may be tags alone. Some programs repeat a tag within a game, but not its FEN or Event.
+static bool tag_starts_next_game(const Reader *reader, const PgnWord *tag) {
+    const uint64_t hash = hash_of(tag->name);
+    bool is_repeated = false;
+    for (int i = 0; i < reader->tag_count; i++)
+        is_repeated |= reader->tags[i] == hash;
+    const bool is_event = text_is_any_case(tag->name, "Event");
+    const bool follows_blank_line = reader->tag_count && tag->line_breaks > 1;
+    if (is_repeated)
+        return is_event || follows_blank_line || text_is_any_case(tag->name, "FEN");
+    return is_event && follows_blank_line;
+}
+
+static int number_due(const Reader *reader) {
+    return reader->position.ply / 2 + 1 + reader->number_offset;
+}
+
+// A game may lack its result, and then the count starts again. But some write Black's first move as `1. e5`.
+static bool number_starts_next_game(const Reader *reader, const PgnWord *number) {
+    if (!reader->has_moves || number->number != 1 || number->is_blacks)
+        return false;
+    if (reader->has_numbers && reader->position.side == WHITE && number_due(reader) == 1) // After a move 0.
+        return false;
+    const char *cursor = pgn_word_end(number);
+    PgnWord next;
+    Error later;
+    const bool is_reply = reader->position.side == BLACK && reader->line->count == 1 &&
+                          pgn_find_word(&cursor, &next, &later) && is_legal(&reader->position, next.text);
+    return !is_reply;
+}
+
+// With neither tags nor numbers, each line may be a game.
+static bool may_start_next_game(const Reader *reader, const PgnWord *move) {
+    if (!reader->line->count || !move->line_breaks || reader->tag_count || reader->has_numbers)
+        return false;
+    return is_legal(&reader->line->start, move->text);
+}
+
+static bool starts_next_game(const Reader *reader, const PgnWord *word) {
+    if (word->kind == WORD_TAG)
+        return reader->has_moves || tag_starts_next_game(reader, word);
+    if (word->kind == WORD_NUMBER)
+        return number_starts_next_game(reader, word);
+    return word->kind == WORD_MOVE && may_start_next_game(reader, word) &&
+           !is_legal(&reader->position, word->text);
+}
+
+static bool take_tag(Reader *reader, const PgnWord *tag, Error *error) {
+    if (reader->tag_count < MAX_TAGS)
+        reader->tags[reader->tag_count++] = hash_of(tag->name);
+    // An empty tag and a question mark are PGN's ways to say that there is no value.
+    if (!text_is_any_case(tag->name, "FEN") || !tag->value.length || text_is(tag->value, "?"))
+        return true;
+    char text[4096];
+    if (!text_copy(tag->value, text, sizeof text))
+        return FAIL(error, "the FEN is too long");
+    if (!line_parse(text, reader->line, reader->notifier, error))
+        return false;
+    reader->position = line_end(reader->line);
     return true;
 }
 
-static Text word_at(const char *start) {
-    const char *end = start + 1;
-    while (!strchr(BLANKS "{}();$[*", *end) && strncmp(end, "\xc2\xa0", 2) != 0) // A no-break space.
-        end++;
-    return text_between(start, end);
+// A number that is out of step shows that moves are missing, or belong to another line.
+static bool take_number(Reader *reader, const PgnWord *word, Error *error) {
+    const int expected = number_due(reader);
+    if (reader->has_moves && reader->has_numbers && word->number != expected) {
+        if (word->number < expected || reader->position.side == BLACK || word->is_blacks)
+            return FAIL(error, "'%.*s' stands where %s's move %d is due", TEXT_ARGS(word->text),
+                        reader->position.side == WHITE ? "White" : "Black", expected);
+        notify(reader->notifier, "WARNING: move %d is numbered %d", expected, word->number);
+    }
+    reader->number_offset += word->number - expected;
+    reader->has_numbers = true;
+    return true;
 }
 
-static bool is_result(Text word) {
-    static const char *const RESULTS[] = {"1-0", "0-1", "1/2-1/2", "1/2", "*", "\xc2\xbd-\xc2\xbd"};
-    for (int i = 0; i < COUNT_OF(RESULTS); i++)
-        if (text_is(word, RESULTS[i]))
+static bool piece_can_reach(const Position *position, int square) {
+    MoveList moves;
+    generate_moves(position, &moves);
+    for (int i = 0; i < moves.count; i++)
+        if (move_to(moves.moves[i]) == square &&
+            position_type_at(position, move_from(moves.moves[i])) != PAWN)
             return true;
     return false;
 }
 
-// The word without a move number before it. Empty if it is only that, or an annotation: $14, !?, +-, e.p., N.
-static Text move_in(Text word) {
-    const char *start = word.start;
-    const char *end = start + word.length;
-    if (*start == '$' || text_is(word, "e.p.") || text_is(word, "N"))
-        return text_between(end, end);
-    if (*start != '0')
-        start += strspn(start, "0123456789");
-    start += strspn(start, ".");
-    bool has_substance = text_is(text_between(start, end), "--"); // A null move must not pass for a mark.
-    for (const char *c = start; c < end; c++)
-        has_substance |= isalnum((unsigned char)*c) != 0;
-    return text_between(has_substance ? start : end, end);
-}
-
-static bool add_move(Line *line, Position *position, Text text, Error *error) {
-    // Without its figurine, it would read as a pawn's move.
-    if (strncmp(text.start, "\xe2\x99", 2) == 0)
-        return FAIL(error, "'%.*s' has a figurine; save the game with letters", TEXT_ARGS(text));
-    if (line->count == MAX_LINE_PLIES)
-        return FAIL(error, "the game is longer than %d plies", MAX_LINE_PLIES);
-    const Position before = *position;
+static bool take_move(Reader *reader, const PgnWord *word, Error *error) {
+    const Position before = reader->position;
+    const Text text = word->text;
     const Move move = move_from_san(&before, text, error);
     if (move == NO_MOVE)
         return false;
-    line->moves[line->count++] = move;
-    position_play(&before, move, position);
-    return true;
+    if (reader->doubtful_mark.length && !word->line_breaks &&
+        position_type_at(&before, move_from(move)) == PAWN && piece_can_reach(&before, move_to(move)))
+        return FAIL(error,
+                    "'%.*s %.*s' could be a piece's move or a pawn's; write it as one word, with K, Q, R, B "
+                    "or N for a piece",
+                    TEXT_ARGS(reader->doubtful_mark), TEXT_ARGS(text));
+    reader->ignores_case |= san_ignores_case(text, position_type_at(&before, move_from(move)));
+    if (!reader->pawn_or_bishop.length && san_depends_on_case(&before, text))
+        reader->pawn_or_bishop = text;
+    if (!reader->possible_new_game.length && may_start_next_game(reader, word))
+        reader->possible_new_game = text;
+    position_play(&before, move, &reader->position);
+    return line_add(reader->line, move, error);
+}
+
+static bool take_word(Reader *reader, const PgnWord *word, Error *error) {
+    if (word->kind == WORD_TAG)
+        return take_tag(reader, word, error);
+    if (word->kind == WORD_DOUBTFUL_MARK)
+        reader->doubtful_mark = word->text;
+    if (word->kind != WORD_NUMBER && word->kind != WORD_MOVE)
+        return true;
+    const bool ok =
+        word->kind == WORD_NUMBER ? take_number(reader, word, error) : take_move(reader, word, error);
+    reader->doubtful_mark.length = 0;
+    reader->has_moves |= word->kind == WORD_MOVE;
+    return ok;
+}
+
+static PgnStatus conclude(const Reader *reader, bool has_result, const char **cursor, Error *error) {
+    if (reader->ignores_case && reader->pawn_or_bishop.length) {
+        *cursor = reader->pawn_or_bishop.start;
+        error_set(error, "'%.*s' could be a pawn's move or a bishop's; write only the pieces in capitals",
+                  TEXT_ARGS(reader->pawn_or_bishop));
+        return PGN_BAD;
+    }
+    if (reader->possible_new_game.length && !has_result && !reader->has_numbers) {
+        *cursor = reader->possible_new_game.start;
+        error_set(error,
+                  "'%.*s' could start a game or continue one; number the moves, or end each game with *",
+                  TEXT_ARGS(reader->possible_new_game));
+        return PGN_BAD;
+    }
+    return PGN_GAME;
 }
 
 PgnStatus pgn_read(const char **cursor, Line *line, Notifier notifier, Error *error) {
-    const char *start_fen = START_FEN;
-    bool has_tags = false;
-    bool has_words = false;
-    line->count = 0;
-    fen_parse(&start_fen, &line->start, notifier, error);
-    for (Position position = line->start; skip_asides(cursor, error);) {
-        if (!**cursor || (**cursor == '[' && has_words))
-            return has_tags || has_words ? PGN_GAME : PGN_END;
-        if (**cursor == '[') {
-            if (has_tags && strncmp(*cursor, "[Event ", 7) == 0) // The game before had tags only.
-                return PGN_GAME;
-            if (!read_tag(cursor, line, notifier, error))
-                return PGN_BAD;
-            has_tags = true;
-            position = line->start;
-            continue;
+    line_parse(START_FEN, line, notifier, error);
+    Reader reader = {.line = line, .position = line->start, .notifier = notifier};
+    for (PgnWord word; pgn_find_word(cursor, &word, error); *cursor = pgn_word_end(&word)) {
+        const bool has_begun = reader.tag_count || reader.has_moves;
+        if (word.kind == WORD_END || starts_next_game(&reader, &word))
+            return has_begun ? conclude(&reader, false, cursor, error) : PGN_END;
+        // A result by itself repeats that of the game before. Only * is an empty game.
+        if (word.kind == WORD_RESULT && (has_begun || text_is(word.text, "*"))) {
+            *cursor = pgn_word_end(&word);
+            *cursor += strspn(*cursor, " \t*"); // As in `1-0 *`.
+            return conclude(&reader, true, cursor, error);
         }
-        const Text word = word_at(*cursor);
-        const Text move = is_result(word) ? text_of("") : move_in(word);
-        if (move.length && !add_move(line, &position, move, error))
-            return PGN_BAD;
-        *cursor += word.length;
-        has_words = true;
-        if (is_result(word))
-            return PGN_GAME;
+        if (!take_word(&reader, &word, error))
+            break;
     }
     return PGN_BAD;
 }

@@ -3,22 +3,13 @@
 
 #include <stdio.h>
 
-#include "base/text.h"
-#include "chess/fen.h"
-
-enum { MAX_LINE_PLIES = 450 };
-
-// A start position, and legal moves from it.
-typedef struct Line {
-    Position start;
-    int count;
-    Move moves[MAX_LINE_PLIES];
-} Line;
+#include "chess/line.h"
 
 typedef enum { PGN_GAME, PGN_END, PGN_BAD } PgnStatus;
 
 // Reads the next game, and moves the cursor past it; or, if it is bad, to the fault. Comments, variations and
-// annotations are skipped.
+// annotations are skipped. A game ends at its result, or else where the tags or the move numbers start again.
+// What could be read in two ways is bad.
 PgnStatus pgn_read(const char **cursor, Line *line, Notifier notifier, Error *error);
 
 void pgn_write_tag(FILE *file, const char *name, const char *value);

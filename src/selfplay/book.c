@@ -6,6 +6,8 @@
 #include <zlib.h>
 
 #include "base/buffer.h"
+#include "base/text.h"
+#include "chess/pgn.h"
 
 enum { MAX_BOOK_BYTES = 1 << 29, MAX_OPENINGS = 1 << 22 };
 
@@ -49,7 +51,9 @@ static const char *skip_to_content(const char *text) {
 }
 
 static bool is_epd(const char *text) {
-    text = skip_to_content(text);
+    const Text first = text_next_word(&(const char *){text});
+    if (text_is(first, "position") || text_is(first, "startpos") || text_is(first, "fen"))
+        return true;
     const size_t board = strspn(text, "pnbrqkPNBRQK12345678/");
     return board >= 15 && memchr(text, '/', board);
 }
@@ -60,12 +64,9 @@ static PgnStatus epd_read(const char **cursor, Line *line, Notifier notifier, Er
     if (!length)
         return PGN_END;
     Buffer copy = {0};
-    const bool is_copied = buffer_append(&copy, *cursor, length, error);
-    const char *rest = copy.data;
-    const bool ok = is_copied && fen_parse(&rest, &line->start, notifier, error) &&
-                    epd_apply_operations(rest, &line->start, error);
+    const bool ok =
+        buffer_append(&copy, *cursor, length, error) && line_parse(copy.data, line, notifier, error);
     free(copy.data);
-    line->count = 0;
     *cursor += ok ? length : 0;
     return ok ? PGN_GAME : PGN_BAD;
 }
@@ -76,6 +77,7 @@ static size_t size_of(int plies) {
 
 static bool read_lines(Book *book, const char **cursor, Buffer *bytes, Buffer *offsets, Notifier notifier,
                        Error *error) {
+    *cursor = skip_to_content(*cursor);
     PgnStatus (*read)(const char **, Line *, Notifier, Error *) = is_epd(*cursor) ? epd_read : pgn_read;
     Line line;
     PgnStatus status = PGN_END;
@@ -92,11 +94,27 @@ static bool read_lines(Book *book, const char **cursor, Buffer *bytes, Buffer *o
     return status == PGN_END && (book->count || FAIL(error, "there is no opening"));
 }
 
-static int line_number_at(const char *text, const char *place) {
-    int number = 1;
-    for (; text < place; text++)
-        number += *text == '\n' || (*text == '\r' && text[1] != '\n');
-    return number;
+// Where the reading of a book has come to, for messages.
+typedef struct Place {
+    const char *path, *cursor;
+    const char *counted; // The lines up to here are in `line`, so that many notices take one pass.
+    int line;
+    Notifier notifier;
+} Place;
+
+static int line_number(Place *place) {
+    while (place->counted != place->cursor) {
+        const int step = place->counted < place->cursor ? 1 : -1; // A fault may lie before the last notice.
+        const char *passed = step > 0 ? place->counted : place->counted - 1;
+        place->line += step * (*passed == '\n' || (*passed == '\r' && passed[1] != '\n'));
+        place->counted += step;
+    }
+    return place->line;
+}
+
+static void notify_with_place(void *context, const char *text) {
+    Place *place = context;
+    notify(place->notifier, "%s, line %d: %s", place->path, line_number(place), text);
 }
 
 bool book_load(Book *book, const char *path, Notifier notifier, Error *error) {
@@ -107,10 +125,11 @@ bool book_load(Book *book, const char *path, Notifier notifier, Error *error) {
     }
     Buffer bytes = {0};
     Buffer offsets = {0};
-    const char *cursor = text;
-    const bool ok = read_lines(book, &cursor, &bytes, &offsets, notifier, error);
+    Place place = {.path = path, .cursor = text, .counted = text, .line = 1, .notifier = notifier};
+    const bool ok =
+        read_lines(book, &place.cursor, &bytes, &offsets, (Notifier){notify_with_place, &place}, error);
     if (!ok)
-        error_prefix(error, "%s, line %d", path, line_number_at(text, cursor));
+        error_prefix(error, "%s, line %d", path, line_number(&place));
     book->bytes = bytes.data;
     book->offsets = (void *)offsets.data;
     free(text);

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/random.h"
-#include "chess/pgn.h"
+#include "chess/line.h"
 
 // A zeroed one is empty.
 typedef struct Book {

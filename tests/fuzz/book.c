@@ -1,5 +1,6 @@
 // PGN and EPD books. An opening that is accepted comes back the same from the PGN that we write.
 #include "selfplay/book.h"
+#include "chess/pgn.h"
 #include "fuzz.h"
 
 static void check_line(const Line *line) {

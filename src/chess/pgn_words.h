@@ -1,0 +1,31 @@
+// PGN's words, as people type them and programs save them. Nothing here knows the position.
+#pragma once
+
+#include "base/error.h"
+#include "base/text.h"
+
+typedef enum {
+    WORD_END,
+    WORD_TAG,
+    WORD_NUMBER, // Of a move.
+    WORD_MOVE,   // Anything with a letter or a digit that is none of the others.
+    WORD_RESULT,
+    WORD_MARK,          // An annotation, such as $14, !? or +-.
+    WORD_DOUBTFUL_MARK, // An annotation, or else a piece's letter or picture that stands apart from its move.
+} WordKind;
+
+typedef struct PgnWord {
+    WordKind kind;
+    Text text;        // All of it. The next word is looked for at its end.
+    int line_breaks;  // In the blanks and comments before it.
+    Text name, value; // A tag's.
+    int number;       // A move number's value,
+    bool is_blacks;   // and whether an ellipsis follows it.
+} PgnWord;
+
+// Moves the cursor over blanks, comments and variations, to the start of the next word; or to the fault.
+bool pgn_find_word(const char **cursor, PgnWord *word, Error *error);
+
+static inline const char *pgn_word_end(const PgnWord *word) {
+    return word->text.start + word->text.length;
+}
