@@ -22,6 +22,8 @@ sources = files(
     'chess/position.c',
     'chess/progress.c',
     'chess/san.c',
+    'chess/table_bans.c',
+    'chess/table_file.c',
     'chess/tablebase.c',
     'cli/backendbench.c',
     'cli/benchmark.c',

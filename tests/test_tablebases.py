@@ -87,3 +87,72 @@ def test_without_dtz_tables_and_in_odd_folders(folder, tmp_path):
         r"found \d+ WDL and 0 DTZ Syzygy tables, for up to 4 men\n.* score cp \d{5} ", output, re.S
     )
     assert "WARNING: no Syzygy tables" in uci("go nodes 1", "--backend=random", "--syzygy-paths=/none")
+
+
+def copy_with(folder, copy, name, contents):
+    """The tables, with other contents for one of them."""
+    copy.mkdir()
+    for table in folder.iterdir():
+        if table.name != name:
+            (copy / table.name).symlink_to(table)
+    (copy / name).write_bytes(contents)
+    return copy
+
+
+QUEEN_AND_ROOK = "position fen 8/8/8/4k3/2r5/8/8/KQ6 w - - 0 1; go nodes 50"
+
+
+def test_sound_tables_give_no_warning(folder):
+    output = uci("go nodes 1", "--backend=random", f"--syzygy-paths={folder}")
+    assert "found 35 WDL and 35 DTZ" in output and "WARNING" not in output
+
+
+@pytest.mark.parametrize(
+    "cause, damage",
+    [
+        ("zeros", lambda table: table[:4096].ljust(len(table), b"\0")),
+        ("zeros", lambda table: table[:-100] + bytes(100)),
+        ("zeros", lambda table: table[:9000] + bytes(4096) + table[13096:]),
+        ("cut short", lambda table: table[:4096]),
+        ("cut short", lambda table: table[: 64 * 3000 + 16]),
+        ("cut short", lambda table: b""),
+        ("does not start as a table", lambda table: b"<html>".ljust(80)),
+        ("header is damaged", lambda table: table[:8] + bytes(100) + table[108:]),
+    ],
+)
+def test_damaged_table_is_named_and_the_others_serve(folder, tmp_path, cause, damage):
+    copy = copy_with(folder, tmp_path / "copy", "KQvKR.rtbz", damage((folder / "KQvKR.rtbz").read_bytes()))
+    output = uci(QUEEN_AND_ROOK, "--backend=random", f"--syzygy-paths={copy}")
+    assert re.search(rf"WARNING: playing without the table {copy}/KQvKR.rtbz: .*{cause}", output)
+    assert "found 35 WDL and 34 DTZ" in output and re.search(r" score cp \d{5} ", output)
+
+
+def test_hole_in_a_large_table_is_found(folder, tmp_path):
+    table = (folder / "KQvKR.rtbz").read_bytes()
+    copy = copy_with(folder, tmp_path / "copy", "KQvKR.rtbz", table)
+    with open(copy / "KQvKR.rtbz", "r+b") as file:
+        file.seek(64 << 20)
+        file.write(table)
+    if (copy / "KQvKR.rtbz").stat().st_blocks * 512 > 32 << 20:
+        pytest.skip("this file system has no holes")
+    assert "KQvKR.rtbz: part of it is zeros" in uci(
+        QUEEN_AND_ROOK, "--backend=random", f"--syzygy-paths={copy}"
+    )
+
+
+def test_damaged_copy_in_a_later_folder_costs_nothing(folder, tmp_path):
+    (tmp_path / "KQvKR.rtbw").write_bytes(bytes(80))
+    output = uci(QUEEN_AND_ROOK, "--backend=random", f"--syzygy-paths={folder}:{tmp_path}")
+    assert "playing without the table" in output and re.search(r" score cp \d{5} ", output)
+
+
+@pytest.mark.parametrize("name", ["KQvK.rtbw", "KQvKR.rtbw", "KPvK.rtbw"])
+def test_damaged_table_is_not_reached_by_captures_or_promotions(folder, tmp_path, name):
+    """Fathom would print "Corrupted table" on opening this one."""
+    copy = copy_with(folder, tmp_path / "copy", name, b"x" * 80)
+    chooser = random.Random(2)
+    fens = [random_ending(chooser).fen() for _ in range(150)] + ["8/8/1P6/8/8/2k5/r7/4K3 b - - 0 1"]
+    script = "".join(f"position fen {fen}\ngo nodes 8\nwait\n" for fen in fens)
+    done = run("--backend=random", "--threads=1", "--hash=4", f"--syzygy-paths={copy}", stdin=script)
+    assert "Corrupted" not in done.stderr and len(best_moves(done.stdout)) == len(fens)
+    assert len(re.findall(r" score cp -?\d{5} ", done.stdout)) > 30

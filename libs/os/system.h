@@ -48,6 +48,9 @@ bool system_rename(const char *from, const char *to);
 bool system_sync_file(int descriptor);
 void system_sync_folder(const char *path);
 
+// The offset of the first part of the file that has never been written, or -1 if the system knows of none.
+int64_t system_first_hole(const char *path);
+
 void *system_open_library(const char *path, Error *error);
 void *system_find_symbol(void *library, const char *name);
 

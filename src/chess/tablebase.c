@@ -8,6 +8,7 @@
 #include <tbprobe.h>
 
 #include "base/text.h"
+#include "chess/table_bans.h"
 #include "os/files.h"
 #include "os/library.h"
 #include "os/thread.h"
@@ -21,15 +22,17 @@ typedef struct Fathom {
 
 static Fathom fathom;
 static int most_men; // 0 without tables.
+static TableBans bans;
 
 // The root probe is never safe for threads, and in Debian's build neither is the first probe of a table.
 static pthread_mutex_t probing = PTHREAD_MUTEX_INITIALIZER;
 
-enum { MAX_SUBFOLDER_DEPTH = 3 };
+enum { MAX_SUBFOLDER_DEPTH = 3, MOST_DAMAGED_NAMED = 100 };
 
 typedef struct Finds {
     char folders[16 * PATH_SIZE];
-    size_t wdl_count, dtz_count;
+    size_t wdl_count, dtz_count, damaged_count;
+    Notifier notifier;
 } Finds;
 
 typedef struct Folder {
@@ -51,10 +54,38 @@ static void look_at(const char *path, void *context) {
         look_in(path, folder->depth + 1, folder->finds);
 }
 
+// Of the files with one name, Fathom opens that of the first folder.
+static bool is_in_earlier_folder(const char *path, const Finds *finds) {
+    for (Text rest = text_of(finds->folders); rest.length;) {
+        char folder[PATH_SIZE];
+        char twin[PATH_SIZE];
+        if (text_copy(text_next_part(&rest, PATH_LIST_SEPARATOR), folder, sizeof folder) &&
+            path_join(twin, folder, path_name(path)) && path_is_file(twin))
+            return true;
+    }
+    return false;
+}
+
+static void check_table(const char *path, void *context) {
+    Folder *folder = context;
+    Finds *finds = folder->finds;
+    TableName name;
+    Error error;
+    if (!table_name_read(path, &name) || table_file_check(path, name, &error))
+        return;
+    folder->dtz_count -= name.is_dtz;
+    folder->wdl_count -= !name.is_dtz;
+    if (finds->damaged_count++ < MOST_DAMAGED_NAMED)
+        notify(finds->notifier, "WARNING: playing without the table %s: %s", path, error.message);
+    if (!is_in_earlier_folder(path, finds))
+        bans_add(&bans, name);
+}
+
 static void look_in(const char *path, int depth, Finds *finds) {
     Folder folder = {.finds = finds, .depth = depth};
     folder_list(path, look_at, &folder);
     if (folder.wdl_count + folder.dtz_count && !strchr(path, PATH_LIST_SEPARATOR)) {
+        folder_list(path, check_table, &folder);
         text_append(finds->folders, sizeof finds->folders, "%.*s%s", finds->folders[0] != 0,
                     (char[]){PATH_LIST_SEPARATOR}, path);
         finds->wdl_count += folder.wdl_count;
@@ -64,7 +95,8 @@ static void look_in(const char *path, int depth, Finds *finds) {
 
 void tablebase_open(const char *folders, Notifier notifier) {
     static Finds finds;
-    finds = (Finds){0};
+    finds = (Finds){.notifier = notifier};
+    bans = (TableBans){0};
     most_men = 0;
     for (Text rest = text_of(folders); rest.length;) {
         char folder[PATH_SIZE];
@@ -73,6 +105,9 @@ void tablebase_open(const char *folders, Notifier notifier) {
             *folder)
             look_in(folder, 0, &finds);
     }
+    if (finds.damaged_count > MOST_DAMAGED_NAMED)
+        notify(notifier, "WARNING: playing without %zu more damaged tables",
+               finds.damaged_count - MOST_DAMAGED_NAMED);
     Fathom *api = &fathom;
     const LibrarySymbol symbols[] = {FATHOM_FUNCTIONS(LIBRARY_SYMBOL) LIBRARY_SYMBOL(TB_LARGEST)};
     Error error;
@@ -104,6 +139,8 @@ static unsigned en_passant_of(const Position *position) {
 
 // As if the 50-move counter were 0.
 static unsigned probe_wdl(const Position *position) {
+    if (!bans_allow_wdl_probe(&bans, position))
+        return TB_RESULT_FAILED;
     pthread_mutex_lock(&probing);
     const unsigned wdl =
         fathom.tb_probe_wdl_impl(BOARD_OF(position), en_passant_of(position), position->side == WHITE);
@@ -142,6 +179,8 @@ static TableVerdict verdict_of(unsigned result, int clock, bool hurries) {
 
 static bool judge_by_distance(const Game *game, const MoveList *moves, bool hurries, TableVerdict *verdicts) {
     const Position *position = game_position(game);
+    if (!bans_allow_root_probe(&bans, position))
+        return false;
     unsigned results[TB_MAX_MOVES] = {TB_RESULT_FAILED};
     pthread_mutex_lock(&probing);
     const unsigned best =

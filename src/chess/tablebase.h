@@ -13,8 +13,8 @@ typedef struct TableVerdict {
 typedef enum { TABLES_SILENT, TABLES_KNOW_OUTCOMES, TABLES_KNOW_DISTANCES } TableKnowledge;
 
 // Replaces the tables with those in the folders, which PATH_LIST_SEPARATOR divides, and their subfolders. It
-// says what it found; finding nothing is no failure, since hosts often name a folder that does not exist. No
-// search may be running.
+// says what it found; finding nothing is no failure, since hosts often name a folder that does not exist. A
+// damaged file is named, and left out. No search may be running.
 void tablebase_open(const char *folders, Notifier notifier);
 
 // The outcome for the side to move. It is known only just after a capture or a pawn move.

@@ -79,6 +79,17 @@ void system_sync_folder(const char *path) {
     }
 }
 
+// The end of a file counts as a hole.
+int64_t system_first_hole(const char *path) {
+    const int descriptor = open(path, O_RDONLY);
+    if (descriptor < 0)
+        return -1;
+    const off_t hole = lseek(descriptor, 0, SEEK_HOLE);
+    const off_t end = lseek(descriptor, 0, SEEK_END);
+    close(descriptor);
+    return hole < end ? hole : -1;
+}
+
 void *system_open_library(const char *path, Error *error) {
     void *library = dlopen(path, RTLD_NOW | RTLD_LOCAL);
     if (!library)

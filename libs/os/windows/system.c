@@ -10,6 +10,7 @@
 #include <io.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <winioctl.h>
 
 #include "os/clock.h"
 
@@ -86,6 +87,24 @@ bool system_sync_file(int descriptor) {
 // NTFS keeps a journal of names.
 void system_sync_folder(const char *path) {
     (void)path;
+}
+
+// Only a sparse file has holes. The call gives the first range with data, and fails if there are more.
+int64_t system_first_hole(const char *path) {
+    HANDLE file = CreateFileA(path, GENERIC_READ, FILE_SHARE_READ | FILE_SHARE_WRITE, NULL, OPEN_EXISTING,
+                              FILE_ATTRIBUTE_NORMAL, NULL);
+    if (file == INVALID_HANDLE_VALUE)
+        return -1;
+    FILE_ALLOCATED_RANGE_BUFFER whole = {0};
+    FILE_ALLOCATED_RANGE_BUFFER first = {0};
+    DWORD size = 0;
+    const bool is_known = GetFileSizeEx(file, &whole.Length) &&
+                          (DeviceIoControl(file, FSCTL_QUERY_ALLOCATED_RANGES, &whole, sizeof whole, &first,
+                                           sizeof first, &size, NULL) ||
+                           GetLastError() == ERROR_MORE_DATA);
+    CloseHandle(file);
+    const int64_t hole = first.FileOffset.QuadPart ? 0 : first.Length.QuadPart;
+    return is_known && hole < whole.Length.QuadPart ? hole : -1;
 }
 
 // NVRTC and cuDNN open more libraries later, by name alone, and those lie beside them.

@@ -1,0 +1,56 @@
+#include "chess/table_bans.h"
+
+#include <stdlib.h>
+
+#include "chess/movegen.h"
+
+static int compare(const void *a, const void *b) {
+    const Material first = *(const Material *)a;
+    const Material second = *(const Material *)b;
+    return (first > second) - (first < second);
+}
+
+static bool contains(const MaterialSet *set, Material material) {
+    return bsearch(&material, set->sorted, (size_t)set->count, sizeof material, compare) != NULL;
+}
+
+void bans_add(TableBans *bans, TableName name) {
+    MaterialSet *set = name.is_dtz ? &bans->dtz : &bans->wdl;
+    if (set->count == MAX_BANS || contains(set, name.material))
+        return;
+    set->sorted[set->count++] = name.material;
+    qsort(set->sorted, (size_t)set->count, sizeof(Material), compare);
+}
+
+// A WDL probe follows every line of captures. A DTZ probe first plays other moves too, for up to
+// `quiet_plies`, but only until a pawn has moved or a man is taken.
+static bool reaches(const MaterialSet *set, const Position *position, int quiet_plies) {
+    if (contains(set, material_of(position)))
+        return true;
+    MoveList moves;
+    generate_moves(position, &moves);
+    for (int i = 0; i < moves.count; i++) {
+        const Move move = moves.moves[i];
+        const bool captures =
+            position_occupied(position) & square_bit(move_to(move)) || move_kind(move) == MOVE_EN_PASSANT;
+        const bool is_pawns = position->by_type[PAWN] & square_bit(move_from(move));
+        // On its last ply, it tries no quiet move of a piece.
+        if (!captures && quiet_plies < (is_pawns ? 1 : 2))
+            continue;
+        Position after;
+        position_play(position, move, &after);
+        if (reaches(set, &after, after.clock ? quiet_plies - 1 : 0))
+            return true;
+    }
+    return false;
+}
+
+bool bans_allow_wdl_probe(const TableBans *bans, const Position *position) {
+    return !bans->wdl.count || !reaches(&bans->wdl, position, 0);
+}
+
+// It plays each move; each reply, where the table has only the other side to move; and then the pawn moves.
+bool bans_allow_root_probe(const TableBans *bans, const Position *position) {
+    return !contains(&bans->dtz, material_of(position)) &&
+           (!bans->wdl.count || !reaches(&bans->wdl, position, 3));
+}
