@@ -87,6 +87,8 @@ sources = files(
     'selfplay/dealer.c',
     'selfplay/eval_cache.c',
     'selfplay/journal.c',
+    'selfplay/match.c',
+    'selfplay/pgn_file.c',
     'selfplay/players.c',
     'selfplay/record.c',
     'selfplay/results.c',

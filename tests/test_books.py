@@ -75,7 +75,10 @@ def test_sample_in_another_alphabet_is_refused(name, move):
         ("e2e4 e7e5\ne2e4 c7c5\n", ["e4 e5", "e4 c5"]),
         ("e4 e5\nNf3 Nc6 *", [KNIGHTS]),
         ("7\n1. e4 *\n8", ["e4"]),
-        ('[FEN "4k3/8/8/8/8/8/8/R3K3 b - - 0 1"]\n0... Kd7 1. Kd2', ["4k3/8/8/8/8/8/8/R3K3 b - - 0 1 Kd7 Kd2"]),
+        (
+            '[FEN "4k3/8/8/8/8/8/8/R3K3 b - - 0 1"]\n0... Kd7 1. Kd2',
+            ["4k3/8/8/8/8/8/8/R3K3 b - - 0 1 Kd7 Kd2"],
+        ),
         ("# Mine\n1. e4 e5", ["e4 e5"]),
         (f'[FEN "{PROMOTING}"]\n[Event "a"]\n1. a8=(N) (1. a8(Q)) *', [f"{PROMOTING} a8=N"]),
         (f'[FEN "{PROMOTING}"]\n40. a8♖+ Ke7\n\n1. e4', [f"{PROMOTING} a8=R+ Ke7", "e4"]),

@@ -68,12 +68,13 @@ TARGETS = {
             '[Event "a"]\n\n1. e4 {b} e5 (1... c5 $1) 2.Nf3!? Nc6 ; c\n3. Bb5 a6 4. O-O 1-0\n',
             *(f'[FEN "{fen}"]\n*\n' for fen in FENS),
             "\n".join(FENS),
+            *(path.read_bytes() for path in sorted((DATA / "books").iterdir())),
         ],
         30000,
     ),
     "graph": (lambda: [(DATA / "graph-1.bin").read_bytes()[:-4]], 1500),
     "checkpoint": (
-        lambda: [path.read_bytes().split(b"\n", 1)[1] for path in (DATA / "checkpoints").glob("game-*")],
+        lambda: [path.read_bytes().split(b"\n", 1)[1] for path in sorted(DATA.rglob("game-*"))],
         3000,
     ),
 }

@@ -4,8 +4,10 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
+#include "base/text.h"
 #include "os/clock.h"
 
 // The folders above may refuse to be made again in any way, as a drive's letter does. The last one decides.
@@ -38,6 +40,30 @@ bool file_write(int descriptor, const void *data, size_t size, const char *path,
         done += (size_t)count;
     }
     return true;
+}
+
+int file_open_to_append(const char *path, Error *error) {
+    const int descriptor = open(path, O_WRONLY | O_APPEND | O_CREAT, 0666);
+    if (descriptor < 0)
+        error_set(error, "cannot write %s: %s", path, strerror(errno));
+    return descriptor;
+}
+
+bool file_append(int descriptor, const void *data, size_t size, const char *path, Error *error) {
+    const ssize_t count = write(descriptor, data, (unsigned)MIN(size, 1U << 30));
+    if (count < 0)
+        return FAIL(error, "cannot write %s: %s", path, strerror(errno));
+    // A short write gives no reason; the next one does.
+    const off_t start = lseek(descriptor, 0, SEEK_CUR) - count;
+    if (file_write(descriptor, (const char *)data + count, size - (size_t)count, path, error))
+        return true;
+    // If the file has grown further, the end is another process's, and must stay.
+    struct stat status;
+    const bool is_ours =
+        start >= 0 && fstat(descriptor, &status) == 0 && status.st_size == lseek(descriptor, 0, SEEK_CUR);
+    if (!is_ours || ftruncate(descriptor, start) != 0)
+        text_append(error->message, sizeof error->message, "; its last entry is cut short");
+    return false;
 }
 
 void folder_sync_above(const char *path) {

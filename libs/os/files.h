@@ -15,6 +15,12 @@ void folder_list(const char *folder, void (*visit)(const char *path, void *conte
 // All of it, or an error that names `path`.
 bool file_write(int descriptor, const void *data, size_t size, const char *path, Error *error);
 
+// A descriptor for file_append(), or -1. It makes the file if there is none.
+int file_open_to_append(const char *path, Error *error);
+
+// Adds all of it in one write, or else takes back what was written, as on a full disk.
+bool file_append(int descriptor, const void *data, size_t size, const char *path, Error *error);
+
 // Makes the creation, renaming or removal of that file durable.
 void folder_sync_above(const char *path);
 

@@ -8,7 +8,7 @@
 #include "chess/pgn_words.h"
 #include "chess/san.h"
 
-enum { MAX_TAGS = 64 };
+enum { MAX_TAGS = 64, MAX_TAG_VALUE = 4096 };
 
 // One game, as far as it has been read.
 typedef struct Reader {
@@ -194,12 +194,16 @@ PgnStatus pgn_read(const char **cursor, Line *line, Notifier notifier, Error *er
     return PGN_BAD;
 }
 
-void pgn_write_tag(FILE *file, const char *name, const char *value) {
-    fprintf(file, "[%s \"", name);
-    for (; *value; value++)
-        fprintf(file, *value == '"' || *value == '\\' ? "\\%c" : "%c",
-                (unsigned char)*value < ' ' ? ' ' : *value);
-    fputs("\"]\n", file);
+void pgn_write_tag(PgnText *pgn, const char *name, const char *value) {
+    char escaped[2 * MAX_TAG_VALUE + 1];
+    char *out = escaped;
+    for (int i = 0; i < MAX_TAG_VALUE && value[i]; i++) {
+        if (value[i] == '"' || value[i] == '\\')
+            *out++ = '\\';
+        *out++ = (char)((unsigned char)value[i] < ' ' ? ' ' : value[i]);
+    }
+    *out = '\0';
+    text_append(pgn->text, sizeof pgn->text, "[%s \"%s\"]\n", name, escaped);
 }
 
 static bool has_chess960_castling(const Position *position) {
@@ -211,13 +215,13 @@ static bool has_chess960_castling(const Position *position) {
     return found;
 }
 
-void pgn_write_line(FILE *file, const Line *line, const char *result) {
+void pgn_write_line(PgnText *pgn, const Line *line, const char *result) {
     const FenText fen = fen_write(&line->start);
     if (has_chess960_castling(&line->start))
-        pgn_write_tag(file, "Variant", "Chess960");
+        pgn_write_tag(pgn, "Variant", "Chess960");
     if (strcmp(fen.text, START_FEN) != 0) {
-        pgn_write_tag(file, "SetUp", "1");
-        pgn_write_tag(file, "FEN", fen.text);
+        pgn_write_tag(pgn, "SetUp", "1");
+        pgn_write_tag(pgn, "FEN", fen.text);
     }
     Position position = line->start;
     for (int i = 0, column = 80; i <= line->count; i++) {
@@ -227,10 +231,11 @@ void pgn_write_line(FILE *file, const Line *line, const char *result) {
         text_append(word, sizeof word, "%s",
                     i < line->count ? move_to_san(&position, line->moves[i]).text : result);
         const bool wraps = column + (int)strlen(word) >= 80;
-        column = (wraps ? 0 : column) + fprintf(file, wraps ? "\n%s" : " %s", word);
+        text_append(pgn->text, sizeof pgn->text, "%c%s", wraps ? '\n' : ' ', word);
+        column = (wraps ? 0 : column) + 1 + (int)strlen(word);
         const Position before = position;
         if (i < line->count)
             position_play(&before, line->moves[i], &position);
     }
-    fputs("\n\n", file);
+    text_append(pgn->text, sizeof pgn->text, "\n\n");
 }

@@ -1,8 +1,6 @@
 // PGN: the main lines of games, read as people save them, and written.
 #pragma once
 
-#include <stdio.h>
-
 #include "chess/line.h"
 
 typedef enum { PGN_GAME, PGN_END, PGN_BAD } PgnStatus;
@@ -12,7 +10,12 @@ typedef enum { PGN_GAME, PGN_END, PGN_BAD } PgnStatus;
 // What could be read in two ways is bad.
 PgnStatus pgn_read(const char **cursor, Line *line, Notifier notifier, Error *error);
 
-void pgn_write_tag(FILE *file, const char *name, const char *value);
+// A zeroed one is empty. It has room for the longest line, with four tags as long as any path.
+typedef struct PgnText {
+    char text[48 << 10];
+} PgnText;
+
+void pgn_write_tag(PgnText *pgn, const char *name, const char *value);
 
 // The tags for an unusual start, the moves and the result. The caller has written the other tags.
-void pgn_write_line(FILE *file, const Line *line, const char *result);
+void pgn_write_line(PgnText *pgn, const Line *line, const char *result);

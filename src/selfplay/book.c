@@ -130,6 +130,7 @@ bool book_load(Book *book, const char *path, Notifier notifier, Error *error) {
         read_lines(book, &place.cursor, &bytes, &offsets, (Notifier){notify_with_place, &place}, error);
     if (!ok)
         error_prefix(error, "%s, line %d", path, line_number(&place));
+    book->hash = hash_bytes(0, text, strlen(text));
     book->bytes = bytes.data;
     book->offsets = (void *)offsets.data;
     free(text);

@@ -9,6 +9,7 @@ typedef struct Book {
     char *bytes;     // Each line, cut after its last move.
     size_t *offsets; // Into those.
     int count;
+    uint64_t hash; // Of its text.
 } Book;
 
 // The error names the file and the line. Call book_free() even after a failure.

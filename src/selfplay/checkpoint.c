@@ -5,7 +5,7 @@
 #include "chess/notation.h"
 #include "selfplay/self_game.h"
 
-enum { ENTRY_START = 1, ENTRY_MOVE, ENTRY_FILE, ENTRY_SEARCH };
+enum { ENTRY_START = 1, ENTRY_MOVE, ENTRY_FILE, ENTRY_SEARCH, ENTRY_END };
 
 // A move's entry starts with this. Its record follows, deflated, if there is training.
 typedef struct MoveHead {
@@ -20,6 +20,13 @@ typedef struct __attribute__((packed)) EvaluationHead {
     uint64_t key;
     uint16_t move_count;
 } EvaluationHead;
+
+typedef struct EndEntry {
+    int32_t outcome, is_resigned;
+    PgnTrace pgn_trace;
+} EndEntry;
+
+_Static_assert(sizeof(EndEntry) == 24, "the format fixes it");
 
 bool checkpoint_start(SelfGame *self, Error *error) {
     JournalEntry entry = {.kind = ENTRY_START};
@@ -111,6 +118,13 @@ bool checkpoint_file(SelfGame *self, const char *path, Error *error) {
     return journal_append(&self->journal, &entry, error) && journal_sync(&self->journal, error);
 }
 
+bool checkpoint_end(SelfGame *self, Error *error) {
+    const EndEntry end = {self->outcome, self->status == GAME_RESIGNED, self->pgn_trace};
+    JournalEntry entry = {.kind = ENTRY_END, .size = sizeof end};
+    memcpy(entry.data, &end, sizeof end);
+    return journal_append(&self->journal, &entry, error) && journal_sync(&self->journal, error);
+}
+
 static bool resume_start(SelfGame *self, const char *text) {
     Line opening = {0};
     Error error;
@@ -147,6 +161,17 @@ static bool resume_move(SelfGame *self, const JournalEntry *entry) {
     return true;
 }
 
+static bool resume_end(SelfGame *self, const JournalEntry *entry) {
+    EndEntry end;
+    if (entry->size != sizeof end)
+        return false;
+    memcpy(&end, entry->data, sizeof end);
+    self->status = end.is_resigned ? GAME_RESIGNED : GAME_ENDED;
+    self->outcome = end.outcome;
+    self->pgn_trace = end.pgn_trace;
+    return end.outcome >= OUTCOME_LOSS && end.outcome <= OUTCOME_WIN;
+}
+
 // Only a name of the kind that we write is believed.
 static void delete_unreported(const char *path) {
     char draft[PATH_SIZE];
@@ -169,6 +194,8 @@ bool checkpoint_resume(SelfGame *self) {
         }
         if (entry.kind == ENTRY_FILE)
             delete_unreported((char *)entry.data);
+        else if (entry.kind == ENTRY_END)
+            ok = resume_end(self, &entry);
         else
             ok = entry.kind == ENTRY_MOVE && resume_move(self, &entry);
     }

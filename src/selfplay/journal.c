@@ -11,37 +11,73 @@
 #include <unistd.h>
 #include <zlib.h>
 
-static const char MAGIC[] = "leeward game 1\n";
+#include "base/text.h"
+
+// A file's first line has its version. Each version so far only adds kinds of entries to the one before.
+static const struct {
+    const char *name;
+    char version;
+} KINDS[] = {[JOURNAL_GAME] = {"game", '2'}, [JOURNAL_MATCH] = {"match", '1'}};
+
+typedef struct FirstLine {
+    char text[32];
+} FirstLine;
+
+static FirstLine first_line(JournalKind kind, char version) {
+    FirstLine line;
+    snprintf(line.text, sizeof line.text, "leeward %s %c\n", KINDS[kind].name, version);
+    return line;
+}
 
 // A training run changes its net within hours, and a machine may be off for a weekend.
 enum { STALE_SECONDS = 3 * 24 * 3600 };
 
-#define NAME_START "game-%016" PRIx64 "-"
+// A name is the kind, a dash, the identity in hex, a dash, and some random characters.
+enum { IDENTITY_DIGITS = 16, RANDOM_CHARACTERS = 6 };
 
 // The name may be taken, or another process may be looking at the new file. It leaves that alone, as it is
 // empty.
-bool journal_create(Journal *journal, const char *folder, uint64_t identity, Error *error) {
+bool journal_create(Journal *journal, JournalKind kind, const char *folder, uint64_t identity, Error *error) {
     journal->is_open = false;
+    journal->identity = identity;
     for (int tries = 0; tries < 8 && !journal->is_open; tries++) {
-        snprintf(journal->path, PATH_SIZE, "%s/" NAME_START, folder, identity);
+        snprintf(journal->path, PATH_SIZE, "%s/%s-%016" PRIx64 "-", folder, KINDS[kind].name, identity);
         journal->descriptor =
             path_append_random(journal->path) ? system_open_exclusive(journal->path, O_CREAT | O_EXCL) : -1;
         journal->is_open = journal->descriptor >= 0;
     }
     if (!journal->is_open)
         return FAIL(error, "cannot make a checkpoint in %s: %s", folder, strerror(errno));
-    return file_write(journal->descriptor, MAGIC, strlen(MAGIC), journal->path, error);
+    const FirstLine line = first_line(kind, KINDS[kind].version);
+    return file_write(journal->descriptor, line.text, strlen(line.text), journal->path, error);
 }
 
-static bool claim(Journal *journal, bool is_wanted) {
+// An older file gets the present version, since it may now be given that version's entries.
+static bool read_first_line(Journal *journal, JournalKind kind) {
+    const FirstLine present = first_line(kind, KINDS[kind].version);
+    const size_t size = strlen(present.text);
+    FirstLine found = {""};
+    Error ignored;
+    if (read(journal->descriptor, found.text, (unsigned)size) != (ssize_t)size)
+        return false;
+    for (char version = '1'; version < KINDS[kind].version; version++) {
+        if (strcmp(found.text, first_line(kind, version).text) == 0) {
+            journal_go_to(journal, 0);
+            return file_write(journal->descriptor, present.text, size, journal->path, &ignored);
+        }
+    }
+    return strcmp(found.text, present.text) == 0;
+}
+
+// A match is never stale: its file is small, and may stand for weeks of play.
+static bool claim(Journal *journal, JournalKind kind, bool is_wanted) {
     struct stat status;
-    char magic[sizeof MAGIC] = "";
     journal->descriptor = system_open_exclusive(journal->path, 0);
     journal->is_open = journal->descriptor >= 0;
     if (journal->is_open && fstat(journal->descriptor, &status) == 0) {
-        if (is_wanted && read(journal->descriptor, magic, strlen(MAGIC)) > 0 && strcmp(magic, MAGIC) == 0)
+        if (is_wanted && read_first_line(journal, kind))
             return true;
-        if (time(NULL) - status.st_mtime > STALE_SECONDS)
+        if (kind == JOURNAL_GAME && time(NULL) - status.st_mtime > STALE_SECONDS)
             unlink(journal->path);
     }
     journal_close(journal);
@@ -49,13 +85,19 @@ static bool claim(Journal *journal, bool is_wanted) {
 }
 
 // The folder may be one that the user keeps other files in.
-static bool is_journal_name(const char *name) {
-    return strlen(name) == 28 && strncmp(name, "game-", 5) == 0 &&
-           strspn(name + 5, "0123456789abcdef") == 16 && name[21] == '-';
+static bool read_name(const char *name, JournalKind kind, uint64_t *identity) {
+    Text rest = text_of(name);
+    if (!text_strip_prefix(&rest, KINDS[kind].name) || !text_strip_prefix(&rest, "-") ||
+        rest.length != IDENTITY_DIGITS + 1 + RANDOM_CHARACTERS ||
+        strspn(rest.start, "0123456789abcdef") != IDENTITY_DIGITS || rest.start[IDENTITY_DIGITS] != '-')
+        return false;
+    *identity = strtoull(rest.start, NULL, 16);
+    return true;
 }
 
 typedef struct Claims {
-    char start[32]; // Of the names that are wanted.
+    JournalKind kind;
+    uint64_t first, span;
     Journal *journals;
     int count, most;
 } Claims;
@@ -63,18 +105,32 @@ typedef struct Claims {
 static void consider(const char *path, void *context) {
     Claims *claims = context;
     Journal journal;
+    if (!read_name(path_name(path), claims->kind, &journal.identity))
+        return;
     snprintf(journal.path, PATH_SIZE, "%s", path);
-    const bool is_wanted = strncmp(path_name(path), claims->start, strlen(claims->start)) == 0;
-    if (is_journal_name(path_name(path)) && (!is_wanted || claims->count < claims->most) &&
-        claim(&journal, is_wanted))
+    const bool is_wanted = journal.identity - claims->first < claims->span;
+    if ((!is_wanted || claims->count < claims->most) && claim(&journal, claims->kind, is_wanted))
         claims->journals[claims->count++] = journal;
 }
 
-int journal_claim(const char *folder, uint64_t identity, Journal *journals, int most) {
-    Claims claims = {.journals = journals, .most = most};
-    snprintf(claims.start, sizeof claims.start, NAME_START, identity);
+int journal_claim(JournalKind kind, const char *folder, uint64_t first, uint64_t span, Journal *journals,
+                  int most) {
+    Claims claims = {.kind = kind, .first = first, .span = span, .journals = journals, .most = most};
     folder_list(folder, consider, &claims);
     return claims.count;
+}
+
+bool journal_reassign(Journal *journal, uint64_t identity, Error *error) {
+    char path[PATH_SIZE];
+    char digits[IDENTITY_DIGITS + 1];
+    memcpy(path, journal->path, PATH_SIZE);
+    snprintf(digits, sizeof digits, "%016" PRIx64, identity);
+    memcpy(path + strlen(path) - RANDOM_CHARACTERS - 1 - IDENTITY_DIGITS, digits, IDENTITY_DIGITS);
+    if (!file_rename_durably(journal->descriptor, journal->path, path, error))
+        return false;
+    memcpy(journal->path, path, PATH_SIZE);
+    journal->identity = identity;
+    return true;
 }
 
 static uint32_t checksum_of(const JournalEntry *entry) {
@@ -111,9 +167,13 @@ bool journal_read(Journal *journal, JournalEntry *entry) {
 
 bool journal_append(Journal *journal, const JournalEntry *entry, Error *error) {
     const uint32_t checksum = checksum_of(entry);
-    return file_write(journal->descriptor, entry, offsetof(JournalEntry, data) + entry->size, journal->path,
-                      error) &&
-           file_write(journal->descriptor, &checksum, sizeof checksum, journal->path, error);
+    const int64_t start = journal_place(journal);
+    const bool ok = file_write(journal->descriptor, entry, offsetof(JournalEntry, data) + entry->size,
+                               journal->path, error) &&
+                    file_write(journal->descriptor, &checksum, sizeof checksum, journal->path, error);
+    if (!ok) // Or it would hide any entry that is added later.
+        journal_cut(journal, start);
+    return ok;
 }
 
 bool journal_sync(Journal *journal, Error *error) {

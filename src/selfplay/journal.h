@@ -1,4 +1,4 @@
-// The file of one unfinished game: a list of entries that only grows. Whoever plays the game holds a lock on
+// The file of one unfinished game or match: a list of entries that only grows. Whoever plays holds a lock on
 // it, which the system frees when that process dies. docs/selfplay.md has the format.
 #pragma once
 
@@ -6,9 +6,12 @@
 
 enum { MAX_ENTRY_SIZE = 16384 };
 
+typedef enum { JOURNAL_GAME, JOURNAL_MATCH } JournalKind;
+
 typedef struct Journal {
     bool is_open;
     int descriptor;
+    uint64_t identity;
     char path[PATH_SIZE];
 } Journal;
 
@@ -18,11 +21,15 @@ typedef struct JournalEntry {
 } JournalEntry;
 
 // `identity` tells the runs apart that can take over each other's games.
-bool journal_create(Journal *journal, const char *folder, uint64_t identity, Error *error);
+bool journal_create(Journal *journal, JournalKind kind, const char *folder, uint64_t identity, Error *error);
 
-// Takes up to `most` files of that identity that nobody holds, and deletes stale ones of any other. Returns
-// how many it took.
-int journal_claim(const char *folder, uint64_t identity, Journal *journals, int most);
+// Takes up to `most` files that nobody holds, of the `span` identities from `first` on, and deletes the stale
+// games of any other. Returns how many it took.
+int journal_claim(JournalKind kind, const char *folder, uint64_t first, uint64_t span, Journal *journals,
+                  int most);
+
+// Gives a claimed file another identity.
+bool journal_reassign(Journal *journal, uint64_t identity, Error *error);
 
 // The next entry of a claimed file. At the end, or at an entry that is cut or damaged, it returns false, and
 // the file ends there.
@@ -35,7 +42,7 @@ void journal_go_to(Journal *journal, int64_t place);
 // Goes there, and drops all that follows.
 void journal_cut(Journal *journal, int64_t place);
 
-// It then outlives the process; and after journal_sync(), the machine.
+// It then outlives the process; and after journal_sync(), the machine. A failure leaves no part of it.
 bool journal_append(Journal *journal, const JournalEntry *entry, Error *error);
 bool journal_sync(Journal *journal, Error *error);
 

@@ -7,22 +7,9 @@
 #include <unistd.h>
 
 #include "chess/notation.h"
+#include "chess/pgn.h"
 #include "engine/output.h"
 #include "os/clock.h"
-
-enum { LOSS, DRAW, WIN };
-
-// The buffer holds any game, so that each is one write: a kill leaves no half of one, and several processes
-// can share the file.
-static FILE *open_pgn(const char *path, Error *error) {
-    static char buffer[1 << 16];
-    FILE *file = fopen(path, "ab");
-    if (file)
-        setvbuf(file, buffer, _IOFBF, sizeof buffer);
-    else
-        error_set(error, "cannot write %s: %s", path, strerror(errno));
-    return file;
-}
 
 // The path is absolute, for whoever reads it from a line or a checkpoint.
 static bool make_folder(Results *results, const char *parent, Error *error) {
@@ -38,19 +25,20 @@ static bool make_folder(Results *results, const char *parent, Error *error) {
     return FAIL(error, "cannot make a folder in %s: %s", parent, strerror(errno));
 }
 
-bool results_open(Results *results, const Players *players, const char *parent, Error *error) {
+bool results_open(Results *results, const Players *players, Match *match, const char *parent,
+                  Notifier notices, Error *error) {
     const SelfplaySettings *run = &players->common.selfplay;
-    *results =
-        (Results){.players = players, .shows_progress = isatty(STDERR_FILENO), .start_time = clock_ms()};
+    *results = (Results){.players = players,
+                         .match = match,
+                         .shows_progress = isatty(STDERR_FILENO),
+                         .start_time = clock_ms()};
     monitor_init(&results->monitor);
-    if (run->pgn_file[0])
-        results->pgn = open_pgn(run->pgn_file, error);
-    return (!run->pgn_file[0] || results->pgn) && (!run->is_training || make_folder(results, parent, error));
+    return (!run->pgn_file[0] || pgn_file_open(&results->pgn, run->pgn_file, notices, error)) &&
+           (!run->is_training || make_folder(results, parent, error));
 }
 
 void results_close(Results *results) {
-    if (results->pgn)
-        fclose(results->pgn);
+    pgn_file_close(&results->pgn);
     if (results->folder[0])
         rmdir(results->folder); // It fails unless that is empty.
     monitor_destroy(&results->monitor);
@@ -61,7 +49,7 @@ static const char *name_of(const Results *results, int player, Color color) {
     return strcmp(choice->weights, AUTODISCOVER) != 0 ? choice->weights : player ? "player2" : "player1";
 }
 
-static bool write_pgn(const Results *results, const SelfGame *game, Error *error) {
+static void format_pgn(const Results *results, const SelfGame *game, PgnText *pgn) {
     const char *result = (const char *[]){"0-1", "1/2-1/2", "1-0"}[game->outcome + 1];
     char date[16];
     char round[16];
@@ -77,10 +65,26 @@ static bool write_pgn(const Results *results, const SelfGame *game, Error *error
         {"Result", result},
         {"Termination", game->status == GAME_RESIGNED ? "adjudication" : "normal"}};
     for (int i = 0; i < COUNT_OF(tags); i++)
-        pgn_write_tag(results->pgn, tags[i][0], tags[i][1]);
-    pgn_write_line(results->pgn, &game->line, result);
-    return fflush(results->pgn) == 0 ||
-           FAIL(error, "cannot write %s: %s", results->players->common.selfplay.pgn_file, strerror(errno));
+        pgn_write_tag(pgn, tags[i][0], tags[i][1]);
+    pgn_write_line(pgn, &game->line, result);
+}
+
+// The checkpoint learns first where the text will be, so that a kill at any point leaves the game in the file
+// once: whoever resumes it looks there.
+static bool write_pgn(Results *results, SelfGame *game, Error *error) {
+    if (pgn_file_holds(&results->pgn, game->pgn_trace))
+        return pgn_file_sync(&results->pgn, error);
+    PgnText pgn = {""};
+    format_pgn(results, game, &pgn);
+    monitor_enter(&results->monitor);
+    game->pgn_trace = pgn_file_trace(&results->pgn, pgn.text);
+    monitor_leave(&results->monitor);
+    if (!checkpoint_end(game, error))
+        return false;
+    monitor_enter(&results->monitor);
+    const bool ok = pgn_file_append(&results->pgn, pgn.text, error);
+    monitor_leave(&results->monitor);
+    return ok && pgn_file_sync(&results->pgn, error);
 }
 
 // The setting from which resigning would have given the wrong result.
@@ -110,14 +114,26 @@ static void print_game(const Results *results, const SelfGame *game, const char 
                 moves, is_usual ? "" : " from_fen ", is_usual ? "" : fen.text);
 }
 
-static int total_of(const Results *results, int outcome) {
-    return results->counts[WHITE][outcome] + results->counts[BLACK][outcome];
+static int total_of(const Tally *tally, TallyOutcome outcome) {
+    return tally->counts[WHITE][outcome] + tally->counts[BLACK][outcome];
+}
+
+// With the games that earlier processes played of the match.
+static Tally whole_tally(const Results *results) {
+    Tally tally = results->match->tally;
+    for (Color color = WHITE; color <= BLACK; color++)
+        for (int outcome = TALLY_LOSS; outcome <= TALLY_WIN; outcome++)
+            tally.counts[color][outcome] += results->tally.counts[color][outcome];
+    tally.playouts += results->tally.playouts;
+    tally.searches += results->tally.searches;
+    return tally;
 }
 
 static void print_status(const Results *results, bool is_final) {
-    const int wins = total_of(results, WIN);
-    const int losses = total_of(results, LOSS);
-    const int draws = total_of(results, DRAW);
+    const Tally tally = whole_tally(results);
+    const int wins = total_of(&tally, TALLY_WIN);
+    const int losses = total_of(&tally, TALLY_LOSS);
+    const int draws = total_of(&tally, TALLY_DRAW);
     const double score = (wins + draws / 2.0) / MAX(wins + draws + losses, 1);
     char line[512] = "";
     text_append(line, sizeof line, "tournamentstatus%s P1: +%d -%d =%d", is_final ? " final" : "", wins,
@@ -130,13 +146,12 @@ static void print_status(const Results *results, bool is_final) {
         text_append(line, sizeof line, " LOS: %.2f%%",
                     50 + 50 * erf((wins - losses) / sqrt(2.0 * (wins + losses))));
     for (Color color = WHITE; color <= BLACK; color++) {
-        const int *counts = results->counts[color];
-        text_append(line, sizeof line, " P1-%c: +%d -%d =%d", "WB"[color], counts[WIN], counts[LOSS],
-                    counts[DRAW]);
+        const int *counts = tally.counts[color];
+        text_append(line, sizeof line, " P1-%c: +%d -%d =%d", "WB"[color], counts[TALLY_WIN],
+                    counts[TALLY_LOSS], counts[TALLY_DRAW]);
     }
     output_line("%s npm %f nodes %" PRId64 " moves %" PRId64, line,
-                (double)results->playouts / (double)MAX(results->searches, 1), results->playouts,
-                results->searches);
+                (double)tally.playouts / (double)MAX(tally.searches, 1), tally.playouts, tally.searches);
 }
 
 static bool write_training_file(const Results *results, SelfGame *game, char path[PATH_SIZE], Error *error) {
@@ -155,28 +170,47 @@ static void clear_progress(const Results *results) {
         fprintf(stderr, "\r%70s\r", "");
 }
 
-// The checkpoint goes before the report. A kill between the two loses one report, where the other order would
-// give a game twice.
+static bool add_to_match(Results *results, const SelfGame *game, Error *error) {
+    monitor_enter(&results->monitor);
+    const bool ok = match_add(results->match, game, error);
+    monitor_leave(&results->monitor);
+    return ok && match_sync(results->match, error);
+}
+
+// Each file that the game goes into. `path` is then that of its training file, if it has one.
+static bool store(Results *results, SelfGame *game, char path[PATH_SIZE], Error *error) {
+    if (self_game_record_count(game) && !write_training_file(results, game, path, error))
+        return false;
+    if (results->pgn.path)
+        return write_pgn(results, game, error);
+    return !results->match->size || checkpoint_end(game, error);
+}
+
+static bool check_output(Error *error) {
+    return !ferror(stdout) || FAIL(error, "cannot write to standard output");
+}
+
+// The checkpoint goes after all files, so that a full disk loses nothing, but before the report. A kill
+// between those two loses one report, where the other order would give a game twice.
 bool results_add(Results *results, SelfGame *game, Error *error) {
     char path[PATH_SIZE] = "";
-    if (game->status == GAME_TOO_LONG)
-        return journal_remove(&game->journal, error);
-    if ((self_game_record_count(game) && !write_training_file(results, game, path, error)) ||
-        !journal_remove(&game->journal, error))
+    const bool is_dropped = game->status == GAME_TOO_LONG;
+    const bool is_counted = match_was_finished(results->match, game->id);
+    if ((!is_dropped && !store(results, game, path, error)) ||
+        (!is_counted && !add_to_match(results, game, error)) || !journal_remove(&game->journal, error))
         return false;
+    if (is_dropped)
+        return true;
     monitor_enter(&results->monitor);
-    results->counts[game->player1][1 + (game->player1 == WHITE ? game->outcome : -game->outcome)]++;
-    results->playouts += game->playouts;
-    results->searches += game->searches;
+    if (!is_counted)
+        tally_add(&results->tally, game);
     clear_progress(results);
     output_begin_block();
     print_game(results, game, path);
     print_status(results, false);
     output_end_block();
-    const bool ok = (!ferror(stdout) || FAIL(error, "cannot write to standard output")) &&
-                    (!results->pgn || write_pgn(results, game, error));
     monitor_leave(&results->monitor);
-    return ok;
+    return check_output(error);
 }
 
 void results_show_progress(Results *results, int64_t moves) {
@@ -184,7 +218,8 @@ void results_show_progress(Results *results, int64_t moves) {
         return;
     monitor_enter(&results->monitor);
     const double seconds = (clock_ms() - results->start_time) / 1000;
-    const int games = total_of(results, WIN) + total_of(results, DRAW) + total_of(results, LOSS);
+    const Tally *own = &results->tally;
+    const int games = total_of(own, TALLY_WIN) + total_of(own, TALLY_DRAW) + total_of(own, TALLY_LOSS);
     if (seconds > results->last_progress + 0.5) {
         results->last_progress = seconds;
         clear_progress(results);
@@ -196,21 +231,28 @@ void results_show_progress(Results *results, int64_t moves) {
 
 // In lc0's form: for each pairing, White's wins, losses and draws.
 static bool write_summary(const Results *results, const char *path, Error *error) {
-    FILE *file = fopen(path, "a");
-    for (int white = 0; file && white < 2; white++) {
-        const int *counts = results->counts[white ? BLACK : WHITE];
-        fputc('\n', file);
-        pgn_write_tag(file, "White", name_of(results, white, WHITE));
-        pgn_write_tag(file, "Black", name_of(results, !white, BLACK));
-        fprintf(file, "[Results \"%d %d %d\"]\n", counts[white ? LOSS : WIN], counts[white ? WIN : LOSS],
-                counts[DRAW]);
+    const Tally tally = whole_tally(results);
+    PgnText summary = {""};
+    for (int white = 0; white < 2; white++) {
+        const int *counts = tally.counts[white ? BLACK : WHITE];
+        text_append(summary.text, sizeof summary.text, "\n");
+        pgn_write_tag(&summary, "White", name_of(results, white, WHITE));
+        pgn_write_tag(&summary, "Black", name_of(results, !white, BLACK));
+        text_append(summary.text, sizeof summary.text, "[Results \"%d %d %d\"]\n",
+                    counts[white ? TALLY_LOSS : TALLY_WIN], counts[white ? TALLY_WIN : TALLY_LOSS],
+                    counts[TALLY_DRAW]);
     }
-    return (file && fclose(file) == 0) || FAIL(error, "cannot write %s: %s", path, strerror(errno));
+    const int descriptor = file_open_to_append(path, error);
+    if (descriptor < 0)
+        return false;
+    const bool ok = file_append(descriptor, summary.text, strlen(summary.text), path, error);
+    return (close(descriptor) == 0 || FAIL(error, "cannot write %s: %s", path, strerror(errno))) && ok;
 }
 
 bool results_conclude(Results *results, Error *error) {
     const char *summary = results->players->common.selfplay.summary_file;
     clear_progress(results);
     print_status(results, true);
-    return !*summary || write_summary(results, summary, error);
+    return check_output(error) && (!*summary || write_summary(results, summary, error)) &&
+           match_end(results->match, error);
 }

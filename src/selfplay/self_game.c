@@ -34,6 +34,7 @@ void self_game_begin(SelfGame *self, const Line *opening) {
     self->line = *opening;
     self->book_plies = opening->count;
     self->doubts = (Doubts){.least_score = {1, 1}};
+    self->pgn_trace = (PgnTrace){0};
     self->playouts = self->searches = 0;
     // Training targets must be those of a tree, in which each position has its own history.
     self->game.entries[0] = (GameEntry){.position = opening->start, .path = 1};

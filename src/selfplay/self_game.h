@@ -2,9 +2,10 @@
 #pragma once
 
 #include "base/random.h"
-#include "chess/pgn.h"
+#include "chess/line.h"
 #include "selfplay/eval_cache.h"
 #include "selfplay/journal.h"
+#include "selfplay/pgn_file.h"
 #include "selfplay/record.h"
 
 // The worst that the searches have said, which shows afterwards where resigning would have been wrong.
@@ -30,6 +31,7 @@ typedef struct SelfGame {
     JournalEntry evaluations; // Those of that search that are not in the journal yet.
     GameStatus status;
     int outcome;                // White's, once it has ended.
+    PgnTrace pgn_trace;         // Of its text, once that is about to be written.
     int64_t playouts, searches; // In this process.
 } SelfGame;
 
@@ -69,6 +71,10 @@ bool checkpoint_sync(SelfGame *self, Error *error);
 // checkpoint.c: before the training file is written. If the process dies before it has reported the game,
 // whoever resumes it deletes that file.
 bool checkpoint_file(SelfGame *self, const char *path, Error *error);
+
+// checkpoint.c: before the result is written anywhere else. Whoever resumes the game then has the same
+// result, even by resignation, and can tell whether the PGN file has the game.
+bool checkpoint_end(SelfGame *self, Error *error);
 
 // checkpoint.c: replays the journal. False if it does not hold a game.
 bool checkpoint_resume(SelfGame *self);

@@ -1,5 +1,6 @@
 #include "selfplay/selfplay.h"
 
+#include <inttypes.h>
 #include <stdlib.h>
 
 #include "engine/output.h"
@@ -47,6 +48,11 @@ static bool resume(Tournament *tournament, const char *home, Error *error) {
         return FAIL(error, "the training folder has too long a name");
     if (!dealer_claim(&tournament->dealer, *named ? named : usual, tournament->players.identity, error))
         return false;
+    const Match *match = &tournament->dealer.match;
+    if (match->is_resumed)
+        output_line("info string the match goes on after %" PRId64 " of its %" PRId64
+                    " games; to start again, delete %s",
+                    match->finished_count, match->size, match->ledger.path);
     if (tournament->dealer.claimed_count)
         output_line("info string resumed %d games", tournament->dealer.claimed_count);
     return true;
@@ -57,8 +63,9 @@ static bool hold(Tournament *tournament, Notifier notices, Error *error) {
     const SelfplaySettings *run = &players->common.selfplay;
     char cache[PATH_SIZE];
     const char *home = run->training_folder[0] ? run->training_folder : cache_folder(cache) ? cache : ".";
-    const bool ok = results_open(&tournament->results, players, home, error) &&
-                    players_open(players, notices, error) && resume(tournament, home, error);
+    const bool ok =
+        results_open(&tournament->results, players, &tournament->dealer.match, home, notices, error) &&
+        players_open(players, notices, error) && resume(tournament, home, error);
     if (ok && players->evaluators[0].backend->ops->gpu_memory)
         output_line("GPU: %s", players->evaluators[0].backend->details); // The client may pass it on.
     const bool is_done = ok && play(tournament, error);

@@ -4,13 +4,12 @@
 #include "fuzz.h"
 
 static void check_line(const Line *line) {
-    static char text[1 << 14];
-    FILE *file = fmemopen(text, sizeof text, "w");
-    pgn_write_line(file, line, "*");
-    fclose(file);
+    static PgnText pgn;
+    pgn.text[0] = '\0';
+    pgn_write_line(&pgn, line, "*");
     Line again;
     Error error;
-    const PgnStatus status = pgn_read(&(const char *){text}, &again, (Notifier){0}, &error);
+    const PgnStatus status = pgn_read(&(const char *){pgn.text}, &again, (Notifier){0}, &error);
     assert(status == PGN_GAME && again.start.key == line->start.key && again.count == line->count);
     assert(memcmp(again.moves, line->moves, (size_t)line->count * sizeof(Move)) == 0);
 }
