@@ -2,6 +2,7 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "backends/gpu/race/wire.h"
 #include "cli/isolate.h"
 #include "cli/modes.h"
 #include "engine/flags.h"
@@ -36,11 +37,14 @@ static const Mode MODES[] = {
     {"backendbench", run_backendbench, .help = "Times the backend at each batch size, as CSV.",
      .scopes = FOR_BACKENDBENCH},
     {"sysbench", run_sysbench, .help = "Times each part and each backend, and recommends flags."},
-    {"tune", run_tune, .help = "Looks for faster settings for a GPU's driver libraries, and stores them.",
+    {"tune", run_tune, .help = "Looks for the fastest way to run the net on a GPU, and stores it.",
      .scopes = FOR_TUNE},
     {"doctor", run_doctor, .help = "Prints what a bug report needs, and tests each backend."},
+    {"gpucheck", run_gpucheck, .help = "Checks and times every fast path of the GPU, and prints a report.",
+     .scopes = FOR_TUNE},
     {"describenet", run_describenet, .help = "Prints a net's architecture."},
     {"options", run_options, .help = "Prints every option as Markdown."},
+    {RACE_MODE, .run_with_arguments = run_gpu_race},
     {ISOLATED_MODE, .run_with_arguments = run_isolated_task},
     {"classic", .run = uci_run},
     {"dag-preview", .run = uci_run},

@@ -30,6 +30,8 @@ sources = files(
     'cli/describenet.c',
     'cli/doctor.c',
     'cli/eval.c',
+    'cli/gpu_race.c',
+    'cli/gpucheck.c',
     'cli/help.c',
     'cli/isolate.c',
     'cli/nets.c',

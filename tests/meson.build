@@ -19,15 +19,14 @@ unit_sources = files(
 test_programs = [executable('unit', unit_sources, dependencies: [core, cmocka], build_by_default: false)]
 
 test_programs += executable('replay_records', 'selfplay/replay_records.c', dependencies: core, build_by_default: false)
-test_programs += executable('gemm_rate', 'gpu/gemm_rate.c', dependencies: core, build_by_default: false)
 
 if have_cudnn
     test_programs += executable('compile_kernels', 'gpu/compile_kernels.c', dependencies: core, build_by_default: false)
     # Its fibres switch stacks behind a sanitizer's back.
     test_programs += shared_library('standin',
-        'standin/cards.c', 'standin/cublas.c', 'standin/cudnn.c', 'standin/kernels.c', 'standin/memory.c',
-        'standin/nvrtc.c', 'standin/streams.c',
-        c_args: ['-DSOURCE_ROOT="@0@"'.format(meson.project_source_root()), '-fno-sanitize=all'],
+        'standin/cards.c', 'standin/cublas.c', 'standin/cudnn.c', 'standin/fibres.c', 'standin/kernels.c',
+        'standin/memory.c', 'standin/nvrtc.c', 'standin/streams.c', 'standin/warp.c',
+        c_args: ['-DSOURCE_ROOT="@0@"'.format(meson.project_source_root()), '-fno-sanitize=all', '-O3'],
         include_directories: includes, dependencies: dependencies, build_by_default: false)
 endif
 

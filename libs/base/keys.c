@@ -162,6 +162,35 @@ bool keys_flag(KeyList list, const char *key, bool *value, Error *error) {
     return true;
 }
 
+// Whether a list from `inner` up to, but not including, `outer` has a key of that name.
+static bool is_shadowed(KeyList inner, int outer, Text name) {
+    const KeyTree *tree = inner.tree;
+    for (; inner.index != outer; inner = keys_parent(inner))
+        for (const KeyItem *item = tree->items; item < tree->items + tree->count; item++)
+            if (item->parent == inner.index && !item->is_list && compare_names(item->name, name) == 0)
+                return true;
+    return false;
+}
+
+// No token has both kinds of quote.
+static void append_quoted(char *text, size_t size, char before, Text token) {
+    const char quote = memchr(token.start, '\'', (size_t)token.length) ? '"' : '\'';
+    text_append(text, size, "%c%c%.*s%c", before, quote, token.length, token.start, quote);
+}
+
+void keys_flatten(KeyList list, const char *except, char *text, size_t size) {
+    const KeyTree *tree = list.tree;
+    for (KeyList outer = list; outer.index >= 0; outer = keys_parent(outer)) {
+        for (const KeyItem *item = tree->items; item < tree->items + tree->count; item++) {
+            if (item->parent != outer.index || item->is_list || text_is(item->name, except) ||
+                is_shadowed(list, outer.index, item->name))
+                continue;
+            append_quoted(text, size, ',', item->name);
+            append_quoted(text, size, '=', item->value);
+        }
+    }
+}
+
 void keys_report_unread(const KeyTree *tree, const char *owner, Notifier notifier) {
     for (const KeyItem *item = tree->items; item < tree->items + tree->count; item++)
         if (!item->is_list && !item->was_read)

@@ -53,5 +53,8 @@ bool keys_integer(KeyList list, const char *key, int low, int high, int *value, 
 bool keys_real(KeyList list, const char *key, double low, double high, double *value, Error *error);
 bool keys_flag(KeyList list, const char *key, bool *value, Error *error);
 
+// Appends every key that the list has or inherits, but for `except`, as ",key='value'".
+void keys_flatten(KeyList list, const char *except, char *text, size_t size);
+
 // Sends a warning for each key that nothing asked for. `owner` names the option string.
 void keys_report_unread(const KeyTree *tree, const char *owner, Notifier notifier);

@@ -1,5 +1,7 @@
 #include "os/cache.h"
 
+#include <errno.h>
+#include <fcntl.h>
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -7,6 +9,7 @@
 #include <zlib.h>
 
 #include "base/random.h"
+#include "base/text.h"
 #include "os/files.h"
 
 enum { MAX_ENTRY_BYTES = 1 << 28 };
@@ -60,6 +63,17 @@ bool cache_read(CacheKey key, Blob *blob) {
         *blob = (Blob){0};
     }
     return is_whole;
+}
+
+bool cache_lock(CacheKey key, int *descriptor) {
+    char path[PATH_SIZE];
+    char folder[PATH_SIZE];
+    *descriptor = -1;
+    if (!cache_folder(folder) || !path_of_entry(key, path) || !folder_make(folder, &(Error){0}))
+        return true;
+    text_append(path, sizeof path, ".lock");
+    *descriptor = system_open_exclusive(path, O_CREAT);
+    return *descriptor >= 0 || errno != EBUSY;
 }
 
 bool cache_write(CacheKey key, Blob blob, Error *error) {

@@ -24,5 +24,9 @@ bool cache_folder(char path[PATH_SIZE]);
 
 bool cache_read(CacheKey key, Blob *blob);
 
+// False while another process holds the entry's lock. Otherwise this one does, until it closes *descriptor;
+// that is -1 where there can be no lock, and so no entry to guard.
+bool cache_lock(CacheKey key, int *descriptor);
+
 // Other processes see the old contents or the new, never a part.
 bool cache_write(CacheKey key, Blob blob, Error *error);

@@ -13,13 +13,17 @@ Process *process_start(const char *const *arguments, Error *error);
 // Reads from its standard output. Gives 0 if nothing comes, after at most `wait_ms`.
 int process_read(Process *process, char *bytes, int size, int wait_ms);
 
+// Writes to its standard input, and waits while the pipe is full. Nothing happens if it has ended.
+void process_write(Process *process, const char *bytes, size_t size);
+
 // Does not wait. Once it has given true, only process_read() and process_close() may follow.
 bool process_has_ended(Process *process, ChildOutcome *outcome);
 
 void process_kill(Process *process);
 void process_close(Process *process);
 
-// For the child to call first, so that it neither outlives its parent nor opens a dialog when it crashes.
+// For the child to call first, so that it ends with its parent and by no signal that was meant for that,
+// and opens no dialog when it crashes.
 void process_become_child(void);
 
 // Such as "signal 6 (Aborted)", for the code of a crash.

@@ -36,8 +36,14 @@ void backend_adopt(Backend *backend, Notifier notifier) {
 }
 
 void backend_settle(Backend *backend, Notifier notifier) {
+    backend->progress = notifier;
     if (backend->can_refine && backend->ops->refine(backend, NULL))
         backend_adopt(backend, notifier);
+}
+
+void backend_report(const Backend *backend, Notifier lines) {
+    if (backend->ops->report)
+        backend->ops->report(backend, lines);
 }
 
 int backend_thread_count(const Backend *backend, int wanted) {

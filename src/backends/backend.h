@@ -53,11 +53,12 @@ typedef struct Lane {
 } Lane;
 
 typedef struct BackendConfig {
-    const Net *net; // NULL unless the backend needs one. It is freed after open().
+    const Net *net;       // NULL unless the backend needs one. It is freed after open(), but see net_share().
+    const char *net_path; // Where another process can load it from, or NULL.
     Net *spare_net; // The same, if nobody else needs its tensors: the backend may free them early. Or NULL.
     KeyList keys;
     Notifier notifier;
-    bool is_automatic; // The user has not named it, so it should refuse a device that the CPU would beat.
+    bool is_automatic; // The user has not named it, so it should refuse a device that the CPU beats.
     // For wrappers. The child has a list of its own, or else shares its parent's.
     Backend *(*open_child)(void *opener, KeyList keys, bool is_own_list, Error *error);
     void *opener;
@@ -81,6 +82,8 @@ typedef struct BackendOps {
     // switches over, which does. No batch may be in flight during either.
     bool (*refine)(Backend *backend, const atomic_bool *interrupt);
     void (*adopt)(Backend *backend);
+    // Optional. Says what refining has chosen and what it has turned down, a line at a time.
+    void (*report)(const Backend *backend, Notifier lines);
     // For a GPU backend: the bytes of the real GPU that it would take here. 0 without one, or without its
     // libraries.
     int64_t (*gpu_memory)(const struct BackendOps *ops);
@@ -98,9 +101,12 @@ struct Backend {
     int threads;    // How many searching threads keep it busy; 0 is one for each core.
     bool uses_cpu;  // It computes on the thread that waits.
     bool can_refine;
+    bool refines_slowly;  // That takes many seconds, however small the net.
+    Notifier progress;    // Of refining, for someone who is waiting for it.
     bool is_reduced;      // It computes in less than fp32.
     uint64_t net_hash;    // 0 without a net.
     double multiply_adds; // For one position; 0 without a net.
+    double measured_rate; // Evaluations per second, if it had to outrun the CPU to be chosen. Otherwise 0.
     char details[512];    // Such as the instruction set, for the line that announces it.
     Lane lanes[MAX_THREADS];
 };
@@ -110,8 +116,11 @@ Backend *backend_start(const BackendOps *ops, const BackendConfig *config, Error
 // adopt(), with a notice of the result.
 void backend_adopt(Backend *backend, Notifier notifier);
 
-// refine() and adopt(), however long that takes, if there is anything to refine.
+// refine() and adopt(), however long that takes, if there is anything to refine. It shows its progress.
 void backend_settle(Backend *backend, Notifier notifier);
+
+// report(), if the backend has one.
+void backend_report(const Backend *backend, Notifier lines);
 
 // `wanted` is the Threads option.
 int backend_thread_count(const Backend *backend, int wanted);

@@ -74,6 +74,17 @@ const BackendOps *backend_named(Text name, Error *error) {
     return NULL;
 }
 
+const char *const AUTO_GPU_BACKENDS[] = {"cuda-auto", "opencl", NULL};
+
+const BackendOps *first_gpu_backend(void) {
+    for (const char *const *name = AUTO_GPU_BACKENDS; *name; name++) {
+        const BackendOps *ops = backend_named(text_of(*name), &(Error){0});
+        if (ops && ops->gpu_memory(ops))
+            return ops;
+    }
+    return NULL;
+}
+
 void backends_report_missing(Notifier lines) {
     Error error;
     for (int i = 0; i < COUNT_OF(OPTIONAL_BACKENDS); i++)

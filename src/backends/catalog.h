@@ -16,5 +16,11 @@ const char *backend_name_at(int index);
 // the one that was left out.
 const BackendOps *backend_named(Text name, Error *error);
 
+// The backends that `auto` tries before the CPU, in that order. The build may lack some. NULL after the last.
+extern const char *const AUTO_GPU_BACKENDS[];
+
+// The first of those that has a real GPU, or NULL. It loads drivers.
+const BackendOps *first_gpu_backend(void);
+
 // A line for each kind that this build lacks.
 void backends_report_missing(Notifier lines);

@@ -1,6 +1,7 @@
 features = configuration_data()
 
 sources += files(
+    'accuracy.c',
     'backend.c',
     'catalog.c',
     'compose/check.c',
@@ -17,11 +18,33 @@ sources += files(
     'cpu/program.c',
     'cpu/ranking.c',
     'cpu/results.c',
+    'gpu/bare_products.c',
+    'gpu/candidates.c',
+    'gpu/context.c',
     'gpu/device.c',
     'gpu/execute.c',
     'gpu/lane.c',
     'gpu/open.c',
-    'gpu/upload.c',
+    'gpu/pipeline.c',
+    'gpu/plan/plan.c',
+    'gpu/plan/planner.c',
+    'gpu/plan/products.c',
+    'gpu/plan/rows.c',
+    'gpu/plan/slots.c',
+    'gpu/plan/tower.c',
+    'gpu/race/contest.c',
+    'gpu/race/int8_layers.c',
+    'gpu/race/race.c',
+    'gpu/race/racer.c',
+    'gpu/race/record.c',
+    'gpu/race/tuning.c',
+    'gpu/race/wire.c',
+    'gpu/reference.c',
+    'gpu/refine.c',
+    'gpu/rules.c',
+    'gpu/transfer.c',
+    'gpu/trial.c',
+    'gpu/weights.c',
     'math/winograd_filter.c',
     'net_source.c',
     'random.c',
@@ -63,8 +86,11 @@ gpu_kernels = files(
     'gpu/kernels/attention.cl',
     'gpu/kernels/input.cl',
     'gpu/kernels/pointwise.cl',
+    'gpu/kernels/product.cl',
     'gpu/kernels/results.cl',
+    'gpu/kernels/row.cl',
     'gpu/kernels/winograd.cl',
+    'gpu/kernels/tower.cl',
 )
 embed = [python, files('../../tools/embed_source.py')]
 
@@ -89,7 +115,9 @@ if have_cuda
     dependencies += headers['nvidia']
     sources += files('cuda/compile.c', 'cuda/cuda_backends.c', 'cuda/device.c', 'cuda/driver.c', 'cuda/multiply.c',
                      'cuda/stream.c', 'cuda/toolkit.c')
-    sources += custom_target(input: ['cuda/dialect.cl', gpu_kernels], output: 'cuda_source.c',
+    sources += custom_target(input: ['cuda/kernels/dialect.cl', gpu_kernels, 'cuda/kernels/tensor_cores.cl',
+                                     'cuda/kernels/tensor_attention.cl', 'cuda/kernels/tensor_product.cl'],
+                             output: 'cuda_source.c',
                              command: [embed, 'CUDA_KERNEL_SOURCE', '@OUTPUT@', '@INPUT@'])
 endif
 if have_cudnn

@@ -5,6 +5,7 @@
 
 #include "net/built_in.h"
 #include "net/discover.h"
+#include "net/synthetic.h"
 
 // As in lc0, "<built in>" is the net that is appended to the program, if one is.
 void net_source_locate(NetSource *source, const char *weights) {
@@ -20,6 +21,15 @@ void net_source_locate(NetSource *source, const char *weights) {
 
 bool net_source_is_built_in(const NetSource *source) {
     return strcmp(source->path, BUILT_IN_NET) == 0;
+}
+
+static Net *load(const char *path, HeadChoice heads, Error *error) {
+    Text rest = text_of(path);
+    char shape[32];
+    if (text_strip_prefix(&rest, SYNTHETIC_PREFIX) &&
+        text_copy(text_next_part(&rest, '>'), shape, sizeof shape))
+        return net_synthesize(shape, error);
+    return net_load(path, heads, error);
 }
 
 const Net *net_source_load(NetSource *source, KeyList keys, Error *error) {
@@ -46,8 +56,8 @@ const Net *net_source_load(NetSource *source, KeyList keys, Error *error) {
     if (!source->net || strcmp(heads, source->heads) != 0) {
         net_free(source->net);
         source->net =
-            net_load(source->path,
-                     (HeadChoice){policy_name, value_name, !moves_left, with_error, ignores_fields}, error);
+            load(source->path, (HeadChoice){policy_name, value_name, !moves_left, with_error, ignores_fields},
+                 error);
         memcpy(source->heads, heads, sizeof heads);
     }
     return source->net;

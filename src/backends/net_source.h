@@ -8,6 +8,10 @@
 
 #define AUTODISCOVER "<autodiscover>"
 
+// In place of a path, the net of that shape from net_synthesize().
+#define SYNTHETIC_PREFIX "<random "
+#define SYNTHETIC_NET(shape) SYNTHETIC_PREFIX shape ">"
+
 typedef struct NetSource {
     char path[PATH_SIZE];
     bool is_fallback; // Discovery found none, so it is the built-in net.

@@ -22,8 +22,11 @@ static bool is_wrapper(Text name) {
 }
 
 static BackendConfig config_for(Opener *opener, KeyList keys) {
-    return (BackendConfig){
-        .keys = keys, .notifier = opener->notifier, .open_child = open_child, .opener = opener};
+    return (BackendConfig){.net_path = opener->source.path,
+                           .keys = keys,
+                           .notifier = opener->notifier,
+                           .open_child = open_child,
+                           .opener = opener};
 }
 
 static Backend *open_best(Opener *opener, KeyList keys, Error *error) {
@@ -31,13 +34,12 @@ static Backend *open_best(Opener *opener, KeyList keys, Error *error) {
     config.net = net_source_load(&opener->source, keys, error);
     if (!config.net)
         return NULL;
-    static const char *const GPUS[] = {"cuda-auto", "opencl"};
     Text isa;
     // The built-in net is for playing at once, and a GPU takes seconds to start.
     const bool wants_cpu = keys_text(keys, "isa", &isa) || net_source_is_built_in(&opener->source);
     config.is_automatic = true;
-    for (int i = 0; i < COUNT_OF(GPUS) && !wants_cpu; i++) {
-        const BackendOps *ops = backend_named(text_of(GPUS[i]), error);
+    for (int i = 0; AUTO_GPU_BACKENDS[i] && !wants_cpu; i++) {
+        const BackendOps *ops = backend_named(text_of(AUTO_GPU_BACKENDS[i]), error);
         Backend *backend = ops ? backend_start(ops, &config, error) : NULL;
         if (backend)
             return backend;

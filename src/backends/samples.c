@@ -37,6 +37,17 @@ bool sample_varied(Sample *sample, int number, Error *error) {
     return true;
 }
 
+bool samples_encode(EvalRequest *requests, int count, NetTraits traits, Error *error) {
+    for (int i = 0; i < count; i++) {
+        Sample sample;
+        if (!sample_varied(&sample, i, error))
+            return false;
+        request_encode(&requests[i], &sample.game, &sample.moves, traits.input_format, FILL_FEN_ONLY);
+        game_free(&sample.game);
+    }
+    return true;
+}
+
 bool lane_fill_with_samples(Lane *lane, int first, int count, Error *error) {
     lane->batch.count = 0;
     for (int number = first; number < first + count; number++) {
@@ -53,7 +64,7 @@ double backend_measure_rate(Backend *backend, int batch_size, double millisecond
     Lane *lane = backend_lane(backend, 0, batch_size, error);
     if (!lane || !lane_fill_with_samples(lane, 0, batch_size, error))
         return 0;
-    // The fastest batch counts, since the first ones may compile kernels or record a graph.
+    // The fastest batch counts, since the first ones may compile kernels.
     double fastest = CLOCK_NEVER;
     const double end = clock_ms() + milliseconds;
     for (int batches = 0; batches < 2 || clock_ms() < end; batches++) {

@@ -22,7 +22,10 @@ bool sample_number(Sample *sample, int number, Error *error);
 // Another series, closer to real games: most have few random moves or none, and some a high 50-move count.
 bool sample_varied(Sample *sample, int number, Error *error);
 
-// Fills the lane's batch with `count` of that series.
+// The first `count` of sample_varied(), for a net with those traits.
+bool samples_encode(EvalRequest *requests, int count, NetTraits traits, Error *error);
+
+// Fills the lane's batch with `count` of sample_number().
 bool lane_fill_with_samples(Lane *lane, int first, int count, Error *error);
 
 // Evaluates batches of `batch_size` samples on one lane for about that long. Gives positions per second, or 0

@@ -35,13 +35,17 @@ bool probe_record(Probe *probe, Backend *trusted, Error *error) {
     return batch != NULL;
 }
 
-bool probe_record_on_cpu(Probe *probe, const Net *net, const char *keys, Error *error) {
+Backend *open_trusted_cpu(const Net *net, const char *keys, Error *error) {
     char options[128] = "";
     text_append(options, sizeof options, "precision=fp32,%s", keys);
     KeyTree tree;
-    Backend *cpu = keys_parse(&tree, options, error)
-                       ? backend_start(&cpu_backend, &(BackendConfig){.net = net, .keys = {&tree, 0}}, error)
-                       : NULL;
+    if (!keys_parse(&tree, options, error))
+        return NULL;
+    return backend_start(&cpu_backend, &(BackendConfig){.net = net, .keys = {&tree, 0}}, error);
+}
+
+bool probe_record_on_cpu(Probe *probe, const Net *net, const char *keys, Error *error) {
+    Backend *cpu = open_trusted_cpu(net, keys, error);
     const bool ok = cpu && probe_record(probe, cpu, error);
     backend_close(cpu);
     return ok;

@@ -20,7 +20,10 @@ typedef struct Probe {
 
 bool probe_record(Probe *probe, Backend *trusted, Error *error);
 
-// Records it with the cpu backend in fp32. `keys` are further options for that.
+// The cpu backend in fp32. `keys` are further options for that.
+Backend *open_trusted_cpu(const Net *net, const char *keys, Error *error);
+
+// Records it with that backend.
 bool probe_record_on_cpu(Probe *probe, const Net *net, const char *keys, Error *error);
 
 // Fails if the results differ by more than the backend's precision explains. *worst may be NULL.

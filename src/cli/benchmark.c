@@ -11,6 +11,7 @@ typedef struct Totals {
     int64_t visits, evaluations;
     double milliseconds;
     bool is_silent, failed;
+    Notifier notices;
     Error *error;
 } Totals;
 
@@ -50,7 +51,7 @@ static bool search_positions(Settings *settings, bool shows_progress, Totals *to
         return FAIL(totals->error, "--nodes or --movetime must set a limit");
     settings->move_overhead_ms = 0;
     settings->waits_for_calibration = true;
-    const SearchListener listener = {shows_progress ? print_progress : NULL, add_answer, STDERR_NOTICES,
+    const SearchListener listener = {shows_progress ? print_progress : NULL, add_answer, totals->notices,
                                      totals};
     Engine *engine = engine_create(settings, listener, (Notifier){keep_failure, totals}, totals->error);
     if (!engine)
@@ -80,15 +81,15 @@ static double per_second(int64_t count, const Totals *totals) {
     return 1000 * (double)count / MAX(totals->milliseconds, 1);
 }
 
-bool measure_search(Settings *settings, double *rate, Error *error) {
-    Totals totals = {.is_silent = true, .error = error};
+bool measure_search(Settings *settings, Notifier notices, SearchRates *rates, Error *error) {
+    Totals totals = {.is_silent = true, .notices = notices, .error = error};
     const bool ok = search_positions(settings, false, &totals);
-    *rate = per_second(totals.visits, &totals);
+    *rates = (SearchRates){per_second(totals.visits, &totals), per_second(totals.evaluations, &totals)};
     return ok;
 }
 
 bool run_benchmark(Settings *settings, Error *error) {
-    Totals totals = {.error = error};
+    Totals totals = {.notices = STDERR_NOTICES, .error = error};
     if (!search_positions(settings, true, &totals))
         return false;
     printf("\n===========================\nTotal time (ms) : %.0f\nNodes searched  : %" PRId64
@@ -119,7 +120,7 @@ static bool choose_nodes(Settings *settings, Error *error) {
 // The count is of the positions evaluated. Unlike the visits, which are fixed, it changes when the search
 // does.
 bool run_bench(Settings *settings, Error *error) {
-    Totals totals = {.error = error};
+    Totals totals = {.notices = STDERR_NOTICES, .error = error};
     if ((settings->bench.nodes < 0 && !choose_nodes(settings, error)) ||
         !search_positions(settings, false, &totals))
         return false;

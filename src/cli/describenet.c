@@ -1,6 +1,8 @@
 #include <stdio.h>
+#include <string.h>
 
 #include "backends/cpu/cpu.h"
+#include "cli/isolate.h"
 #include "cli/modes.h"
 
 static bool print_precision(Net *net, KeyList keys, Error *error) {
@@ -17,6 +19,46 @@ static bool print_precision(Net *net, KeyList keys, Error *error) {
     return true;
 }
 
+static void indent(void *context, const char *text) {
+    notify(*(const Notifier *)context, "  %s", text);
+}
+
+// For the backend that is named, or else for the GPU that `auto` would try first. Without a GPU it says
+// nothing.
+bool describe_gpu_task(Settings *settings, const char *argument, Notifier lines, Error *error) {
+    (void)argument;
+    BackendChoice *choice = &settings->backend;
+    const BackendOps *ops = backend_named(text_of(choice->name), error);
+    if (strcmp(choice->name, AUTO_BACKEND) == 0)
+        ops = first_gpu_backend();
+    if (!ops || !(ops->gpu_memory || ops->is_wrapper))
+        return true;
+    text_copy(text_of(ops->name), choice->name, sizeof choice->name);
+    Backend *backend = backend_open(choice, SIGNS_OF_LIFE, error);
+    if (backend && backend->refines_slowly) {
+        if (backend->can_refine)
+            notify(STDERR_NOTICES, "racing the GPU's fast paths, once for this card and net");
+        backend_settle(backend, SIGNS_OF_LIFE);
+        notify(lines, "GPU path: %s (%s)", backend->ops->name, backend->details);
+        backend_report(backend, (Notifier){indent, &lines});
+    }
+    backend_close(backend);
+    return backend != NULL;
+}
+
+static void print_line(void *context, const char *text) {
+    (void)context;
+    puts(text);
+}
+
+// A GPU that fails says nothing against the net.
+static void print_gpu_path(const Settings *settings) {
+    Error error;
+    if (run_isolated("describe-gpu", "", settings, BACKEND_SILENCE_SECONDS, (Notifier){print_line, NULL},
+                     &error) != TASK_DONE)
+        printf("GPU path: none, since %s\n", error.message);
+}
+
 bool run_describenet(Settings *settings, Error *error) {
     NetSource source;
     KeyTree tree;
@@ -29,5 +71,7 @@ bool run_describenet(Settings *settings, Error *error) {
                net_multiply_adds(net) / 1e6);
     const bool ok = net && print_precision(source.net, (KeyList){&tree, 0}, error);
     net_source_free(&source);
+    if (ok)
+        print_gpu_path(settings);
     return ok;
 }

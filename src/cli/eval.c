@@ -121,8 +121,8 @@ static bool evaluate_lines(Evaluation *run, LineReader *input, Error *error) {
 
 bool run_eval(Settings *settings, Error *error) {
     Backend *backend = backend_open(&settings->backend, STDERR_NOTICES, error);
-    // For a larger net that takes half a minute, which only pays for many positions.
-    if (backend && backend->multiply_adds < 2e9)
+    // For a larger net or a GPU that takes half a minute, which only pays for many positions.
+    if (backend && backend->multiply_adds < 2e9 && !backend->refines_slowly)
         backend_settle(backend, STDERR_NOTICES);
     Evaluation *run = backend ? calloc(1, sizeof *run) : NULL;
     LineReader *input = run ? line_reader_open(NULL, error) : NULL;

@@ -76,7 +76,7 @@ bool run_options(Settings *settings, Error *error) {
     print_table("Engine", FOR_ENGINE, true);
     print_table("bench and benchmark", FOR_BENCHMARK, true);
     print_table("backendbench", FOR_BACKENDBENCH, true);
-    print_table("tune", FOR_TUNE, true);
+    print_table("tune and gpucheck", FOR_TUNE, true);
     print_table("selfplay", FOR_SELFPLAY, true);
     puts("\nIn this mode, these replace the engine's defaults:\n\n```");
     for (const char *const *flag = SELFPLAY_DEFAULTS; *flag; flag++)

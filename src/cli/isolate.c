@@ -1,7 +1,6 @@
 #include "cli/isolate.h"
 
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 
 #include "cli/modes.h"
@@ -12,9 +11,9 @@ static const struct {
     const char *name;
     IsolatedTask *run;
 } TASKS[] = {
-    {"survey-libraries", survey_libraries_task},
-    {"test-backend", test_backend_task},
-    {"test-settings", test_settings_task},
+    {"check-gpu", check_gpu_task},       {"describe-gpu", describe_gpu_task},
+    {"measure-gpu", measure_gpu_task},   {"survey-libraries", survey_libraries_task},
+    {"test-backend", test_backend_task}, {"test-settings", test_settings_task},
     {"time-backend", time_backend_task},
 };
 
@@ -22,7 +21,7 @@ static const struct {
 enum { MARK = '\x1f' };
 typedef enum { KIND_LINE = 'L', KIND_ALIVE = 'A', KIND_ERROR = 'E', KIND_DONE = 'D' } LineKind;
 
-static const char SILENCE_VARIABLE[] = "LEEWARD_SILENCE_SECONDS";
+enum { POLL_MS = 50 };
 
 static void send_lines(LineKind kind, const char *text) {
     Text rest = text_of(text);
@@ -95,40 +94,24 @@ static void receive_line(void *context, const char *text) {
     report->is_done |= kind == KIND_DONE;
 }
 
-static bool override_silence(double *seconds, Error *error) {
-    const char *value = getenv(SILENCE_VARIABLE);
-    return !value || !*value || (text_to_real(text_trim(text_of(value)), seconds) && *seconds > 0) ||
-           FAIL(error, "%s is '%.200s', and must be a number above 0", SILENCE_VARIABLE, value);
-}
-
-static void explain_death(ChildOutcome outcome, double silence_seconds, Error *error) {
-    if (outcome.end == CHILD_CRASHED) {
-        char name[96];
-        process_name_crash(outcome.code, name, sizeof name);
-        error_set(error, "it crashed with %s", name);
-    } else if (outcome.end == CHILD_TIMED_OUT) {
-        error_set(error, "it hung, and was stopped after %g s of silence; %s sets that limit",
-                  silence_seconds, SILENCE_VARIABLE);
-    } else {
-        error_set(error, "it crashed with exit status %d", outcome.code);
-    }
-}
-
 TaskEnd run_isolated(const char *task, const char *argument, const Settings *settings, double silence_seconds,
                      Notifier lines, Error *error) {
     const BackendChoice *choice = &settings->backend;
     const char *const arguments[] = {ISOLATED_MODE,   task, argument, choice->name, choice->options,
                                      choice->weights, NULL};
     Report report = {.lines = lines};
-    ChildOutcome outcome;
-    fflush(
-        stdout); // So that what a driver says on standard error comes after the heading that it belongs to.
-    if (!override_silence(&silence_seconds, error) ||
-        !child_run(arguments, 1000 * silence_seconds, (Notifier){receive_line, &report}, &outcome, error))
+    // So that what a driver says on standard error comes after the heading that it belongs to.
+    fflush(stdout);
+    Child *child = child_start(arguments, silence_seconds, (Notifier){receive_line, &report}, error);
+    if (!child)
         return TASK_FAILED;
+    ChildOutcome outcome;
+    while (!child_poll(child, POLL_MS, &outcome)) {
+    }
+    child_explain_death(child, outcome, error);
+    child_close(child);
     // A driver may also call exit(), with any status.
     if (outcome.end != CHILD_EXITED || outcome.code != 0 || !(report.is_done || report.has_failed)) {
-        explain_death(outcome, silence_seconds, error);
         if (report.has_failed)
             text_append(error->message, sizeof error->message, "; before that: %s", report.error.message);
         return TASK_DIED;

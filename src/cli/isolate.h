@@ -14,6 +14,7 @@ enum { BACKEND_SILENCE_SECONDS = 300 };
 typedef bool IsolatedTask(Settings *settings, const char *argument, Notifier lines, Error *error);
 
 // Each has a row in the table of isolate.c.
+IsolatedTask check_gpu_task, describe_gpu_task, measure_gpu_task;
 IsolatedTask survey_libraries_task, test_backend_task, test_settings_task, time_backend_task;
 
 // For a task's remarks that nobody needs to read: they only tell the parent that it is not hung.

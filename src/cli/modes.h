@@ -5,26 +5,41 @@
 
 extern const Notifier STDERR_NOTICES;
 
+// The lines of a report's section, on standard output.
+extern const Notifier INDENTED_LINES;
+
 bool run_eval(Settings *settings, Error *error);
 bool run_bench(Settings *settings, Error *error);
 bool run_benchmark(Settings *settings, Error *error);
 bool run_backendbench(Settings *settings, Error *error);
 bool run_describenet(Settings *settings, Error *error);
 bool run_doctor(Settings *settings, Error *error);
+bool run_gpucheck(Settings *settings, Error *error);
 bool run_sysbench(Settings *settings, Error *error);
 bool run_tune(Settings *settings, Error *error);
 
-// It takes words, not flags.
+// These take words, not flags.
+bool run_gpu_race(char **arguments, int count, Notifier notices, Error *error);
 bool run_nets(char **arguments, int count, Notifier notices, Error *error);
 
 void print_version(void);
 
-// Runs `benchmark` in silence, and gives its nodes per second.
-bool measure_search(Settings *settings, double *rate, Error *error);
+// Per second.
+typedef struct SearchRates {
+    double nodes, evaluations;
+} SearchRates;
+
+// Runs `benchmark`, and prints nothing.
+bool measure_search(Settings *settings, Notifier notices, SearchRates *rates, Error *error);
+
+// A report's section on the vendors' libraries and the devices.
+void report_libraries(const Settings *settings);
 
 // For an isolated task that tries one backend of many: loads the settings' net, and starts the backend of
-// that name on its defaults. net_source_free() follows even a failure.
-Backend *open_for_survey(const char *name, const Settings *settings, NetSource *source, Error *error);
+// that name on its defaults. A GPU plays what an earlier race has chosen, unless it `may_race`.
+// net_source_free() follows even a failure.
+Backend *open_for_survey(const char *name, const Settings *settings, bool may_race, NetSource *source,
+                         Error *error);
 
 // Prints the option table as Markdown, for docs/options.md.
 bool run_options(Settings *settings, Error *error);

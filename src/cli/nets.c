@@ -2,7 +2,9 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "cli/isolate.h"
 #include "cli/modes.h"
+#include "engine/options.h"
 #include "net/discover.h"
 #include "net/fetch.h"
 
@@ -10,33 +12,64 @@
 #define MAIA(elo)                                                                                            \
     {                                                                                                        \
         "maia-" #elo, "https://github.com/CSSLab/maia-chess/releases/download/v1.0/maia-" #elo ".pb.gz",     \
-            "1.3", "Plays like a person rated " #elo ", with NodesLimit 1", 0                                \
+            "1.3", "Plays like a person rated " #elo ", with NodesLimit 1", 0, 0                             \
     }
 
 typedef struct KnownNet {
     const char *name, *url, *megabytes, *use;
-    int gpu_gigabytes; // It is the choice for a GPU with at least this much memory. 0 is never.
+    // It is the choice for a GPU with this much memory that evaluates a net of t1's shape this often in a
+    // second.
+    int gpu_gigabytes, t1_rate; // 0 is never.
 } KnownNet;
 
-// The first is the choice where no other is. A card's memory stands in for its speed, and a card of "8 GB"
-// has 7.
+// The first is the choice where no other is. The rates go by each net's multiply-adds, and leave it about
+// 1,000 evaluations a second. A card of "4 GB" has 3.
 // clang-format off
 static const KnownNet NETS[] = {
-    {"t1", LEELA("t1-256x10-distilled-swa-2432500"), "30-40", "For a CPU or a small GPU", 0},
-    {"t3", LEELA("t3-512x15x16h-distill-swa-2767500"), "150", "For a GPU", 5},
-    {"bt3", LEELA("BT3-768x15x24h-swa-2790000"), "190", "For a GPU", 9},
-    {"bt4", LEELA("BT4-1024x15x32h-swa-6147500-policytune-332"), "365", "For a large GPU", 14},
+    {"t1", LEELA("t1-256x10-distilled-swa-2432500"), "30-40", "For a CPU or a small GPU", 0, 0},
+    {"t3", LEELA("t3-512x15x16h-distill-swa-2767500"), "150", "For a GPU", 1, 4000},
+    {"bt3", LEELA("BT3-768x15x24h-swa-2790000"), "190", "For a GPU", 3, 7000},
+    {"bt4", LEELA("BT4-1024x15x32h-swa-6147500-policytune-332"), "365", "For a large GPU", 3, 13000},
     MAIA(1100), MAIA(1200), MAIA(1300), MAIA(1400), MAIA(1500), MAIA(1600), MAIA(1700), MAIA(1800), MAIA(1900),
 };
 // clang-format on
 
-static const KnownNet *net_for_this_machine(void) {
-    int64_t memory = 0;
-    for (int i = 0; backend_at(i) && !memory; i++)
-        memory = backend_at(i)->gpu_memory ? backend_at(i)->gpu_memory(backend_at(i)) : 0;
-    const KnownNet *choice = NETS;
+// Its line has the GPU's memory in gigabytes and its rate. There is none if the CPU would play.
+bool measure_gpu_task(Settings *settings, const char *argument, Notifier lines, Error *error) {
+    (void)argument;
+    const BackendOps *ops = first_gpu_backend();
+    if (!ops)
+        return true;
+    const int gigabytes = (int)(ops->gpu_memory(ops) >> 30);
+    notify(STDERR_NOTICES, "timing the GPU");
+    Backend *backend = backend_open(&settings->backend, SIGNS_OF_LIFE, error);
+    if (backend && backend->measured_rate > 0)
+        notify(lines, "%d %.0f", gigabytes, backend->measured_rate);
+    backend_close(backend);
+    return backend != NULL;
+}
+
+static void choose_net(void *context, const char *line) {
+    const KnownNet **choice = context;
+    int64_t gigabytes = 0;
+    int64_t rate = 0;
+    text_to_integer(text_next_word(&line), &gigabytes);
+    text_to_integer(text_next_word(&line), &rate);
     for (const KnownNet *net = NETS; net < NETS + COUNT_OF(NETS); net++)
-        choice = net->gpu_gigabytes && memory >> 30 >= net->gpu_gigabytes ? net : choice;
+        if (net->t1_rate && gigabytes >= net->gpu_gigabytes && rate >= net->t1_rate)
+            *choice = net;
+}
+
+// Memory says little of speed: an integrated GPU may report all of the system's.
+static const KnownNet *net_for_this_machine(void) {
+    static Settings settings;
+    settings_init(&settings);
+    text_copy(text_of(SYNTHETIC_NET("t1")), settings.backend.weights, sizeof settings.backend.weights);
+    const KnownNet *choice = NETS;
+    Error error;
+    if (run_isolated("measure-gpu", "", &settings, BACKEND_SILENCE_SECONDS, (Notifier){choose_net, &choice},
+                     &error) != TASK_DONE)
+        notify(STDERR_NOTICES, "the GPU cannot be timed, so the choice is for the CPU: %s", error.message);
     return choice;
 }
 

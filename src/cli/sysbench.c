@@ -36,17 +36,17 @@ static bool time_search(const Settings *settings, int threads, Error *error) {
     bare.backend = (BackendChoice){.name = "random"};
     bare.search.threads = threads;
     bare.bench = (BenchSettings){.nodes = -1, .movetime = 500, .position_count = 2};
-    double rate = 0;
-    if (!measure_search(&bare, &rate, error))
+    SearchRates rates;
+    if (!measure_search(&bare, STDERR_NOTICES, &rates, error))
         return false;
-    printf("Search alone, %3d thread%s    %12.0f nodes/s\n", threads, threads > 1 ? "s" : " ", rate);
+    printf("Search alone, %3d thread%s    %12.0f nodes/s\n", threads, threads > 1 ? "s" : " ", rates.nodes);
     return true;
 }
 
 // Its lines are the threads that it would compute on, the rate at each batch size, and the backend's details.
 bool time_backend_task(Settings *settings, const char *name, Notifier lines, Error *error) {
     NetSource source;
-    Backend *backend = open_for_survey(name, settings, &source, error);
+    Backend *backend = open_for_survey(name, settings, true, &source, error);
     net_source_free(&source);
     if (!backend)
         return false;

@@ -2,14 +2,33 @@
 
 #include "cli/modes.h"
 
-bool run_tune(Settings *settings, Error *error) {
-    if (strcmp(settings->backend.name, AUTO_BACKEND) == 0)
-        text_copy(text_of("opencl"), settings->backend.name, sizeof settings->backend.name);
-    Backend *backend = backend_open(&settings->backend, STDERR_NOTICES, error);
+static bool tune(const BackendChoice *choice, double seconds, Error *error) {
+    Backend *backend = backend_open(choice, STDERR_NOTICES, error);
     const bool ok =
         backend &&
         (backend->ops->tune || FAIL(error, "the %s backend has nothing to tune", backend->ops->name)) &&
-        backend->ops->tune(backend, settings->bench.tune_seconds, STDERR_NOTICES, error);
+        backend->ops->tune(backend, seconds, STDERR_NOTICES, error);
     backend_close(backend);
     return ok;
+}
+
+// With no backend named it tunes opencl. If CUDA has a card, that comes first, and opencl only if it has one
+// too.
+bool run_tune(Settings *settings, Error *error) {
+    BackendChoice *choice = &settings->backend;
+    double seconds = settings->bench.tune_seconds;
+    if (strcmp(choice->name, AUTO_BACKEND) != 0)
+        return tune(choice, seconds, error);
+    const BackendOps *first = first_gpu_backend();
+    const BackendOps *opencl = backend_named(text_of("opencl"), error);
+    if (first && first != opencl) {
+        const bool has_both = opencl && opencl->gpu_memory(opencl);
+        seconds /= has_both ? 2 : 1;
+        text_copy(text_of(first->name), choice->name, sizeof choice->name);
+        const bool ok = tune(choice, seconds, error);
+        if (!ok || !has_both)
+            return ok;
+    }
+    text_copy(text_of("opencl"), choice->name, sizeof choice->name);
+    return tune(choice, seconds, error);
 }

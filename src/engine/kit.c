@@ -29,7 +29,7 @@ static bool open_parts(Kit *kit, const Job *job, Error *error) {
 
 // A small net is calibrated in a fraction of a second, which counts as part of loading it.
 static bool refines_quickly(const Kit *kit) {
-    return kit->backend->multiply_adds < 3e8;
+    return kit->backend->multiply_adds < 3e8 && !kit->backend->refines_slowly;
 }
 
 bool kit_has_refining_left(const Kit *kit) {

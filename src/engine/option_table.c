@@ -299,7 +299,7 @@ const Option OPTIONS[] = {
     {NULL, "batch-step", INTEGER(AT(bench.batch_step), 1, 1, 256), .scope = FOR_BACKENDBENCH,
      .help = "The step between sizes."},
     {NULL, "seconds", INTEGER(AT(bench.tune_seconds), 120, 1, 86400), .scope = FOR_TUNE,
-     .help = "The time limit."},
+     .help = "The time limit. In gpucheck it is for each net."},
 
     {NULL, "visits", INTEGER(AT(selfplay.visits), -1, -1, 999999999), .scope = FOR_SELFPLAY,
      .help = "Visits for each move, with those of a reused tree. -1 is no limit."},

@@ -63,8 +63,14 @@ Net *net_load(const char *path, HeadChoice heads, Error *error) {
     return net;
 }
 
+Net *net_share(const Net *net) {
+    Net *shared = (Net *)net;
+    shared->sharers++;
+    return shared;
+}
+
 void net_free(Net *net) {
-    if (!net)
+    if (!net || net->sharers-- > 0)
         return;
     for (int i = 0; i < net->tensor_count; i++)
         free(net->tensors[i].data);

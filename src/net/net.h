@@ -4,6 +4,8 @@
 // last; rows is 64 (the squares), a head count, or 1. Flattening is just reading it with other sizes.
 #pragma once
 
+#include <stdatomic.h>
+
 #include "base/error.h"
 #include "net/activation.h"
 
@@ -105,6 +107,7 @@ typedef struct Net {
     uint64_t hash;          // Of the file and the choice of heads.
     char summary[96];       // Such as "6x64 SE tower".
     char description[2048]; // Lines of "Name: value".
+    atomic_int sharers;     // Its holders besides the first.
 } Net;
 
 // In floats per position; -1 for none.
@@ -122,6 +125,9 @@ typedef struct HeadChoice {
 // The error names the cause, and in the first the path.
 Net *net_load(const char *path, HeadChoice heads, Error *error);
 Net *net_load_unnamed(const char *path, HeadChoice heads, Error *error);
+
+// Gives the net one more holder. Its memory goes with the last holder's net_free().
+Net *net_share(const Net *net);
 void net_free(Net *net);
 
 // From a weight file's message. It uses up the message's tensors, which may only be freed afterwards.

@@ -22,6 +22,13 @@ long standin_setting(const char *name, long usual) {
     return value ? strtol(value, NULL, 10) : usual;
 }
 
+bool standin_has_fault(const char *kind, const char *kernel) {
+    const char *fault = getenv("STANDIN_FAULT");
+    const size_t length = strlen(kind);
+    return fault && strncmp(fault, kind, length) == 0 && fault[length] == ':' &&
+           strcmp(fault + length + 1, kernel) == 0;
+}
+
 int standin_card(void) {
     REQUIRE(current && current->references > 0);
     return (int)(current - contexts);
@@ -86,7 +93,8 @@ CUresult cuDeviceGet(CUdevice *device, int ordinal) {
 }
 
 CUresult cuDeviceGetName(char *name, int len, CUdevice dev) {
-    snprintf(name, (size_t)len, "Stand-in %d", dev);
+    const char *given = getenv("STANDIN_NAME");
+    snprintf(name, (size_t)len, "%s %d", given ? given : "Stand-in", dev);
     return CUDA_SUCCESS;
 }
 
@@ -96,7 +104,7 @@ CUresult cuDeviceGetAttribute(int *pi, CUdevice_attribute attrib, CUdevice dev) 
     else if (attrib == CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR)
         *pi = capability_of(dev) % 10;
     else if (attrib == CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT)
-        *pi = 13;
+        *pi = (int)standin_setting("STANDIN_MULTIPROCESSORS", 13);
     else
         return CUDA_ERROR_INVALID_VALUE;
     return CUDA_SUCCESS;

@@ -4,7 +4,7 @@
 #include "standin.h"
 
 typedef struct Layout {
-    bool is_half;
+    cudaDataType type;
     size_t rows, columns, leading;
     int32_t batches;
     int64_t stride;
@@ -14,19 +14,23 @@ typedef struct Operation {
     int32_t transposes[2];
     uint32_t epilogue;
     CUdeviceptr bias;
+    cudaDataType sums;
+    bool is_pedantic;
 } Operation;
 
 typedef struct Preference {
     uint64_t workspace;
     uint32_t alignments[4], reduction;
+    int place; // In an algorithm, that in the list.
 } Preference;
 
 typedef struct Matmul {
     Operation operation;
     Layout layouts[4];
-    char *matrices[4];
+    void *matrices[4];
     const void *bias;
     float alpha, beta;
+    int algorithm;
 } Matmul;
 
 enum { A, B, C, D };
@@ -37,6 +41,27 @@ enum { A, B, C, D };
         memcpy(&(member), buf, sizeInBytes);                                                                 \
         return CUBLAS_STATUS_SUCCESS;                                                                        \
     }
+
+// The library's first choice is not its fastest.
+static const double ALGORITHM_COSTS[] = {1, 1.2, 0.6};
+
+static size_t size_of(cudaDataType type) {
+    if (type == CUDA_R_32F || type == CUDA_R_32I)
+        return 4;
+    return type == CUDA_R_16F ? 2 : type == CUDA_R_8I;
+}
+
+static float load(const void *array, size_t index, cudaDataType type) {
+    if (type == CUDA_R_8I)
+        return ((const int8_t *)array)[index];
+    if (type == CUDA_R_32I)
+        return (float)((const int32_t *)array)[index];
+    return standin_load(array, index, type == CUDA_R_16F);
+}
+
+size_t cublasLtGetVersion(void) {
+    return 130000;
+}
 
 static cublasStatus_t destroy(void *object) {
     standin_delete(object);
@@ -61,9 +86,15 @@ const char *cublasLtGetStatusString(cublasStatus_t status) {
 
 cublasStatus_t cublasLtMatmulDescCreate(cublasLtMatmulDesc_t *matmulDesc, cublasComputeType_t computeType,
                                         cudaDataType_t scaleType) {
-    REQUIRE(computeType == CUBLAS_COMPUTE_32F && scaleType == CUDA_R_32F);
+    const cublasComputeType_t usual = scaleType == CUDA_R_32F   ? CUBLAS_COMPUTE_32F
+                                      : scaleType == CUDA_R_16F ? CUBLAS_COMPUTE_16F
+                                                                : CUBLAS_COMPUTE_32I;
+    const bool is_pedantic = computeType == usual + 1;
+    REQUIRE((computeType == usual || is_pedantic) &&
+            (usual != CUBLAS_COMPUTE_32I || scaleType == CUDA_R_32I));
     Operation *operation = standin_new(sizeof *operation);
-    *operation = (Operation){{CUBLAS_OP_N, CUBLAS_OP_N}, CUBLASLT_EPILOGUE_DEFAULT, 0};
+    *operation =
+        (Operation){{CUBLAS_OP_N, CUBLAS_OP_N}, CUBLASLT_EPILOGUE_DEFAULT, 0, scaleType, is_pedantic};
     *matmulDesc = (cublasLtMatmulDesc_t)operation;
     return CUBLAS_STATUS_SUCCESS;
 }
@@ -85,9 +116,9 @@ cublasStatus_t cublasLtMatmulDescDestroy(cublasLtMatmulDesc_t matmulDesc) {
 
 cublasStatus_t cublasLtMatrixLayoutCreate(cublasLtMatrixLayout_t *matLayout, cudaDataType type, uint64_t rows,
                                           uint64_t cols, int64_t ld) {
-    REQUIRE((type == CUDA_R_16F || type == CUDA_R_32F) && ld >= (int64_t)rows);
+    REQUIRE(size_of(type) && ld >= (int64_t)rows);
     Layout *layout = standin_new(sizeof *layout);
-    *layout = (Layout){type == CUDA_R_16F, rows, cols, (size_t)ld, 1, 0};
+    *layout = (Layout){type, rows, cols, (size_t)ld, 1, 0};
     *matLayout = (cublasLtMatrixLayout_t)layout;
     return CUBLAS_STATUS_SUCCESS;
 }
@@ -107,7 +138,7 @@ cublasStatus_t cublasLtMatrixLayoutDestroy(cublasLtMatrixLayout_t matLayout) {
 
 cublasStatus_t cublasLtMatmulPreferenceCreate(cublasLtMatmulPreference_t *pref) {
     Preference *preference = standin_new(sizeof *preference);
-    *preference = (Preference){0, {256, 256, 256, 256}, CUBLASLT_REDUCTION_SCHEME_MASK};
+    *preference = (Preference){0, {256, 256, 256, 256}, CUBLASLT_REDUCTION_SCHEME_MASK, 0};
     *pref = (cublasLtMatmulPreference_t)preference;
     return CUBLAS_STATUS_SUCCESS;
 }
@@ -138,9 +169,12 @@ cublasStatus_t cublasLtMatmulAlgoGetHeuristic(cublasLtHandle_t lightHandle,
                                               cublasLtMatmulHeuristicResult_t heuristicResultsArray[],
                                               int *returnAlgoCount) {
     REQUIRE(lightHandle && Adesc && Bdesc && Cdesc && Ddesc && requestedAlgoCount > 0);
-    *returnAlgoCount = ((Operation *)operationDesc)->epilogue == CUBLASLT_EPILOGUE_DEFAULT ||
-                       !standin_setting("STANDIN_PLAIN", 0);
-    memcpy(&heuristicResultsArray[0].algo, preference, sizeof(Preference));
+    const bool is_supported = ((Operation *)operationDesc)->epilogue == CUBLASLT_EPILOGUE_DEFAULT ||
+                              !standin_setting("STANDIN_PLAIN", 0);
+    *returnAlgoCount = is_supported ? MIN(requestedAlgoCount, COUNT_OF(ALGORITHM_COSTS)) : 0;
+    Preference algorithm = *(Preference *)preference;
+    for (; algorithm.place < *returnAlgoCount; algorithm.place++)
+        memcpy(&heuristicResultsArray[algorithm.place].algo, &algorithm, sizeof algorithm);
     return CUBLAS_STATUS_SUCCESS;
 }
 
@@ -155,10 +189,33 @@ static float *gather_lines(const Matmul *call, int which, size_t batch, size_t l
         for (size_t k = 0; k < depth; k++) {
             const size_t at = line_is_column ? line * layout->leading + k : k * layout->leading + line;
             gathered[line * depth + k] =
-                standin_load(call->matrices[which], batch * (size_t)layout->stride + at, layout->is_half);
+                load(call->matrices[which], batch * (size_t)layout->stride + at, layout->type);
         }
     }
     return gathered;
+}
+
+// Tensor cores round a sum in fp16 after every 16 terms.
+static float dot(const float *a, const float *b, size_t depth, cudaDataType sums) {
+    if (sums != CUDA_R_16F)
+        return standin_dot(a, b, depth);
+    float sum = 0;
+    for (size_t k = 0; k < depth; k += 16)
+        sum = float_from_half(half_from_float(sum + standin_dot(a + k, b + k, MIN(depth - k, 16))));
+    return sum;
+}
+
+static void spend_time(const Matmul *call, size_t depth) {
+    const Layout *d = &call->layouts[D];
+    const cudaDataType type = call->layouts[A].type;
+    double cost = (double)d->batches * (double)(d->rows * d->columns * depth * size_of(type)) / 50000;
+    if (call->operation.sums == CUDA_R_16F)
+        cost /= 2;
+    if (type == CUDA_R_16F && call->operation.is_pedantic)
+        cost *= 2;
+    else if (type == CUDA_R_16F && standin_setting("STANDIN_NO_TENSOR", 0))
+        cost *= 50;
+    standin_spend(cost * ALGORITHM_COSTS[call->algorithm]);
 }
 
 static void run_matmul(const void *arguments) {
@@ -167,30 +224,52 @@ static void run_matmul(const void *arguments) {
     const Layout *d = &call->layouts[D];
     const size_t depth =
         call->operation.transposes[A] == CUBLAS_OP_T ? call->layouts[A].rows : call->layouts[A].columns;
+    const bool is_wrong =
+        standin_has_fault("large", "cublas") && (long)d->columns > standin_setting("STANDIN_LARGE", 16);
     for (size_t batch = 0; batch < (size_t)d->batches; batch++) {
         float *rows = gather_lines(call, A, batch, d->rows, depth);
         float *columns = gather_lines(call, B, batch, d->columns, depth);
         for (size_t j = 0; j < d->columns; j++) {
             for (size_t i = 0; i < d->rows; i++) {
-                float value = call->alpha * standin_dot(rows + i * depth, columns + j * depth, depth);
+                const size_t at = batch * (size_t)d->stride + j * d->leading + i;
+                float value = is_wrong ? 0
+                                       : call->alpha * dot(rows + i * depth, columns + j * depth, depth,
+                                                           call->operation.sums);
                 if (call->beta != 0)
-                    value +=
-                        call->beta * standin_load(call->matrices[C],
-                                                  batch * (size_t)c->stride + j * c->leading + i, c->is_half);
-                value += call->bias ? standin_load(call->bias, i, d->is_half) : 0;
+                    value += call->beta *
+                             load(call->matrices[C], batch * (size_t)c->stride + j * c->leading + i, c->type);
+                value += call->bias ? load(call->bias, i, d->type) : 0;
                 value = call->operation.epilogue & CUBLASLT_EPILOGUE_RELU && value < 0 ? 0 : value;
-                standin_store(call->matrices[D], batch * (size_t)d->stride + j * d->leading + i, d->is_half,
-                              value);
+                if (d->type == CUDA_R_32I)
+                    ((int32_t *)call->matrices[D])[at] = (int32_t)value;
+                else
+                    standin_store(call->matrices[D], at, d->type == CUDA_R_16F, value);
             }
         }
         free(rows);
         free(columns);
     }
+    spend_time(call, depth);
 }
 
 static size_t bytes_of(const Layout *l) {
     return ((size_t)(l->batches - 1) * (size_t)l->stride + (l->columns - 1) * l->leading + l->rows) *
-           (l->is_half ? 2 : 4);
+           size_of(l->type);
+}
+
+// By the table and the rules for integers in the documentation of cublasLtMatmul().
+static void require_known_types(const Matmul *call) {
+    const Operation *operation = &call->operation;
+    const Layout *l = call->layouts;
+    REQUIRE(l[A].type == l[B].type && l[C].type == l[D].type);
+    if (l[A].type != CUDA_R_8I) {
+        REQUIRE(l[A].type == l[D].type && (operation->sums == CUDA_R_32F || operation->sums == l[D].type));
+        return;
+    }
+    REQUIRE(operation->sums == CUDA_R_32I && l[D].type == CUDA_R_32I);
+    REQUIRE(operation->epilogue == CUBLASLT_EPILOGUE_DEFAULT);
+    REQUIRE(operation->transposes[A] == CUBLAS_OP_T && operation->transposes[B] == CUBLAS_OP_N);
+    REQUIRE((l[A].leading | l[B].leading | l[D].leading | l[A].rows | l[D].rows) % 4 == 0);
 }
 
 cublasStatus_t cublasLtMatmul(cublasLtHandle_t handle, cublasLtMatmulDesc_t operation, const void *alpha,
@@ -201,8 +280,8 @@ cublasStatus_t cublasLtMatmul(cublasLtHandle_t handle, cublasLtMatmulDesc_t oper
                               cudaStream_t stream) {
     Matmul call = {*(Operation *)operation,
                    {*(Layout *)a_layout, *(Layout *)b_layout, *(Layout *)c_layout, *(Layout *)d_layout},
-                   .alpha = *(const float *)alpha,
-                   .beta = *(const float *)beta};
+                   .alpha = load(alpha, 0, ((Operation *)operation)->sums),
+                   .beta = load(beta, 0, ((Operation *)operation)->sums)};
     const uintptr_t addresses[] = {(uintptr_t)a, (uintptr_t)b, (uintptr_t)c, (uintptr_t)d};
     const Layout *out = &call.layouts[D];
     Preference promised;
@@ -210,18 +289,20 @@ cublasStatus_t cublasLtMatmul(cublasLtHandle_t handle, cublasLtMatmulDesc_t oper
     REQUIRE(*(int *)handle == standin_card() && workspace_size >= promised.workspace &&
             (uintptr_t)workspace % 256 == 0);
     REQUIRE(standin_memory((uintptr_t)workspace, workspace_size));
+    require_known_types(&call);
     for (int i = A; i <= D; i++) {
         const size_t size = bytes_of(&call.layouts[i]);
         const bool is_apart =
             addresses[i] + size <= addresses[D] || addresses[D] + bytes_of(out) <= addresses[i];
         REQUIRE(is_apart || (i >= C && addresses[i] == addresses[D]));
-        REQUIRE(addresses[i] % promised.alignments[i] == 0 && call.layouts[i].is_half == out->is_half &&
-                call.layouts[i].batches == out->batches);
+        REQUIRE(addresses[i] % promised.alignments[i] == 0 && call.layouts[i].batches == out->batches);
         call.matrices[i] = standin_memory(addresses[i], size);
     }
     if (call.operation.epilogue & CUBLASLT_EPILOGUE_BIAS)
-        call.bias = standin_memory(call.operation.bias, out->rows * (out->is_half ? 2 : 4));
-    call.alpha *= standin_setting("STANDIN_WRONG", 0) >= (out->is_half ? 16 : 32) ? 0.7F : 1;
-    standin_enqueue(stream, run_matmul, &call, sizeof call);
+        call.bias = standin_memory(call.operation.bias, out->rows * size_of(out->type));
+    call.alpha *= standin_setting("STANDIN_WRONG", 0) >= (out->type == CUDA_R_32F ? 32 : 16) ? 0.7F : 1;
+    call.algorithm = promised.place;
+    standin_launch(stream, call.operation.is_pedantic ? "pedantic_cublas" : "cublas", run_matmul, &call,
+                   sizeof call);
     return CUBLAS_STATUS_SUCCESS;
 }

@@ -182,7 +182,7 @@ static cudnnStatus_t enqueue(cudnnHandle_t handle, Convolution *call) {
         call->data[i] = standin_memory((uintptr_t)call->data[i],
                                        (size_t)a[i].n * a[i].c * a[i].h * a[i].w * (a[i].is_half ? 2 : 4));
     }
-    standin_enqueue(handle->stream, run_convolution, call, sizeof *call);
+    standin_launch(handle->stream, "cudnn", run_convolution, call, sizeof *call);
     return CUDNN_STATUS_SUCCESS;
 }
 

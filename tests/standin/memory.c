@@ -79,6 +79,12 @@ void *standin_memory(CUdeviceptr address, size_t size) {
     return block->start + ((address ^ DEVICE_BIT) - (uintptr_t)block->start);
 }
 
+size_t standin_memory_size(CUdeviceptr allocation) {
+    const Block *block = find_block(allocation ^ DEVICE_BIT, 1, standin_card());
+    REQUIRE(block);
+    return block->size;
+}
+
 bool standin_is_pinned(const void *start, size_t size) {
     return find_block((uintptr_t)start, size, HOST) != NULL;
 }

@@ -63,7 +63,7 @@ nvrtcResult nvrtcCompileProgram(nvrtcProgram prog, int numOptions, const char *c
     // The sanitizer traps on a vector access that a GPU would fault on.
     char command[4096] = "c++ -x c++ - -O1 -shared -fPIC -fno-strict-aliasing -fsanitize=alignment "
                          "-fsanitize-undefined-trap-on-error -I'" SOURCE_ROOT "/libs' -include '" SOURCE_ROOT
-                         "/tests/standin/cuda_on_cpu.inc'";
+                         "/tests/standin/cuda_on_cpu.inc' -fno-gnu-unique -fno-exceptions -nostdlib -lm -lc";
     for (int i = 0; i < numOptions; i++) {
         prog->is_virtual |= strstr(options[i], "--gpu-architecture=compute_") != NULL;
         if (strncmp(options[i], "-D", 2) == 0)
@@ -74,7 +74,7 @@ nvrtcResult nvrtcCompileProgram(nvrtcProgram prog, int numOptions, const char *c
     snprintf(command + strlen(command), 64, " -o /proc/self/fd/%d", prog->image);
     FILE *compiler = popen(command, "w"); // NOLINT(cert-env33-c)
     REQUIRE(compiler);
-    fputs(prog->source, compiler);
+    fprintf(compiler, "%s\n#if HALF\nint standin_is_half;\n#endif\n", prog->source);
     return pclose(compiler) == 0 ? NVRTC_SUCCESS : NVRTC_ERROR_COMPILATION;
 }
 

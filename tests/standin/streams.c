@@ -6,7 +6,7 @@
 
 typedef struct Command {
     void (*run)(const void *arguments);
-    _Alignas(8) char arguments[320];
+    _Alignas(8) char arguments[384];
 } Command;
 
 struct CUgraph_st {
@@ -28,16 +28,31 @@ struct CUstream_st {
 struct CUevent_st {
     CUstream stream;
     size_t position;
+    bool is_timed, is_start; // Nobody waits for the second kind.
+    double time;             // In ticks.
 };
 
 static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
 static _Thread_local bool is_recording;
 static atomic_long batches[8], graph_launches, in_flight, most_in_flight;
+static atomic_bool is_lost;
+static double ticks; // Only the thread that computes moves them on.
+
+// What the driver takes to start a kernel, outside a graph.
+enum { LAUNCH_TICKS = 20 };
 
 __attribute__((destructor)) static void report(void) {
     if (batches[0] || batches[1])
         fprintf(stderr, "stand-in: batches %ld and %ld, graph launches %ld, most in flight %ld\n",
                 (long)batches[0], (long)batches[1], (long)graph_launches, (long)most_in_flight);
+}
+
+void standin_lose_card(void) {
+    is_lost = true;
+}
+
+void standin_spend(double amount) {
+    ticks += amount;
 }
 
 bool standin_is_recording(void) {
@@ -61,6 +76,20 @@ void standin_enqueue(CUstream stream, void (*run)(const void *arguments), const 
     append(stream->recording ? stream->recording : &stream->queue, &command);
     stream->queued += !stream->recording;
     pthread_mutex_unlock(&mutex);
+}
+
+static void spend_launch(const void *arguments) {
+    (void)arguments;
+    standin_spend(LAUNCH_TICKS);
+}
+
+void standin_launch(CUstream stream, const char *name, void (*run)(const void *arguments),
+                    const void *arguments, size_t size) {
+    if (standin_setting("STANDIN_TRACE", 0))
+        fprintf(stderr, "stand-in: launch %s\n", name);
+    if (!is_recording)
+        standin_enqueue(stream, spend_launch, "", 0);
+    standin_enqueue(stream, run, arguments, size);
 }
 
 static bool take_command(CUstream stream, size_t position, Command *command) {
@@ -95,7 +124,7 @@ CUresult cuStreamCreate(CUstream *phStream, unsigned Flags) {
 CUresult cuStreamSynchronize(CUstream hStream) {
     REQUIRE(!hStream->recording);
     run_until(hStream, SIZE_MAX);
-    return CUDA_SUCCESS;
+    return is_lost ? CUDA_ERROR_LAUNCH_FAILED : CUDA_SUCCESS;
 }
 
 CUresult cuStreamDestroy(CUstream hStream) {
@@ -105,14 +134,36 @@ CUresult cuStreamDestroy(CUstream hStream) {
 }
 
 CUresult cuEventCreate(CUevent *phEvent, unsigned Flags) {
-    (void)Flags;
     *phEvent = standin_new(sizeof **phEvent);
+    (*phEvent)->is_timed = !(Flags & CU_EVENT_DISABLE_TIMING);
+    (*phEvent)->is_start = !(Flags & CU_EVENT_BLOCKING_SYNC);
+    return CUDA_SUCCESS;
+}
+
+static void note_time(const void *arguments) {
+    (*(const CUevent *)arguments)->time = ticks;
+}
+
+// Drivers before 12.8 have only this name for it.
+#undef cuEventElapsedTime
+CUresult cuEventElapsedTime(float *pMilliseconds, CUevent hStart,
+                            CUevent hEnd); // NOLINT(readability-redundant-*)
+
+CUresult cuEventElapsedTime(float *pMilliseconds, CUevent hStart, CUevent hEnd) {
+    REQUIRE(hStart->is_timed && hEnd->is_timed && !hEnd->stream);
+    *pMilliseconds =
+        (float)((hEnd->time - hStart->time) * 1e-6 * (double)standin_setting("STANDIN_SLOWDOWN", 1));
     return CUDA_SUCCESS;
 }
 
 CUresult cuEventRecord(CUevent hEvent, CUstream hStream) {
     REQUIRE(!hStream->recording && !hEvent->stream);
-    *hEvent = (struct CUevent_st){hStream, hStream->queued};
+    if (hEvent->is_timed)
+        standin_enqueue(hStream, note_time, &hEvent, sizeof(CUevent));
+    if (hEvent->is_start)
+        return CUDA_SUCCESS;
+    hEvent->stream = hStream;
+    hEvent->position = hStream->queued;
     const long count = ++in_flight;
     most_in_flight = MAX(most_in_flight, count);
     return CUDA_SUCCESS;
@@ -125,7 +176,7 @@ CUresult cuEventSynchronize(CUevent hEvent) {
     hEvent->stream = NULL;
     in_flight--;
     const bool is_late = ++batches[standin_card()] > standin_setting("STANDIN_LOST", INT32_MAX);
-    return is_late && standin_card() == 0 ? CUDA_ERROR_LAUNCH_FAILED : CUDA_SUCCESS;
+    return is_lost || (is_late && standin_card() == 0) ? CUDA_ERROR_LAUNCH_FAILED : CUDA_SUCCESS;
 }
 
 CUresult cuEventDestroy(CUevent hEvent) {

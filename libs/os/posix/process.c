@@ -13,21 +13,22 @@
 #include <unistd.h>
 
 #include "os/clock.h"
+#include "os/files.h"
 
 struct Process {
     pid_t id;
-    int output;
+    int input, output;
 };
 
 // Returns an errno.
-static int spawn(pid_t *id, const char *const *arguments, int output) {
+static int spawn(pid_t *id, const char *const *arguments, int input, int output) {
     posix_spawn_file_actions_t actions;
     int failure = posix_spawn_file_actions_init(&actions);
     if (failure)
         return failure;
     failure = posix_spawn_file_actions_adddup2(&actions, output, STDOUT_FILENO);
     if (!failure)
-        failure = posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
+        failure = posix_spawn_file_actions_adddup2(&actions, input, STDIN_FILENO);
     if (!failure)
         failure = posix_spawn(id, arguments[0], &actions, NULL, (char *const *)arguments, environ);
     posix_spawn_file_actions_destroy(&actions);
@@ -37,17 +38,20 @@ static int spawn(pid_t *id, const char *const *arguments, int output) {
 Process *process_start(const char *const *arguments, Error *error) {
     signal(SIGCHLD, SIG_DFL); // If our own parent has left it ignored, the system keeps no exit status.
     Process *process = calloc(1, sizeof *process);
-    int ends[2];
-    int failure = 0;
-    if (process && pipe2(ends, O_CLOEXEC) == 0) {
-        process->output = ends[0];
-        failure = spawn(&process->id, arguments, ends[1]);
-        close(ends[1]);
-        if (!failure)
-            return process;
-        close(ends[0]);
+    int input[2] = {-1, -1};
+    int output[2] = {-1, -1};
+    const bool has_pipes = process && pipe2(input, O_CLOEXEC) == 0 && pipe2(output, O_CLOEXEC) == 0;
+    const int failure = has_pipes ? spawn(&process->id, arguments, input[0], output[1]) : errno;
+    close(input[0]);
+    close(output[1]);
+    if (has_pipes && !failure) {
+        process->input = input[1];
+        process->output = output[0];
+        return process;
     }
-    error_set(error, "cannot start %s: %s", arguments[0], strerror(failure ? failure : errno));
+    close(input[1]);
+    close(output[0]);
+    error_set(error, "cannot start %s: %s", arguments[0], strerror(failure));
     free(process);
     return NULL;
 }
@@ -60,6 +64,10 @@ int process_read(Process *process, char *bytes, int size, int wait_ms) {
         return (int)count;
     clock_sleep_ms(MIN(wait_ms, 1)); // On a closed pipe, poll() does not wait.
     return 0;
+}
+
+void process_write(Process *process, const char *bytes, size_t size) {
+    file_write(process->input, bytes, size, "", &(Error){0});
 }
 
 bool process_has_ended(Process *process, ChildOutcome *outcome) {
@@ -78,12 +86,15 @@ void process_kill(Process *process) {
 }
 
 void process_close(Process *process) {
+    close(process->input);
     close(process->output);
     free(process);
 }
 
 void process_become_child(void) {
     prctl(PR_SET_PDEATHSIG, SIGKILL);
+    signal(SIGINT, SIG_IGN);
+    signal(SIGTERM, SIG_IGN);
 }
 
 void process_name_crash(int code, char *name, size_t size) {

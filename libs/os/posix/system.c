@@ -48,7 +48,7 @@ bool system_make_folder(const char *path) {
 }
 
 int system_open_exclusive(const char *path, int creation) {
-    const int descriptor = open(path, O_RDWR | O_NOFOLLOW | O_NONBLOCK | creation, 0666);
+    const int descriptor = open(path, O_RDWR | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC | creation, 0666);
     if (descriptor < 0)
         return -1;
     // A file system without locks has to do without. The last holder may have renamed or removed the file

@@ -9,7 +9,7 @@
 #include "base/buffer.h"
 
 struct Process {
-    HANDLE handle, output;
+    HANDLE handle, input, output;
     HANDLE job; // Its processes end when this is closed, even by our own end.
 };
 
@@ -39,12 +39,18 @@ static void close_if_open(HANDLE handle) {
 
 // Returns a Windows error.
 static DWORD spawn(Process *process, const char *program, char *line) {
-    HANDLE input = NULL;
-    if (!CreatePipe(&process->output, &input, NULL, 0))
-        return GetLastError();
+    HANDLE childs_input = NULL;
+    HANDLE childs_output = NULL;
+    if (!CreatePipe(&childs_input, &process->input, NULL, 0) ||
+        !CreatePipe(&process->output, &childs_output, NULL, 0)) {
+        const DWORD failure = GetLastError();
+        close_if_open(childs_input);
+        return failure;
+    }
     STARTUPINFOA startup = {.cb = sizeof startup,
                             .dwFlags = STARTF_USESTDHANDLES,
-                            .hStdOutput = inheritable_copy(input),
+                            .hStdInput = inheritable_copy(childs_input),
+                            .hStdOutput = inheritable_copy(childs_output),
                             .hStdError = inheritable_copy(GetStdHandle(STD_ERROR_HANDLE))};
     PROCESS_INFORMATION started = {0};
     DWORD failure = 0;
@@ -54,7 +60,9 @@ static DWORD spawn(Process *process, const char *program, char *line) {
     close_if_open(started.hThread);
     close_if_open(startup.hStdOutput);
     close_if_open(startup.hStdError);
-    CloseHandle(input);
+    close_if_open(startup.hStdInput);
+    CloseHandle(childs_input);
+    CloseHandle(childs_output);
     return failure;
 }
 
@@ -100,6 +108,11 @@ int process_read(Process *process, char *bytes, int size, int wait_ms) {
     return 0;
 }
 
+void process_write(Process *process, const char *bytes, size_t size) {
+    DWORD written = 0;
+    WriteFile(process->input, bytes, (DWORD)size, &written, NULL);
+}
+
 bool process_has_ended(Process *process, ChildOutcome *outcome) {
     DWORD code = 0;
     if (WaitForSingleObject(process->handle, 0) != WAIT_OBJECT_0 ||
@@ -116,6 +129,7 @@ void process_kill(Process *process) {
 
 void process_close(Process *process) {
     close_if_open(process->handle);
+    close_if_open(process->input);
     close_if_open(process->output);
     close_if_open(process->job);
     free(process);
@@ -123,6 +137,7 @@ void process_close(Process *process) {
 
 void process_become_child(void) {
     SetErrorMode(GetErrorMode() | SEM_NOGPFAULTERRORBOX);
+    SetConsoleCtrlHandler(NULL, TRUE);
 }
 
 void process_name_crash(int code, char *name, size_t size) {

@@ -12,6 +12,7 @@ static void describe(Backend *backend) {
     for (int i = 0; i < children->count; i++) {
         const Backend *child = children->at[i].backend;
         backend->can_refine |= child->can_refine;
+        backend->refines_slowly |= child->refines_slowly;
         backend->is_reduced |= child->is_reduced;
         text_append(backend->details, sizeof backend->details, child->details[0] ? "%s%s (%s)" : "%s%s",
                     i ? ", " : "", child->ops->name, child->details);
@@ -22,6 +23,7 @@ bool children_refine(Backend *backend, const atomic_bool *interrupt) {
     const Children *children = backend->state;
     for (int i = 0; i < children->count; i++) {
         Backend *child = children->at[i].backend;
+        child->progress = backend->progress;
         if (child->can_refine && !child->ops->refine(child, interrupt))
             return false;
     }
@@ -34,6 +36,16 @@ void children_adopt(Backend *backend) {
         if (children->at[i].backend->can_refine)
             children->at[i].backend->ops->adopt(children->at[i].backend);
     describe(backend);
+}
+
+void children_report(const Backend *backend, Notifier lines) {
+    const Children *children = backend->state;
+    for (int i = 0; i < children->count; i++) {
+        const Backend *child = children->at[i].backend;
+        if (child->refines_slowly)
+            notify(lines, "Child %d of %s, %s:", i + 1, children->owner, child->ops->name);
+        backend_report(child, lines);
+    }
 }
 
 bool children_add(Backend *backend, Backend *child, Error *error) {

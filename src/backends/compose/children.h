@@ -31,8 +31,10 @@ void children_close(Backend *backend);
 
 bool children_refine(Backend *backend, const atomic_bool *interrupt);
 void children_adopt(Backend *backend);
+void children_report(const Backend *backend, Notifier lines);
 
-#define WRAPPER_OPS .is_wrapper = true, .refine = children_refine, .adopt = children_adopt
+#define WRAPPER_OPS                                                                                          \
+    .is_wrapper = true, .refine = children_refine, .adopt = children_adopt, .report = children_report
 
 // Has one child evaluate the batches together, on its lane of that number. A child that fails is dropped.
 BatchStatus child_evaluate(Children *children, int index, int lane_number, Batch *const *batches,

@@ -1,6 +1,5 @@
 #include "backends/cpu/calibration.h"
 
-#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -8,10 +7,7 @@
 #include "backends/cpu/ranking.h"
 #include "backends/samples.h"
 
-enum { RANKING_POSITIONS = 4, CHUNK = 8 };
-
-// Six tenths of the gate of tools/check_nets.py --reduced. The rest allows for positions unlike ours.
-static const NetError BUDGET = {.q = 0.0036F, .d = 0.0036F, .m = 0.012F, .kl = 0.0012F, .worst_q = 0.048F};
+enum { CHUNK = 8 };
 
 typedef enum { PHASE_RANKING, PHASE_REFERENCE, PHASE_NARROWING, PHASE_TRIAL, PHASE_DONE } Phase;
 
@@ -31,17 +27,6 @@ struct Calibration {
     NetError sums, error; // Of the trial so far; of the best that has passed.
 };
 
-static bool encode_positions(Calibration *self, NetTraits traits, Error *error) {
-    for (int i = 0; i < self->position_count + RANKING_POSITIONS; i++) {
-        Sample sample;
-        if (!sample_varied(&sample, i, error))
-            return false;
-        request_encode(&self->requests[i], &sample.game, &sample.moves, traits.input_format, FILL_FEN_ONLY);
-        game_free(&sample.game);
-    }
-    return true;
-}
-
 Calibration *calibration_start(const Program *full, NetTraits traits, double multiply_adds, Error *error) {
     Calibration *self = calloc(1, sizeof *self);
     if (self) {
@@ -54,7 +39,8 @@ Calibration *calibration_start(const Program *full, NetTraits traits, double mul
     if (!self || !self->requests || !self->expected || !self->formats)
         error_set(error, "out of memory");
     else if (ranking_start(&self->ranking, full, error) &&
-             workspace_reserve(&self->workspace, full, CHUNK, error) && encode_positions(self, traits, error))
+             workspace_reserve(&self->workspace, full, CHUNK, error) &&
+             samples_encode(self->requests, self->position_count + RANKING_POSITIONS, traits, error))
         return self;
     calibration_free(self);
     return NULL;
@@ -70,29 +56,6 @@ void calibration_free(Calibration *calibration) {
     free(calibration->expected);
     free(calibration->formats);
     free(calibration);
-}
-
-static void add_error(NetError *sums, const EvalResult *expected, const EvalResult *found, int move_count) {
-    float priors[2][MAX_MOVES];
-    eval_priors(expected, move_count, 1, priors[0]);
-    eval_priors(found, move_count, 1, priors[1]);
-    for (int i = 0; i < move_count; i++)
-        sums->kl += priors[0][i] > 0 ? priors[0][i] * logf(priors[0][i] / MAX(1e-9F, priors[1][i])) : 0;
-    sums->q += fabsf(expected->wl - found->wl);
-    sums->d += fabsf(expected->d - found->d);
-    sums->m += fabsf(expected->m - found->m) / fmaxf(1, fabsf(expected->m));
-    sums->worst_q = fmaxf(sums->worst_q, fabsf(expected->wl - found->wl));
-}
-
-static NetError mean_of(NetError sums, int count) {
-    const float share = 1 / (float)count;
-    return (NetError){sums.q * share, sums.d * share, sums.m * share, fabsf(sums.kl) * share, sums.worst_q};
-}
-
-// A NaN fails it too.
-static bool is_within_budget(NetError e) {
-    return e.q <= BUDGET.q && e.d <= BUDGET.d && e.m <= BUDGET.m && e.kl <= BUDGET.kl &&
-           e.worst_q <= BUDGET.worst_q;
 }
 
 // The first trial is of every change, which settles it for most towers. The last 3% are not worth a trial.
@@ -125,10 +88,10 @@ static void run_trial(Calibration *self, const atomic_bool *interrupt) {
     if (program_run(&self->variant.program, &self->workspace, &batch) != BATCH_DONE)
         return;
     for (int i = 0; i < CHUNK; i++)
-        add_error(&self->sums, &self->expected[self->cursor++], &self->results[i],
-                  batch.requests[i].move_count);
-    const NetError error = mean_of(self->sums, self->position_count); // It can only grow.
-    if (!is_within_budget(error)) {
+        net_error_add(&self->sums, &self->expected[self->cursor++], &self->results[i],
+                      batch.requests[i].move_count);
+    const NetError error = net_error_mean(self->sums, self->position_count); // It can only grow.
+    if (!net_error_is_within(error, REDUCED_BUDGET)) {
         self->failed = self->trying;
     } else if (self->cursor == self->position_count) {
         self->passed = self->trying;

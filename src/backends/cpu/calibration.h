@@ -7,15 +7,8 @@
 
 #include <stdatomic.h>
 
+#include "backends/accuracy.h"
 #include "backends/cpu/program.h"
-
-// Of a whole net against fp32, as means over the positions.
-typedef struct NetError {
-    float q, d;
-    float m;  // Relative.
-    float kl; // Of the policy.
-    float worst_q;
-} NetError;
 
 typedef struct Calibration Calibration;
 

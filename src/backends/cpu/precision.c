@@ -141,7 +141,7 @@ bool precision_describe(const Precision *precision, char *text, size_t size) {
     if (precision_is_pending(precision))
         text_append(text, size, " until it is calibrated");
     else if (precision->has_error && is_reduced)
-        text_append(text, size, "; mean error of Q %.2g, of the policy %.2g", precision->error.q,
+        text_append(text, size, "; mean deviation of Q %.2g, of the policy %.2g", precision->error.q,
                     precision->error.kl);
     return is_reduced;
 }

@@ -3,6 +3,8 @@
 
 #include "backends/cpu/execute.h"
 
+enum { RANKING_POSITIONS = 4 }; // Enough to rank by, since each has 64 rows.
+
 typedef struct Change {
     TensorId matrix;
     Format format;

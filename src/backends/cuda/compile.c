@@ -2,13 +2,14 @@
 
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "backends/gpu/device.h"
 
 extern const char CUDA_KERNEL_SOURCE[];
 
-CacheKey cuda_kernel_key(const Nvrtc *nvrtc, int capability, bool is_half) {
-    const int settings[] = {nvrtc->major, nvrtc->minor, capability, is_half};
+CacheKey cuda_kernel_key(const Nvrtc *nvrtc, int capability) {
+    const int settings[] = {nvrtc->major, nvrtc->minor, capability};
     CacheKey key = {.kind = "cuda-kernels"};
     cache_key_add(&key, settings, sizeof settings);
     cache_key_add_text(&key, CUDA_KERNEL_SOURCE);
@@ -25,7 +26,7 @@ static void explain(const Nvrtc *nvrtc, nvrtcProgram program, nvrtcResult result
     free(log);
 }
 
-bool cuda_compile(const Nvrtc *nvrtc, int capability, bool is_half, Blob *image, Error *error) {
+bool cuda_compile(const Nvrtc *nvrtc, int capability, const char *macros, Blob *image, Error *error) {
     int target = nvrtc->targets[0];
     for (int i = 0; i < nvrtc->target_count && nvrtc->targets[i] <= capability; i++)
         target = nvrtc->targets[i];
@@ -33,11 +34,18 @@ bool cuda_compile(const Nvrtc *nvrtc, int capability, bool is_half, Blob *image,
     char architecture[48];
     snprintf(architecture, sizeof architecture, "--gpu-architecture=%s_%d", is_exact ? "sm" : "compute",
              target);
-    const char *const options[] = {architecture, is_half ? "-DHALF=1" : "-DHALF=0"};
+    char capability_macro[32];
+    snprintf(capability_macro, sizeof capability_macro, "-DCAPABILITY=%d", target);
+    const char *const options[] = {architecture, capability_macro};
+    const size_t size = strlen(macros) + strlen(CUDA_KERNEL_SOURCE) + 1;
+    char *source = malloc(size);
+    *image = (Blob){0};
+    if (!source)
+        return FAIL(error, "out of memory");
+    snprintf(source, size, "%s%s", macros, CUDA_KERNEL_SOURCE);
 
     nvrtcProgram program = NULL;
-    *image = (Blob){0};
-    nvrtcResult result = nvrtc->nvrtcCreateProgram(&program, CUDA_KERNEL_SOURCE, "kernels.cu", 0, NULL, NULL);
+    nvrtcResult result = nvrtc->nvrtcCreateProgram(&program, source, "kernels.cu", 0, NULL, NULL);
     result = result ? result : nvrtc->nvrtcCompileProgram(program, COUNT_OF(options), options);
     result = result ? result
                     : (is_exact ? nvrtc->nvrtcGetCUBINSize : nvrtc->nvrtcGetPTXSize)(program, &image->size);
@@ -53,5 +61,6 @@ bool cuda_compile(const Nvrtc *nvrtc, int capability, bool is_half, Blob *image,
     }
     if (program)
         nvrtc->nvrtcDestroyProgram(&program);
+    free(source);
     return result == NVRTC_SUCCESS;
 }

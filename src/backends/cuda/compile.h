@@ -5,7 +5,7 @@
 #include "os/cache.h"
 
 // Gives machine code; or, for a card that this NVRTC does not know yet, PTX for the driver to finish.
-bool cuda_compile(const Nvrtc *nvrtc, int capability, bool is_half, Blob *image, Error *error);
+bool cuda_compile(const Nvrtc *nvrtc, int capability, const char *macros, Blob *image, Error *error);
 
-// Covers the compiler, its options and the source.
-CacheKey cuda_kernel_key(const Nvrtc *nvrtc, int capability, bool is_half);
+// Covers the compiler, the card's kind and the source, but not the macros.
+CacheKey cuda_kernel_key(const Nvrtc *nvrtc, int capability);

@@ -116,6 +116,10 @@ void convolver_close(Convolver *convolver) {
     free(convolver);
 }
 
+size_t convolver_version(const Convolver *convolver) {
+    return convolver->cudnnGetVersion();
+}
+
 bool convolver_open_stream(CudaStream *stream, Error *error) {
     const Convolver *api = device_of(&stream->base)->convolver;
     cudnnHandle_t handle = NULL;
@@ -130,7 +134,8 @@ void convolver_close_stream(CudaStream *stream) {
         device_of(&stream->base)->convolver->cudnnDestroy(stream->convolver_state);
 }
 
-static cudnnStatus_t describe(const Convolver *api, const GpuProduct *p, bool is_half, bool has_relu) {
+static cudnnStatus_t describe(const Convolver *api, const GpuProduct *p, bool has_relu) {
+    const bool is_half = p->type != PRODUCT_FP32;
     const cudnnDataType_t type = is_half ? CUDNN_DATA_HALF : CUDNN_DATA_FLOAT;
     const int positions = p->rows / SQUARES;
     cudnnStatus_t status = api->cudnnSetTensor4dDescriptor(api->tensors[INPUT], CUDNN_TENSOR_NHWC, type,
@@ -142,7 +147,8 @@ static cudnnStatus_t describe(const Convolver *api, const GpuProduct *p, bool is
     TRY(cudnnSetConvolution2dDescriptor(api->convolution, 1, 1, 1, 1, 1, 1, CUDNN_CROSS_CORRELATION,
                                         CUDNN_DATA_FLOAT));
     // By default cuDNN would round fp32 to TF32.
-    TRY(cudnnSetConvolutionMathType(api->convolution, is_half ? CUDNN_TENSOR_OP_MATH : CUDNN_FMA_MATH));
+    TRY(cudnnSetConvolutionMathType(api->convolution,
+                                    is_half && !p->is_pedantic ? CUDNN_TENSOR_OP_MATH : CUDNN_FMA_MATH));
     TRY(cudnnSetActivationDescriptor(api->activation,
                                      has_relu ? CUDNN_ACTIVATION_RELU : CUDNN_ACTIVATION_IDENTITY,
                                      CUDNN_PROPAGATE_NAN, 0));
@@ -155,19 +161,19 @@ static cudnnStatus_t convolve_fused(Stream *stream, const GpuProduct *p, const E
     const Convolver *api = device_of(stream)->convolver;
     const CudaStream *self = (CudaStream *)stream;
     const float one = 1;
-    const float skip_factor = epilogue->skip >= 0 ? 1 : 0;
+    const float skip_factor = epilogue->skip.address ? 1 : 0;
     size_t needed = 0;
     cudnnStatus_t status = api->cudnnGetConvolutionForwardWorkspaceSize(
         self->convolver_state, api->tensors[INPUT], api->filter, api->convolution, api->tensors[OUTPUT],
         algorithm, &needed);
     status = status || needed <= WORKSPACE_BYTES ? status : CUDNN_STATUS_NOT_SUPPORTED;
     TRY(cudnnConvolutionBiasActivationForward(
-        self->convolver_state, &one, api->tensors[INPUT], activations_at(stream, p->in), api->filter,
+        self->convolver_state, &one, api->tensors[INPUT], device_pointer(p->in.address), api->filter,
         device_pointer(p->weights.address), api->convolution, algorithm, device_pointer(self->workspace),
         WORKSPACE_BYTES, &skip_factor, api->tensors[OUTPUT],
-        activations_at(stream, epilogue->skip >= 0 ? epilogue->skip : p->out), api->tensors[BIAS],
+        device_pointer(epilogue->skip.address ? epilogue->skip.address : p->out.address), api->tensors[BIAS],
         device_pointer(epilogue->bias.address), api->activation, api->tensors[OUTPUT],
-        activations_at(stream, p->out)));
+        device_pointer(p->out.address)));
     return status;
 }
 
@@ -178,18 +184,17 @@ static cudnnStatus_t convolve_plainly(Stream *stream, const GpuProduct *p) {
     const float one = 1;
     const float zero = 0;
     return api->cudnnConvolutionForward(
-        self->convolver_state, &one, api->tensors[INPUT], activations_at(stream, p->in), api->filter,
+        self->convolver_state, &one, api->tensors[INPUT], device_pointer(p->in.address), api->filter,
         device_pointer(p->weights.address), api->convolution, CUDNN_CONVOLUTION_FWD_ALGO_IMPLICIT_GEMM,
         device_pointer(self->workspace), WORKSPACE_BYTES, &zero, api->tensors[OUTPUT],
-        activations_at(stream, p->out));
+        device_pointer(p->out.address));
 }
 
 void cuda_convolve(Stream *stream, const GpuProduct *product, Epilogue *epilogue) {
     if (stream->failed)
         return;
     const Convolver *api = device_of(stream)->convolver;
-    cudnnStatus_t status =
-        describe(api, product, stream->device->is_half, epilogue->activation == ACTIVATION_RELU);
+    cudnnStatus_t status = describe(api, product, epilogue->activation == ACTIVATION_RELU);
     status = status ? status : convolve_fused(stream, product, epilogue);
     if (status == CUDNN_STATUS_SUCCESS)
         *epilogue = epilogue_after_fusing(epilogue);

@@ -31,7 +31,13 @@ static void cuda_survey(KeyList keys, Notifier lines) {
     toolkit_survey(folders, lines);
 }
 
-#define CUDA_OPS .open = cuda_open, .gpu_memory = cuda_gpu_memory, GPU_BACKEND_OPS
+static bool cuda_tune(Backend *backend, double seconds, Notifier progress, Error *error) {
+    (void)error;
+    gpu_rerun_race(backend->state, seconds, progress);
+    return true;
+}
+
+#define CUDA_OPS .open = cuda_open, .gpu_memory = cuda_gpu_memory, .tune = cuda_tune, GPU_BACKEND_OPS
 
 const BackendOps cuda_backend = {.name = "cuda", CUDA_OPS};
 const BackendOps cuda_fp16_backend = {.name = "cuda-fp16", CUDA_OPS};

@@ -1,5 +1,6 @@
 // The device layer on CUDA's driver API: the context, the kernels and memory.
 #include <stdlib.h>
+#include <string.h>
 
 #include "backends/cuda/compile.h"
 #include "backends/cuda/state.h"
@@ -11,35 +12,42 @@ const Driver *cuda_enter(const Device *device) {
     return &self->driver;
 }
 
-static bool load_module(CudaDevice *device, Blob image, Error *error) {
-    const Driver *driver = cuda_enter(&device->base);
-    if (device->module)
-        driver->cuModuleUnload(device->module);
-    device->module = NULL;
-    CUresult result = driver->cuModuleLoadData(&device->module, image.data);
-    for (int i = 0; i < KERNEL_COUNT && !result; i++)
-        result = driver->cuModuleGetFunction(&device->kernels[i], device->module, KERNEL_NAMES[i]);
-    return driver_check(driver, result, "loading the kernels; update the driver", error);
+static CUmodule load_image(Device *device, Blob image, Error *error) {
+    const Driver *driver = cuda_enter(device);
+    CUmodule module = NULL;
+    const CUresult result = driver->cuModuleLoadData(&module, image.data);
+    return driver_check(driver, result, "loading the kernels; update the driver", error) ? module : NULL;
 }
 
-static bool prepare(Device *base, const char *workload, Error *error) {
-    (void)workload;
+static Module *load_module(Device *base, const char *macros, Notifier compiling, Error *error) {
     CudaDevice *device = (CudaDevice *)base;
     const Nvrtc *nvrtc = &device->toolkit.nvrtc;
-    CacheKey key = cuda_kernel_key(nvrtc, device->card.capability, base->is_half);
+    CacheKey key = cuda_kernel_key(nvrtc, device->card.capability);
     cache_key_add(&key, &device->driver.version, sizeof device->driver.version);
+    cache_key_add_text(&key, macros);
     Blob image = {0};
-    bool ok = cache_read(key, &image) && load_module(device, image, error);
-    if (!ok) {
+    CUmodule module = cache_read(key, &image) ? load_image(base, image, error) : NULL;
+    if (!module) {
         free(image.data);
-        notify(device->notifier, "compiling the kernels for %s", device->card.name);
-        ok = cuda_compile(nvrtc, device->card.capability, base->is_half, &image, error) &&
-             load_module(device, image, error);
-        if (ok)
-            cache_write(key, image, error);
+        notify(compiling, "compiling the kernels for %s", device->card.name);
+        if (cuda_compile(nvrtc, device->card.capability, macros, &image, error))
+            module = load_image(base, image, error);
+        if (module)
+            cache_write(key, image, &(Error){0});
     }
     free(image.data);
-    return ok;
+    return (Module *)module;
+}
+
+static Kernel *find_kernel(Device *device, Module *module, const char *name, Error *error) {
+    const Driver *driver = cuda_enter(device);
+    CUfunction function = NULL;
+    const CUresult result = driver->cuModuleGetFunction(&function, (CUmodule)module, name);
+    return driver_check(driver, result, name, error) ? (Kernel *)function : NULL;
+}
+
+static void unload_module(Device *device, Module *module) {
+    cuda_enter(device)->cuModuleUnload((CUmodule)module);
 }
 
 static void close_device(Device *base) {
@@ -51,8 +59,6 @@ static void close_device(Device *base) {
 #endif
         if (device->cublas)
             device->toolkit.cublas.cublasLtDestroy(device->cublas);
-        if (device->module)
-            driver->cuModuleUnload(device->module);
         driver->cuCtxSetCurrent(NULL);
         driver->cuDevicePrimaryCtxRelease(device->card.id);
     }
@@ -87,8 +93,10 @@ static void release(Device *device, DeviceMemory memory) {
 }
 
 static const DeviceOps CUDA_OPS = {
-    .prepare = prepare,
     .close = close_device,
+    .load_module = load_module,
+    .find_kernel = find_kernel,
+    .unload_module = unload_module,
     .free_memory = free_memory,
     .allocate = allocate,
     .release = release,
@@ -103,9 +111,15 @@ static const DeviceOps CUDA_OPS = {
 #ifdef HAVE_CUDNN
     .convolve = cuda_convolve,
 #endif
+    .count_algorithms = cuda_count_algorithms,
+    .record = cuda_record,
     .replay = cuda_replay,
+    .forget = cuda_forget,
     .mark = cuda_mark,
     .await = cuda_await,
+    .drain = cuda_drain,
+    .start_timer = cuda_start_timer,
+    .elapsed_ms = cuda_elapsed_ms,
 };
 
 // The primary context, since cuBLAS and cuDNN use the runtime API, which does too.
@@ -125,13 +139,56 @@ static bool connect_card(CudaDevice *device, const BackendConfig *config, const 
            FAIL(error, "cuBLAS does not start: %s", cublas->cublasLtGetStatusString(status));
 }
 
+// These Turing cards report sm_75, but emulate the tensor instructions, and cuBLAS is very slow on them
+// unless it is told to be pedantic. The race finds that out for any that the list lacks.
+static bool lacks_tensor_cores(const CudaCard *card) {
+    static const char *const NAMES[] = {"GTX 16", "MX450", "MX550", "T400",  "T500",
+                                        "T550",   "T600",  "T1000", "T1200", "T2000"};
+    for (int i = 0; i < COUNT_OF(NAMES) && card->capability == 75; i++)
+        if (strstr(card->name, NAMES[i]))
+            return true;
+    return false;
+}
+
+static CandidateRules candidates_of(const CudaCard *card) {
+    CandidateRules rules = {.offered = ONLY(CANDIDATE_GRAPHS) | ONLY(CANDIDATE_ONE_PASS) |
+                                       ONLY(CANDIDATE_FUSED_TOWER) | ONLY(CANDIDATE_WHOLE_WAVES) |
+                                       ONLY(CANDIDATE_TIMED_ALGORITHMS)};
+    if (card->capability >= 53)
+        rules.offered |= ONLY(CANDIDATE_FP16) | ONLY(CANDIDATE_HALF_SUMS);
+    if (card->capability >= 53 && card->capability != 61) // GTX 10xx cards are slow at it.
+        rules.plain |= ONLY(CANDIDATE_FP16);
+    if (card->capability == 75)
+        rules.offered |= ONLY(CANDIDATE_PEDANTIC);
+    if (lacks_tensor_cores(card))
+        rules.plain |= ONLY(CANDIDATE_PEDANTIC);
+    if (card->capability >= 75 && !lacks_tensor_cores(card))
+        rules.offered |= ONLY(CANDIDATE_TENSOR_ATTENTION) | ONLY(CANDIDATE_INT8);
+    if (card->capability >= 80)
+        rules.offered |= ONLY(CANDIDATE_OWN_PRODUCT) | ONLY(CANDIDATE_OWN_INT8);
+    return rules;
+}
+
+static CacheKey identity_of(const CudaDevice *device) {
+    size_t versions[] = {(size_t)device->driver.version, device->toolkit.cublas.cublasLtGetVersion(), 0};
+#ifdef HAVE_CUDNN
+    versions[2] = device->convolver ? convolver_version(device->convolver) : 0;
+#endif
+    CacheKey key = cuda_kernel_key(&device->toolkit.nvrtc, device->card.capability);
+    cache_key_add_text(&key, device->card.name);
+    cache_key_add(&key, versions, sizeof versions);
+    return key;
+}
+
 static void describe(CudaDevice *device) {
     const CudaCard *card = &device->card;
     Device *base = &device->base;
-    base->has_half = card->capability >= 53;
-    base->prefers_half = base->has_half && card->capability != 61; // GTX 10xx cards are slow at it.
+    base->identity = identity_of(device);
+    base->candidates = candidates_of(card);
+    base->fuses_epilogue = true;
+    base->max_threads = 1024;
+    // A product's tiles have 128 or 256 rows, which is 2 or 4 positions.
     base->batch_size = CLAMP(2 * card->multiprocessors, 32, MAX_BATCH);
-    base->max_batch = MAX_BATCH;
     base->stream_count = 2;
     text_append(base->name, sizeof base->name, "%s", card->name);
 }
@@ -142,13 +199,11 @@ Device *cuda_device_open(const BackendConfig *config, bool uses_cudnn, Error *er
         error_set(error, "out of memory");
         return NULL;
     }
-    device->base = (Device){.ops = &CUDA_OPS, .records_graphs = true};
-    device->notifier = config->notifier;
+    device->base = (Device){.ops = &CUDA_OPS};
     char folders[PATH_SIZE];
     toolkit_folders(config->keys, folders);
     bool uses_winograd = !uses_cudnn;
-    bool ok = keys_flag(config->keys, "graph_capture", &device->base.records_graphs, error) &&
-              (!uses_cudnn || keys_flag(config->keys, "custom_winograd", &uses_winograd, error)) &&
+    bool ok = (!uses_cudnn || keys_flag(config->keys, "custom_winograd", &uses_winograd, error)) &&
               connect_card(device, config, folders, error);
 #ifdef HAVE_CUDNN
     device->base.convolves = !uses_winograd;

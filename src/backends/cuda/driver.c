@@ -10,7 +10,8 @@ bool driver_check(const Driver *driver, CUresult result, const char *step, Error
 
 bool driver_load(Driver *driver, Error *error) {
     Driver *api = driver;
-    const LibrarySymbol symbols[] = {DRIVER_FUNCTIONS(LIBRARY_SYMBOL)};
+    const LibrarySymbol symbols[] = {{"cuEventElapsedTime", &api->cuEventElapsedTime},
+                                     DRIVER_FUNCTIONS(LIBRARY_SYMBOL)};
     if (!library_load(BY_SYSTEM("libcuda.so.1", "nvcuda.dll"), "", symbols, COUNT_OF(symbols), error)) {
         error_prefix(error, "no NVIDIA driver; if there is an NVIDIA card, install or update it");
         return false;

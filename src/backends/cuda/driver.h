@@ -20,6 +20,8 @@
 
 typedef struct Driver {
     DRIVER_FUNCTIONS(LIBRARY_MEMBER)
+    // CUDA 13's header renames it to a version that only drivers from 12.8 on have, so we ask for it by name.
+    LIBRARY_MEMBER(cuEventElapsedTime)
     int version; // The newest CUDA that it runs, as 1000 * major + 10 * minor.
     int card_count;
 } Driver;

@@ -17,11 +17,8 @@ typedef struct CudaDevice {
     Toolkit toolkit;
     CudaCard card;
     CUcontext context;
-    CUmodule module;
-    CUfunction kernels[KERNEL_COUNT];
     cublasLtHandle_t cublas;
     Convolver *convolver; // NULL without cuDNN.
-    Notifier notifier;
 } CudaDevice;
 
 typedef struct CudaStream {
@@ -29,9 +26,6 @@ typedef struct CudaStream {
     CUstream handle;
     CUdeviceptr workspace;
     void *convolver_state;
-    bool cannot_record;
-    bool has_run[MAX_BATCH + 1]; // By batch size, as are the graphs.
-    CUgraphExec graphs[MAX_BATCH + 1];
 } CudaStream;
 
 static inline CudaDevice *device_of(const Stream *stream) {
@@ -43,10 +37,6 @@ static inline void *device_pointer(uint64_t address) {
     return (void *)(uintptr_t)address; // NOLINT(performance-no-int-to-ptr)
 }
 
-static inline void *activations_at(const Stream *stream, int offset) {
-    return device_pointer(stream->activations.address + (size_t)offset * element_size(stream->device));
-}
-
 // device.c
 Device *cuda_device_open(const BackendConfig *config, bool uses_cudnn, Error *error);
 
@@ -56,21 +46,28 @@ const Driver *cuda_enter(const Device *device);
 // stream.c
 Stream *cuda_open_stream(Device *device, Error *error);
 void cuda_close_stream(Stream *stream);
-Port *cuda_open_port(Device *device, size_t size, Error *error);
+Port *cuda_open_port(Device *device, size_t size, bool is_timed, Error *error);
 void cuda_close_port(Device *device, Port *port);
 void cuda_upload(Stream *stream, DeviceMemory to, const void *from, size_t size);
 void cuda_download(Stream *stream, void *to, DeviceMemory from, size_t size);
 void cuda_launch(Stream *stream, const Launch *launch);
-void cuda_replay(Stream *stream, int size, void (*enqueue)(void *context), void *context);
+Recording *cuda_record(Stream *stream, Work work);
+void cuda_replay(Stream *stream, Recording *recording);
+void cuda_forget(Device *device, Recording *recording);
 void cuda_mark(Stream *stream, Port *port);
 bool cuda_await(Device *device, Port *port, Error *error);
+void cuda_drain(Stream *stream);
+void cuda_start_timer(Stream *stream, Port *port);
+double cuda_elapsed_ms(Device *device, Port *port);
 
 // multiply.c
+int cuda_count_algorithms(Stream *stream, const GpuProduct *product, const Epilogue *epilogue);
 void cuda_multiply(Stream *stream, const GpuProduct *product, Epilogue *epilogue);
 
 // convolve.c, which is built only with cuDNN's headers. Close the convolver even after a failure.
 bool convolver_open(CudaDevice *device, const char *folders, Error *error);
 void convolver_close(Convolver *convolver);
+size_t convolver_version(const Convolver *convolver);
 bool convolver_open_stream(CudaStream *stream, Error *error);
 void convolver_close_stream(CudaStream *stream);
 void cuda_convolve(Stream *stream, const GpuProduct *product, Epilogue *epilogue);

@@ -1,11 +1,12 @@
 // CUDA's streams: copies through pinned memory, launches, and graphs.
+#include <math.h>
 #include <stdlib.h>
 
 #include "backends/cuda/state.h"
 
 typedef struct CudaPort {
     Port base;
-    CUevent mark;
+    CUevent mark, start; // The second only for timing.
 } CudaPort;
 
 static CUstream handle_of(const Stream *stream) {
@@ -43,9 +44,6 @@ void cuda_close_stream(Stream *stream) {
     const Driver *driver = cuda_enter(stream->device);
     if (self->handle)
         driver->cuStreamSynchronize(self->handle);
-    for (int size = 0; size <= MAX_BATCH; size++)
-        if (self->graphs[size])
-            driver->cuGraphExecDestroy(self->graphs[size]);
 #ifdef HAVE_CUDNN
     convolver_close_stream(self);
 #endif
@@ -56,7 +54,7 @@ void cuda_close_stream(Stream *stream) {
     free(self);
 }
 
-Port *cuda_open_port(Device *device, size_t size, Error *error) {
+Port *cuda_open_port(Device *device, size_t size, bool is_timed, Error *error) {
     const Driver *driver = cuda_enter(device);
     CudaPort *port = calloc(1, sizeof *port);
     if (!port) {
@@ -64,9 +62,11 @@ Port *cuda_open_port(Device *device, size_t size, Error *error) {
         return NULL;
     }
     // A blocking wait leaves the core to the search.
-    if (driver_check(driver,
-                     driver->cuEventCreate(&port->mark, CU_EVENT_BLOCKING_SYNC | CU_EVENT_DISABLE_TIMING),
-                     "creating an event", error) &&
+    CUresult result =
+        driver->cuEventCreate(&port->mark, CU_EVENT_BLOCKING_SYNC | (is_timed ? 0 : CU_EVENT_DISABLE_TIMING));
+    if (is_timed && result == CUDA_SUCCESS)
+        result = driver->cuEventCreate(&port->start, CU_EVENT_DEFAULT);
+    if (driver_check(driver, result, "creating an event", error) &&
         driver_check(driver, driver->cuMemHostAlloc(&port->base.memory, size, 0), "pinning memory", error))
         return &port->base;
     cuda_close_port(device, &port->base);
@@ -80,6 +80,8 @@ void cuda_close_port(Device *device, Port *port) {
         driver->cuEventSynchronize(mark); // After a failed submit, copies may still be queued.
         driver->cuEventDestroy(mark);
     }
+    if (((CudaPort *)port)->start)
+        driver->cuEventDestroy(((CudaPort *)port)->start);
     if (port->memory)
         driver->cuMemFreeHost(port->memory);
     free(port);
@@ -103,50 +105,44 @@ void cuda_launch(Stream *stream, const Launch *launch) {
         return;
     const CudaDevice *device = device_of(stream);
     Launch copy = *launch;
-    void *parameters[] = {&stream->activations, &copy.weights,    &copy.bias,
-                          &stream->requests,    &stream->results, &copy.arguments};
+    void *parameters[COUNT_OF(copy.operands) + 1];
+    for (int i = 0; i < COUNT_OF(copy.operands); i++)
+        parameters[i] = &copy.operands[i].address;
+    parameters[COUNT_OF(copy.operands)] = &copy.arguments;
     record(stream,
-           device->driver.cuLaunchKernel(device->kernels[launch->kernel], (unsigned)launch->groups, 1, 1,
-                                         GROUP_SIZE, 1, 1, 0, handle_of(stream), parameters, NULL),
-           KERNEL_NAMES[launch->kernel]);
+           device->driver.cuLaunchKernel((CUfunction)launch->kernel, (unsigned)launch->groups, 1, 1,
+                                         (unsigned)launch->threads, 1, 1, 0, handle_of(stream), parameters,
+                                         NULL),
+           launch->name);
 }
 
-// NULL if it cannot be done. Nothing has run then, so the stream is as good as before.
-static CUgraphExec record_graph(Stream *stream, void (*enqueue)(void *context), void *context) {
-    const Driver *driver = &device_of(stream)->driver;
+// Nothing runs, so after a failure the stream is as good as before.
+Recording *cuda_record(Stream *stream, Work work) {
+    const Driver *driver = cuda_enter(stream->device);
     CUgraph graph = NULL;
     CUgraphExec executable = NULL;
-    // In this mode other threads may go on waiting for their events.
-    if (driver->cuStreamBeginCapture(handle_of(stream), CU_STREAM_CAPTURE_MODE_THREAD_LOCAL) != CUDA_SUCCESS)
+    // In this mode other threads may go on with other cards and streams.
+    if (stream->failed ||
+        driver->cuStreamBeginCapture(handle_of(stream), CU_STREAM_CAPTURE_MODE_THREAD_LOCAL) != CUDA_SUCCESS)
         return NULL;
-    enqueue(context);
+    work.enqueue(work.context);
     if (driver->cuStreamEndCapture(handle_of(stream), &graph) != CUDA_SUCCESS || stream->failed ||
         driver->cuGraphInstantiateWithFlags(&executable, graph, 0) != CUDA_SUCCESS)
         executable = NULL;
     if (graph)
         driver->cuGraphDestroy(graph);
     stream->failed = false;
-    return executable;
+    return (Recording *)executable;
 }
 
-// A size is recorded when it comes up again: the first time, the libraries may load code and allocate, which
-// recording forbids.
-void cuda_replay(Stream *stream, int size, void (*enqueue)(void *context), void *context) {
-    CudaStream *self = (CudaStream *)stream;
-    if (stream->failed)
-        return;
-    if (self->has_run[size] && !self->graphs[size] && !self->cannot_record) {
-        self->graphs[size] = record_graph(stream, enqueue, context);
-        self->cannot_record = !self->graphs[size];
-        if (self->cannot_record)
-            notify(device_of(stream)->notifier, "WARNING: a CUDA graph cannot be recorded; going on without");
-    }
-    self->has_run[size] = true;
-    if (self->graphs[size])
-        record(stream, device_of(stream)->driver.cuGraphLaunch(self->graphs[size], self->handle),
+void cuda_replay(Stream *stream, Recording *recording) {
+    if (!stream->failed)
+        record(stream, device_of(stream)->driver.cuGraphLaunch((CUgraphExec)recording, handle_of(stream)),
                "launching a graph");
-    else
-        enqueue(context);
+}
+
+void cuda_forget(Device *device, Recording *recording) {
+    cuda_enter(device)->cuGraphExecDestroy((CUgraphExec)recording);
 }
 
 void cuda_mark(Stream *stream, Port *port) {
@@ -158,4 +154,20 @@ bool cuda_await(Device *device, Port *port, Error *error) {
     const Driver *driver = cuda_enter(device);
     return driver_check(driver, driver->cuEventSynchronize(((CudaPort *)port)->mark), "computing a batch",
                         error);
+}
+
+void cuda_drain(Stream *stream) {
+    record(stream, cuda_enter(stream->device)->cuStreamSynchronize(handle_of(stream)), "computing a batch");
+}
+
+void cuda_start_timer(Stream *stream, Port *port) {
+    record(stream, cuda_enter(stream->device)->cuEventRecord(((CudaPort *)port)->start, handle_of(stream)),
+           "starting a timer");
+}
+
+double cuda_elapsed_ms(Device *device, Port *port) {
+    const CudaPort *self = (CudaPort *)port;
+    float milliseconds = 0;
+    const CUresult result = cuda_enter(device)->cuEventElapsedTime(&milliseconds, self->start, self->mark);
+    return result == CUDA_SUCCESS ? (double)milliseconds : (double)INFINITY;
 }

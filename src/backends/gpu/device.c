@@ -2,9 +2,6 @@
 
 #include <string.h>
 
-#define KERNEL_NAME(name) #name,
-const char *const KERNEL_NAMES[KERNEL_COUNT] = {GPU_KERNELS(KERNEL_NAME)};
-
 void error_from_compiler_log(Error *error, const char *log) {
     const char *line = strstr(log, "error");
     for (line = line ? line : log; line > log && line[-1] != '\n';)

@@ -1,17 +1,13 @@
-// The thin layer that CUDA and OpenCL each implement: allocate, copy, launch, multiply and convolve.
+// The thin layer that CUDA and OpenCL each implement: allocate, copy, compile, launch, multiply and convolve.
 #pragma once
 
+#include "backends/gpu/candidates.h"
 #include "backends/gpu/kernels/layout.h"
-#include "base/error.h"
 #include "net/activation.h"
+#include "os/cache.h"
 
-#define KERNEL_NUMBER(name) KERNEL_##name,
-typedef enum { GPU_KERNELS(KERNEL_NUMBER) KERNEL_COUNT } Kernel;
-#undef KERNEL_NUMBER
-
-extern const char *const KERNEL_NAMES[KERNEL_COUNT];
-
-// Zeroed, it is none.
+// Zeroed, it is none. It is always a whole allocation: CLBlast's batched product ignores offsets on some
+// cards.
 typedef union DeviceMemory {
     uint64_t address; // CUDA's.
     void *handle;     // OpenCL's.
@@ -23,17 +19,18 @@ typedef struct DeviceOps DeviceOps;
 typedef struct Device {
     const DeviceOps *ops;
     char name[160];
-    bool has_half, prefers_half;
-    bool is_half;        // Set before prepare(): weights and activations are stored in fp16.
+    CacheKey identity; // Covers the card, its driver, the libraries and our kernels' source.
+    CandidateRules candidates;
     bool convolves;      // convolve() is to be used, in place of Winograd.
-    bool records_graphs; // replay() is to be used.
-    int batch_size, max_batch, stream_count; // What suits it.
+    bool fuses_epilogue; // multiply() usually does the bias, the skip and RELU.
+    int max_threads;     // In a work group.
+    int batch_size;      // What suits it. Every multiple of half of that keeps all of the card busy.
+    int stream_count;
 } Device;
 
 // A queue of work that is done in order. It keeps its first failure, and does nothing after it.
 typedef struct Stream {
     Device *device;
-    DeviceMemory activations, requests, results; // Every kernel gets these. The stream does not own them.
     bool failed;
     Error error;
 } Stream;
@@ -43,39 +40,61 @@ typedef struct Port {
     void *memory;
 } Port;
 
+// Compiled source, one kernel of that, and recorded work.
+typedef struct Module Module;
+typedef struct Kernel Kernel;
+typedef struct Recording Recording;
+
 typedef struct Launch {
-    Kernel kernel;
-    int groups;
-    DeviceMemory weights, bias;
+    Kernel *kernel;
+    const char *name;
+    int groups, threads;
+    DeviceMemory operands[KERNEL_BUFFERS + KERNEL_TENSORS];
     KernelArguments arguments;
 } Launch;
+
+// The numbers of a product's two inputs, and of its sums. The output is like the inputs, but int8 gives
+// int32.
+typedef enum { PRODUCT_FP32, PRODUCT_FP16, PRODUCT_FP16_SUMS, PRODUCT_INT8 } ProductType;
 
 // out [matrices, rows, outputs] = in [matrices, rows, inputs] * the transposes of weights [matrices, outputs,
 // inputs]. In a convolution the rows are squares, and the weights are [outputs, 3, 3, inputs].
 typedef struct GpuProduct {
+    ProductType type;
     int matrices, rows, inputs, outputs;
-    int in, out; // Offsets into the activations, in elements; multiples of 16.
-    DeviceMemory weights;
+    bool is_pedantic; // The library must keep off the tensor cores.
+    int algorithm;    // The place in the library's list, where 0 is its own choice.
+    DeviceMemory in, out, weights;
 } GpuProduct;
 
 // What follows a product: f(out + bias + skip). The device clears what it has done of that itself.
 typedef struct Epilogue {
     DeviceMemory bias; // [outputs].
-    int skip;          // An offset, or -1.
+    DeviceMemory skip;
     Activation activation;
 } Epilogue;
 
 // What is left of it when a library has done the bias, the skip and, if that is the activation, RELU.
 static inline Epilogue epilogue_after_fusing(const Epilogue *whole) {
-    return (Epilogue){
-        .skip = -1, .activation = whole->activation == ACTIVATION_RELU ? ACTIVATION_NONE : whole->activation};
+    return (Epilogue){.activation =
+                          whole->activation == ACTIVATION_RELU ? ACTIVATION_NONE : whole->activation};
 }
+
+// Queues some work, and does the same each time.
+typedef struct Work {
+    void (*enqueue)(const void *context);
+    const void *context;
+} Work;
 
 // Only await() may be called while another thread is in one of these.
 struct DeviceOps {
-    // Compiles the kernels for the precision, or finds them in the cache. `workload` names the net's shape.
-    bool (*prepare)(Device *device, const char *workload, Error *error);
     void (*close)(Device *device);
+
+    // Compiles the kernels' source with `macros` before it, or finds it in the cache. `compiling` is told if
+    // it has to compile. A module and its kernels last as long as the device.
+    Module *(*load_module)(Device *device, const char *macros, Notifier compiling, Error *error);
+    Kernel *(*find_kernel)(Device *device, Module *module, const char *name, Error *error);
+    void (*unload_module)(Device *device, Module *module);
 
     size_t (*free_memory)(Device *device);
     // NULL contents are zeros.
@@ -84,7 +103,8 @@ struct DeviceOps {
 
     Stream *(*open_stream)(Device *device, Error *error);
     void (*close_stream)(Stream *stream);
-    Port *(*open_port)(Device *device, size_t size, Error *error);
+    // Only a port that `is_timed` can be used with start_timer().
+    Port *(*open_port)(Device *device, size_t size, bool is_timed, Error *error);
     void (*close_port)(Device *device, Port *port);
 
     // The host's side must lie in a port. A batch's work starts with an upload.
@@ -93,16 +113,25 @@ struct DeviceOps {
     void (*launch)(Stream *stream, const Launch *launch);
     void (*multiply)(Stream *stream, const GpuProduct *product, Epilogue *epilogue);
     void (*convolve)(Stream *stream, const GpuProduct *product, Epilogue *epilogue);
-    // Has the effect of enqueue(context), which must do the same whenever `size` is the same.
-    void (*replay)(Stream *stream, int size, void (*enqueue)(void *context), void *context);
+
+    // With CANDIDATE_TIMED_ALGORITHMS: the length of the library's list for that product.
+    int (*count_algorithms)(Stream *stream, const GpuProduct *product, const Epilogue *epilogue);
+
+    // With CANDIDATE_GRAPHS. The work must have run once, since recording forbids the libraries to load code
+    // or to allocate. Recording runs nothing, and gives NULL if it cannot be done.
+    Recording *(*record)(Stream *stream, Work work);
+    void (*replay)(Stream *stream, Recording *recording);
+    void (*forget)(Device *device, Recording *recording);
 
     void (*mark)(Stream *stream, Port *port);
     bool (*await)(Device *device, Port *port, Error *error);
-};
+    // Waits for all of the stream's work.
+    void (*drain)(Stream *stream);
 
-static inline size_t element_size(const Device *device) {
-    return device->is_half ? 2 : 4;
-}
+    // After await(), the second gives the milliseconds from the first to the mark.
+    void (*start_timer)(Stream *stream, Port *port);
+    double (*elapsed_ms)(Device *device, Port *port);
+};
 
 // The vendors' compilers write long logs, and the first error is the one to report.
 void error_from_compiler_log(Error *error, const char *log);

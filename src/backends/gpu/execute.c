@@ -1,149 +1,93 @@
-#include "backends/gpu/execute.h"
+// The one GPU executor: a pipeline's commands as launches and products, directly or through a graph.
+#include "backends/gpu/pipeline.h"
 
-#include "backends/math/winograd.h"
-
-enum { POINTS_PER_BOARD = WINOGRAD_POINTS * WINOGRAD_TILES };
-
-static int scaled(int offset, int positions) {
-    return offset < 0 ? -1 : offset * positions;
+static Launch launch_of(const Pipeline *pipeline, int stream, int index, int size) {
+    const Command *command = &pipeline->plan.commands[index];
+    const Grid grid = command->grid;
+    Launch launch = {.kernel = pipeline->loaded[index].kernel,
+                     .name = command->kernel,
+                     .groups = divide_up(size * grid.items, grid.per_group) * grid.across,
+                     .threads = command->threads,
+                     .arguments = command->arguments};
+    launch.arguments.positions = size;
+    for (int i = 0; i < KERNEL_BUFFERS; i++)
+        launch.operands[i] = pipeline->slots[stream][command->slots[i]];
+    for (int i = 0; i < KERNEL_TENSORS; i++)
+        launch.operands[KERNEL_BUFFERS + i] = pipeline->loaded[index].tensors[i];
+    return launch;
 }
 
-bool gpu_product_of(const GpuNet *net, const GpuStep *step, int positions, GpuProduct *product) {
-    const NetOp *op = &step->op;
-    *product = (GpuProduct){1,
-                            positions * op->rows,
-                            op->inputs,
-                            op->outputs,
-                            scaled(step->in, positions),
-                            scaled(step->out, positions),
-                            step->weights};
-    if (op->kind == OP_PLANES) {
-        product->inputs *= op->window * op->window;
-        product->in = net->scratch * positions;
-    } else if (op->kind == OP_CONVOLUTION && !net->device->convolves) {
-        product->matrices = WINOGRAD_POINTS;
-        product->rows = positions * WINOGRAD_TILES;
-        product->in = net->scratch * positions;
-        product->out = product->in + POINTS_PER_BOARD * op->inputs * positions;
+GpuProduct pipeline_product(const Pipeline *pipeline, int stream, int index, int size, Epilogue *epilogue) {
+    const Command *command = &pipeline->plan.commands[index];
+    const DeviceMemory *slots = pipeline->slots[stream];
+    const DeviceMemory *tensors = pipeline->loaded[index].tensors;
+    const Path *path = &pipeline->path;
+    GpuProduct product = command->product;
+    product.rows *= size;
+    product.in = slots[command->slots[BUFFER_IN]];
+    product.out = slots[command->slots[BUFFER_OUT]];
+    product.weights = tensors[KERNEL_WEIGHTS];
+    // The library's list is another for each size, and only that of the full batch was timed.
+    if (path_has(path, CANDIDATE_TIMED_ALGORITHMS) && size == pipeline_full_size(pipeline) &&
+        command->shape < MAX_TIMED_SHAPES)
+        product.algorithm = path->algorithms[command->shape];
+    *epilogue = (Epilogue){tensors[KERNEL_BIAS], slots[command->slots[BUFFER_SKIP]],
+                           (Activation)command->arguments.activation};
+    return product;
+}
+
+void pipeline_enqueue_command(const Pipeline *pipeline, int stream, int index, int size) {
+    const DeviceOps *ops = pipeline->context->device->ops;
+    Stream *queue = pipeline->context->streams[stream];
+    const CommandKind kind = pipeline->plan.commands[index].kind;
+    Launch launch = launch_of(pipeline, stream, index, size);
+    if (kind != COMMAND_KERNEL) {
+        Epilogue rest;
+        const GpuProduct product = pipeline_product(pipeline, stream, index, size, &rest);
+        (kind == COMMAND_CONVOLUTION ? ops->convolve : ops->multiply)(queue, &product, &rest);
+        if (!rest.bias.address && !rest.skip.address && rest.activation == ACTIVATION_NONE)
+            return;
+        launch.operands[BUFFER_IN] = product.out;
+        launch.arguments.bias_rows = rest.bias.address != 0;
+        launch.arguments.has_skip = rest.skip.address != 0;
+        launch.arguments.activation = (int)rest.activation;
     }
-    return op->kind == OP_PLANES || op->kind == OP_CONVOLUTION || op->kind == OP_DENSE;
+    ops->launch(queue, &launch);
 }
 
-static void launch_groups(Stream *stream, Launch launch, Kernel kernel, int groups) {
-    launch.kernel = kernel;
-    launch.groups = groups;
-    stream->device->ops->launch(stream, &launch);
+typedef struct Pass {
+    const Pipeline *pipeline;
+    int stream, size;
+} Pass;
+
+static void enqueue_pass(const void *context) {
+    const Pass *pass = context;
+    for (int index = 0; index < pass->pipeline->plan.count; index++)
+        pipeline_enqueue_command(pass->pipeline, pass->stream, index, pass->size);
 }
 
-static void launch_threads(Stream *stream, Launch launch, Kernel kernel, int threads) {
-    launch_groups(stream, launch, kernel, divide_up(threads, GROUP_SIZE));
+void pipeline_enqueue(const Pipeline *pipeline, int stream, int size) {
+    const GpuContext *context = pipeline->context;
+    if (pipeline->graphs[stream][size])
+        context->device->ops->replay(context->streams[stream], pipeline->graphs[stream][size]);
+    else
+        enqueue_pass(&(Pass){pipeline, stream, size});
 }
 
-// A thread for each quad of the output.
-static void launch_quads(Stream *stream, Launch launch, Kernel kernel) {
-    const KernelArguments *a = &launch.arguments;
-    launch_threads(stream, launch, kernel, a->positions * a->rows * divide_up(a->outputs, QUAD));
-}
-
-static void multiply_plainly(Stream *stream, const GpuProduct *product) {
-    stream->device->ops->multiply(stream, product, &(Epilogue){.skip = -1});
-}
-
-static void run_planes(Stream *stream, Launch launch, const GpuProduct *product, int window) {
-    Launch expand = launch;
-    expand.arguments.out = product->in;
-    expand.arguments.outputs = product->inputs;
-    expand.arguments.variant = window;
-    launch_quads(stream, expand, KERNEL_expand_planes);
-    multiply_plainly(stream, product);
-    launch.arguments.in = product->out;
-    launch.arguments.bias_rows = launch.arguments.rows;
-    launch_quads(stream, launch, KERNEL_finish);
-}
-
-static void run_winograd(Stream *stream, Launch launch, const GpuProduct *product) {
-    Launch spread = launch;
-    spread.arguments.out = product->in;
-    launch_threads(stream, spread, KERNEL_winograd_in, product->rows * product->inputs);
-    multiply_plainly(stream, product);
-    launch.arguments.in = product->out;
-    launch_threads(stream, launch, KERNEL_winograd_out, product->rows * product->outputs);
-}
-
-// Our kernel does what the vendor's library has not fused.
-static void run_with_epilogue(Stream *stream, Launch launch, const GpuProduct *product, bool is_convolution) {
-    const DeviceOps *ops = stream->device->ops;
-    KernelArguments *a = &launch.arguments;
-    Epilogue rest = {launch.bias, a->skip, (Activation)a->activation};
-    (is_convolution ? ops->convolve : ops->multiply)(stream, product, &rest);
-    a->in = product->out;
-    a->bias_rows = rest.bias.address != 0;
-    a->skip = rest.skip;
-    a->activation = (int)rest.activation;
-    if (a->bias_rows || a->skip >= 0 || a->activation != ACTIVATION_NONE)
-        launch_quads(stream, launch, KERNEL_finish);
-}
-
-static void run_kernel(const GpuNet *net, Stream *stream, Launch launch, const NetOp *op) {
-    KernelArguments *a = &launch.arguments;
-    switch (op->kind) {
-    case OP_BOARD:
-        launch_threads(stream, launch, KERNEL_sum_board, a->positions * a->outputs);
-        break;
-    case OP_POOL:
-    case OP_EXCITE:
-        launch_quads(stream, launch, op->kind == OP_POOL ? KERNEL_pool : KERNEL_excite);
-        break;
-    case OP_NORM:
-        launch_groups(stream, launch, KERNEL_layer_norm, a->positions * a->rows);
-        break;
-    case OP_GATE:
-        a->variant = true;
-        a->bias_rows = a->rows;
-        launch_quads(stream, launch, KERNEL_finish);
-        break;
-    case OP_ATTENTION:
-        a->variant = op->heads;
-        launch_groups(stream, launch, KERNEL_attention, a->positions * op->heads);
-        break;
-    case OP_VALUE:
-    case OP_ERROR:
-    case OP_MOVES_LEFT:
-        a->variant = op->kind == OP_VALUE   ? RESULT_VALUE
-                     : op->kind == OP_ERROR ? RESULT_ERROR
-                                            : RESULT_MOVES_LEFT;
-        launch_threads(stream, launch, KERNEL_copy_result, a->positions * a->inputs);
-        break;
-    default:
-        a->variant = net->policy_variant;
-        launch_groups(stream, launch, KERNEL_policy, a->positions * POLICY_GROUPS);
+bool pipeline_record(Pipeline *pipeline, int size) {
+    const GpuContext *context = pipeline->context;
+    const DeviceOps *ops = context->device->ops;
+    if (!path_has(&pipeline->path, CANDIDATE_GRAPHS))
+        return true;
+    for (int stream = 0; stream < context->stream_count && !pipeline->cannot_record; stream++) {
+        if (pipeline->graphs[stream][size])
+            continue;
+        const Pass pass = {pipeline, stream, size};
+        ops->drain(context->streams[stream]); // It also makes the device current on this thread.
+        enqueue_pass(&pass);
+        ops->drain(context->streams[stream]);
+        pipeline->graphs[stream][size] = ops->record(context->streams[stream], (Work){enqueue_pass, &pass});
+        pipeline->cannot_record = !pipeline->graphs[stream][size];
     }
-}
-
-void gpu_enqueue(const GpuNet *net, Stream *stream, int positions) {
-    for (const GpuStep *step = net->steps; step < net->steps + net->step_count; step++) {
-        const NetOp *op = &step->op;
-        const Launch launch = {.weights = step->weights,
-                               .bias = step->bias,
-                               .arguments = {.in = scaled(step->in, positions),
-                                             .side = scaled(step->side, positions),
-                                             .skip = scaled(step->skip, positions),
-                                             .out = scaled(step->out, positions),
-                                             .positions = positions,
-                                             .rows = op->rows,
-                                             .inputs = op->inputs,
-                                             .outputs = op->outputs,
-                                             .activation = (int)op->activation,
-                                             .bias_rows = op->bias != 0,
-                                             .epsilon = op->epsilon}};
-        GpuProduct product;
-        if (!gpu_product_of(net, step, positions, &product))
-            run_kernel(net, stream, launch, op);
-        else if (op->kind == OP_PLANES)
-            run_planes(stream, launch, &product, op->window);
-        else if (product.matrices > 1)
-            run_winograd(stream, launch, &product);
-        else
-            run_with_epilogue(stream, launch, &product, op->kind == OP_CONVOLUTION);
-    }
+    return !pipeline->cannot_record;
 }

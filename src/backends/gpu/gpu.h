@@ -1,32 +1,61 @@
 // A backend on any Device. It has a fixed few streams, each with its own activations, and lanes take them in
 // turn: so device memory does not grow with the number of threads.
+//
+// It starts on the plain path, or on the one that an earlier race has chosen. Refining races the candidates
+// in another process, loads the winner beside the path that plays, and records its graphs.
 #pragma once
 
-#include "backends/backend.h"
-#include "backends/gpu/upload.h"
-#include "backends/verify.h"
-
-enum { MAX_STREAMS = 2 };
+#include "backends/gpu/race/racer.h"
+#include "backends/gpu/trial.h"
 
 typedef enum { GPU_FP32, GPU_FP16, GPU_AUTO } GpuPrecision;
 
 // A backend's `state`.
 typedef struct Gpu {
-    Device *device;
-    GpuNet net;
-    Probe probe;
-    int min_batch, max_batch; // Of one pass through the net. A larger batch takes several.
-    Monitor monitor;          // Guards the rest, and the device.
-    Stream *streams[MAX_STREAMS];
-    int stream_count;
+    GpuContext context;
+    RaceRules rules;
+    bool has_fixed_batch_size; // By its key.
+
+    // For refining, during which no batch is in flight.
+    Trial trial; // With the start's few positions.
+    Racer racer;
+    Pipeline *next; // The winner, while it is loading and until it is adopted.
+    bool is_next_decided, is_next_checked;
+    bool must_load_late; // It does not fit beside the path that plays.
+
+    Monitor monitor; // Guards the rest, and the device.
+    Pipeline *pipeline;
     unsigned turn;
+    int steps_down;
+    bool has_failed; // The device has, and the record says so.
+    CandidateSet
+        before_steps; // What was on, from a step down until a batch has come out finite. Otherwise 0.
 } Gpu;
 
-// open.c: takes over the device, which may be NULL after a failure. The `precision` key overrides
-// `precision`.
+// rules.c: what the keys and the card make of the starting path. The `precision` key overrides `precision`.
+bool gpu_read_rules(RaceRules *rules, const Device *device, KeyList keys, GpuPrecision precision,
+                    Error *error);
+
+// open.c: takes over the device, which may be NULL after a failure.
 bool gpu_open(Backend *backend, const BackendConfig *config, Device *device, GpuPrecision precision,
               Error *error);
 void gpu_close(Backend *backend);
+
+// open.c: a quick check against the CPU, in a full batch and a small one. It records the full batch's graph.
+bool gpu_check(Gpu *gpu, Pipeline *pipeline, Error *error);
+
+// open.c: loads and checks that path, in place of the one that plays. After a failure there is none.
+bool gpu_switch(Gpu *gpu, const Path *path, Error *error);
+
+// refine.c
+bool gpu_refine(Backend *backend, const atomic_bool *interrupt);
+void gpu_adopt(Backend *backend);
+void gpu_stop_refining(Gpu *gpu);
+void gpu_describe(Backend *backend);
+void gpu_report(const Backend *backend, Notifier lines);
+
+// refine.c: forgets the earlier race, and runs one for at most that long. Refining then loads the winner.
+void gpu_rerun_race(Gpu *gpu, double seconds, Notifier progress);
 
 // lane.c
 bool gpu_open_lane(Lane *lane, Error *error);
@@ -34,6 +63,15 @@ void gpu_close_lane(Lane *lane);
 bool gpu_submit(Lane *lane, Error *error);
 BatchStatus gpu_wait(Lane *lane, Error *error);
 
+// NULL unless it is a GPU backend.
+static inline Gpu *gpu_of(const Backend *backend) {
+    return backend->ops->wait == gpu_wait ? backend->state : NULL;
+}
+
+// bare_products.c: the evaluations per second if the library's products were all the work, or 0 after a
+// failure.
+double gpu_bare_product_rate(Gpu *gpu, Error *error);
+
 #define GPU_BACKEND_OPS                                                                                      \
     .needs_net = true, .close = gpu_close, .open_lane = gpu_open_lane, .close_lane = gpu_close_lane,         \
-    .submit = gpu_submit, .wait = gpu_wait
+    .submit = gpu_submit, .wait = gpu_wait, .refine = gpu_refine, .adopt = gpu_adopt, .report = gpu_report

@@ -1,111 +1,150 @@
-// A batch's way to the device and back. A lane's port holds its requests, and after them its results.
-#include <string.h>
+// A search's batches on a GPU, and the step down to a safer path when one comes out wrong.
+#include <stdlib.h>
 
-#include "backends/gpu/execute.h"
 #include "backends/gpu/gpu.h"
-#include "net/policy.h"
 
-_Static_assert((int)GPU_PLANES == INPUT_PLANES && (int)GPU_BOARD_PLANES == BOARD_PLANES &&
-                   (int)GPU_CLOCK_PLANE == CLOCK_PLANE && (int)GPU_MAX_MOVES == MAX_MOVES &&
-                   (int)GPU_NO_PROMOTION == POLICY_PLAIN,
-               "the kernels cannot include the host's headers, and repeat these");
-
-typedef float GpuResult[RESULT_FLOATS];
-
-static GpuRequest *requests_of(const Lane *lane) {
-    return ((Port *)lane->state)->memory;
-}
-
-static GpuResult *results_of(const Lane *lane) {
-    return (GpuResult *)(requests_of(lane) + lane->batch.capacity);
-}
+typedef struct GpuLane {
+    Transfer transfer;
+    int steps_down; // Of the backend, when the batch was sent.
+} GpuLane;
 
 bool gpu_open_lane(Lane *lane, Error *error) {
     Gpu *gpu = lane->backend->state;
-    const size_t size = (size_t)lane->batch.capacity * (sizeof(GpuRequest) + sizeof(GpuResult));
+    GpuLane *self = lane->state = calloc(1, sizeof *self);
+    if (!self)
+        return FAIL(error, "out of memory");
     monitor_enter(&gpu->monitor);
-    lane->state = gpu->device->ops->open_port(gpu->device, size, error);
-    monitor_leave(&gpu->monitor);
-    return lane->state != NULL;
-}
-
-void gpu_close_lane(Lane *lane) {
-    Gpu *gpu = lane->backend->state;
-    monitor_enter(&gpu->monitor);
-    if (lane->state)
-        gpu->device->ops->close_port(gpu->device, lane->state);
-    monitor_leave(&gpu->monitor);
-}
-
-static void pack_request(const EvalRequest *request, int policy_variant, GpuRequest *packed) {
-    memcpy(packed->squares, request->planes.squares, sizeof packed->squares);
-    packed->clock = request->planes.clock;
-    packed->move_count = request->move_count;
-    for (int i = 0; i < request->move_count; i++) {
-        const PolicyMove *move = policy_move(request->policy_indices[i]);
-        packed->moves[i] = (uint16_t)(policy_variant == READ_DENSE ? request->policy_indices[i]
-                                      : policy_variant == READ_CONVOLUTION
-                                          ? move->from + 64 * move->plane
-                                          : move->from + 64 * move->to + 4096 * move->promotion);
-    }
-}
-
-typedef struct Pass {
-    const GpuNet *net;
-    Stream *stream;
-    int positions;
-} Pass;
-
-static void enqueue_pass(void *context) {
-    const Pass *pass = context;
-    gpu_enqueue(pass->net, pass->stream, pass->positions);
-}
-
-// Rounding the size up bounds the number of graphs. The extra places hold older requests, or empty ones.
-static void run_pass(const Gpu *gpu, Stream *stream, const GpuRequest *requests, GpuResult *results,
-                     int count) {
-    const DeviceOps *ops = gpu->device->ops;
-    const int step = !gpu->device->records_graphs ? 1 : count <= 64 ? 4 : 8;
-    Pass pass = {&gpu->net, stream, MIN(round_up(MAX(count, gpu->min_batch), step), gpu->max_batch)};
-    ops->upload(stream, stream->requests, requests, (size_t)count * sizeof *requests);
-    if (gpu->device->records_graphs)
-        ops->replay(stream, pass.positions, enqueue_pass, &pass);
-    else
-        enqueue_pass(&pass);
-    ops->download(stream, results, stream->results, (size_t)count * sizeof *results);
-}
-
-bool gpu_submit(Lane *lane, Error *error) {
-    Gpu *gpu = lane->backend->state;
-    const Batch *batch = &lane->batch;
-    for (int i = 0; i < batch->count; i++)
-        pack_request(&batch->requests[i], gpu->net.policy_variant, &requests_of(lane)[i]);
-
-    monitor_enter(&gpu->monitor);
-    Stream *stream = gpu->streams[gpu->turn++ % (unsigned)gpu->stream_count];
-    for (int first = 0, passes = divide_up(batch->count, gpu->max_batch); passes > 0; passes--) {
-        const int count = divide_up(batch->count - first, passes);
-        run_pass(gpu, stream, requests_of(lane) + first, results_of(lane) + first, count);
-        first += count;
-    }
-    gpu->device->ops->mark(stream, lane->state);
-    const bool ok = !stream->failed || FAIL(error, "%s", stream->error.message);
+    const bool ok = transfer_open(&self->transfer, &gpu->context, lane->batch.capacity, false, error);
     monitor_leave(&gpu->monitor);
     return ok;
 }
 
-BatchStatus gpu_wait(Lane *lane, Error *error) {
-    const Gpu *gpu = lane->backend->state;
-    if (!gpu->device->ops->await(gpu->device, lane->state, error))
-        return BATCH_FAILED;
-    for (int i = 0; i < lane->batch.count; i++) {
-        const float *outputs = results_of(lane)[i];
-        EvalResult *result = &lane->batch.results[i];
-        eval_set_value(result, outputs + RESULT_VALUE, gpu->net.value_outputs);
-        result->m = outputs[RESULT_MOVES_LEFT];
-        result->error = outputs[RESULT_ERROR];
-        memcpy(result->logits, outputs + RESULT_LOGITS,
-               (size_t)lane->batch.requests[i].move_count * sizeof(float));
+void gpu_close_lane(Lane *lane) {
+    Gpu *gpu = lane->backend->state;
+    GpuLane *self = lane->state;
+    monitor_enter(&gpu->monitor);
+    if (self)
+        transfer_close(&self->transfer);
+    monitor_leave(&gpu->monitor);
+    free(self);
+}
+
+// What is left of a path when all that the user has not forced is taken off, down to the card's plain path.
+static CandidateSet plain_part(const Gpu *gpu, CandidateSet on) {
+    return on & gpu->rules.start.on;
+}
+
+// The next start finds out which candidate it was. What the user has forced is never ruled out.
+static void remember_failure(Gpu *gpu, CandidateSet on, CandidateSet safe, const EvalRequest *position) {
+    RaceRecord *record = &gpu->racer.record;
+    const CandidateSet plain = plain_part(gpu, on);
+    const bool blames_fp16 = (plain & ~safe & ONLY(CANDIDATE_FP16)) && !(gpu->rules.keys.forced & ~safe);
+    if (blames_fp16) {
+        race_record_suspect(record, safe, safe, NULL);
+        race_record_judge(record, CANDIDATE_FP16, VERDICT_FAILED_IN_PLAY, "an output was not finite");
+    } else if (safe == plain && on != plain) {
+        race_record_suspect(record, on, plain, position);
+    } else {
+        return;
     }
-    return BATCH_DONE;
+    race_record_save(record, gpu->racer.key);
+}
+
+// A fast path may have caused it. This process may have lost the card, but the next start is on the plain
+// path.
+static void note_device_failure(Gpu *gpu) {
+    if (!gpu->pipeline || gpu->has_failed)
+        return;
+    gpu->has_failed = true;
+    gpu_stop_refining(gpu);
+    remember_failure(gpu, gpu->pipeline->path.on, plain_part(gpu, gpu->pipeline->path.on), NULL);
+}
+
+bool gpu_submit(Lane *lane, Error *error) {
+    Gpu *gpu = lane->backend->state;
+    GpuLane *self = lane->state;
+    const Batch *batch = &lane->batch;
+    for (int i = 0; i < batch->count; i++)
+        transfer_pack(&self->transfer, i, &batch->requests[i]);
+
+    monitor_enter(&gpu->monitor);
+    const int stream = (int)(gpu->turn++ % (unsigned)gpu->context.stream_count);
+    self->steps_down = gpu->steps_down;
+    const bool ok = gpu->pipeline
+                        ? transfer_submit(&self->transfer, gpu->pipeline, stream, batch->count, error)
+                        : FAIL(error, "no path is right on %s", gpu->context.device->name);
+    if (!ok)
+        note_device_failure(gpu);
+    monitor_leave(&gpu->monitor);
+    return ok;
+}
+
+// Returns a request whose result is not finite, or NULL.
+static const EvalRequest *unpack_results(Lane *lane) {
+    const GpuLane *self = lane->state;
+    const Batch *batch = &lane->batch;
+    for (int i = 0; i < batch->count; i++) {
+        transfer_unpack(&self->transfer, i, &batch->results[i]);
+        if (!result_is_finite(&batch->results[i], batch->requests[i].move_count))
+            return &batch->requests[i];
+    }
+    return NULL;
+}
+
+// First to the plain path, which needs little that is not on the card already. Then to fp32 with nothing
+// else, even against the keys: a search that goes on is worth more.
+static bool step_down(Gpu *gpu, Error *error) {
+    if (!gpu->pipeline)
+        return FAIL(error, "no path is right on %s", gpu->context.device->name);
+    Path path = gpu->pipeline->path;
+    const CandidateSet failed = path.on;
+    path.on = plain_part(gpu, failed) != failed ? plain_part(gpu, failed) : 0;
+    if (!failed)
+        return FAIL(error, "the net's output on %s is not finite", gpu->context.device->name);
+    char dropped[256] = "";
+    candidates_describe(failed & ~path.on, dropped, sizeof dropped);
+    notify(gpu->context.notifier, "WARNING: an output of %s is not finite; it goes on without %s",
+           gpu->context.device->name, dropped);
+    gpu_stop_refining(gpu);
+    gpu->steps_down++;
+    if (!gpu->before_steps)
+        gpu->before_steps = failed;
+    return gpu_switch(gpu, &path, error);
+}
+
+// Several lanes may meet the same fault, and only the first steps down for it.
+static bool recover(Lane *lane, Error *error) {
+    Gpu *gpu = lane->backend->state;
+    const GpuLane *self = lane->state;
+    monitor_enter(&gpu->monitor);
+    const bool ok = self->steps_down != gpu->steps_down || step_down(gpu, error);
+    monitor_leave(&gpu->monitor);
+    return ok && gpu_submit(lane, error);
+}
+
+BatchStatus gpu_wait(Lane *lane, Error *error) {
+    Gpu *gpu = lane->backend->state;
+    Device *device = gpu->context.device;
+    const GpuLane *self = lane->state;
+    const EvalRequest *hard_position = NULL;
+    bool is_done = false;
+    while (!is_done && device->ops->await(device, self->transfer.port, error)) {
+        const EvalRequest *failed = unpack_results(lane);
+        is_done = !failed;
+        if (failed && !recover(lane, error))
+            return BATCH_FAILED;
+        hard_position = failed ? failed : hard_position;
+    }
+    if (is_done && !hard_position)
+        return BATCH_DONE;
+
+    // Only a safer path that gets it right shows that the fault was the other's.
+    monitor_enter(&gpu->monitor);
+    if (!is_done)
+        note_device_failure(gpu);
+    else if (gpu->before_steps && gpu->pipeline)
+        remember_failure(gpu, gpu->before_steps, gpu->pipeline->path.on, hard_position);
+    gpu->before_steps = 0;
+    monitor_leave(&gpu->monitor);
+    return is_done ? BATCH_DONE : BATCH_FAILED;
 }

@@ -1,108 +1,136 @@
-// Starting a GPU backend: precision, memory, and the check against the CPU.
+// Starting a GPU backend: its keys, the first path, and the check against the CPU.
 #include <limits.h>
+#include <math.h>
 #include <stdlib.h>
 
 #include "backends/gpu/gpu.h"
+#include "os/allowance.h"
 
-static void release_buffers(Gpu *gpu) {
-    for (int i = 0; i < MAX_STREAMS && gpu->streams[i]; i++) {
-        Stream *stream = gpu->streams[i];
-        DeviceMemory *buffers[] = {&stream->activations, &stream->requests, &stream->results};
-        for (int b = 0; b < COUNT_OF(buffers); b++) {
-            if (buffers[b]->address)
-                gpu->device->ops->release(gpu->device, *buffers[b]);
-            *buffers[b] = (DeviceMemory){0};
-        }
-    }
+// A few positions cannot tell how well a net bears fp16, which is the race's job. They do show a wrong
+// kernel.
+static const NetError START_LIMIT = {.q = 0.03F, .d = 0.03F, .m = 0.1F, .kl = 0.01F, .worst_q = 0.08F};
+
+enum { SMALL_BATCH = 4 };
+
+bool gpu_check(Gpu *gpu, Pipeline *pipeline, Error *error) {
+    const int full = pipeline_full_size(pipeline);
+    const int small = pipeline_batch_size(pipeline, SMALL_BATCH);
+    if (!pipeline_record(pipeline, full))
+        notify(gpu->context.notifier, "WARNING: a CUDA graph cannot be recorded; going on without");
+    if (trial_check(&gpu->trial, pipeline, full, START_LIMIT, error) == CHECK_PASSED &&
+        (small >= full || trial_check(&gpu->trial, pipeline, small, START_LIMIT, error) == CHECK_PASSED))
+        return true;
+    const bool is_half = path_has(&pipeline->path, CANDIDATE_FP16);
+    error_prefix(error, "%s fails its self-test in %s; %s", gpu->context.device->name,
+                 is_half ? "fp16" : "fp32",
+                 is_half ? "try precision=fp32" : "update its driver, or use the cpu backend");
+    return false;
 }
 
-static void unload(Gpu *gpu) {
-    release_buffers(gpu);
-    for (int i = 0; i < MAX_STREAMS; i++) {
-        if (gpu->streams[i])
-            gpu->device->ops->close_stream(gpu->streams[i]);
-        gpu->streams[i] = NULL;
+// The old pipeline goes between the new one's weights and its buffers. So weights that both use stay on the
+// card, and the buffers never take memory twice. If even the weights do not fit, it goes first.
+static bool load_in_place(Gpu *gpu, const Path *path, Error *error) {
+    Pipeline *pipeline = pipeline_create(&gpu->context, path, error);
+    LoadStatus status = pipeline ? LOAD_UNFINISHED : LOAD_FAILED;
+    while (status == LOAD_UNFINISHED && pipeline->loaded_count < pipeline->plan.count)
+        status = pipeline_load_part(pipeline, true, error);
+    const bool was_crowded = status == LOAD_NO_MEMORY && gpu->pipeline;
+    pipeline_free(gpu->pipeline);
+    gpu->pipeline = NULL;
+    if (status == LOAD_UNFINISHED && pipeline_load_part(pipeline, true, error) == LOAD_READY) {
+        gpu->pipeline = pipeline;
+        return true;
     }
-    gpu_net_free(&gpu->net);
+    pipeline_free(pipeline);
+    return was_crowded && load_in_place(gpu, path, error);
 }
 
-static bool allocate_buffers(Gpu *gpu, Error *error) {
-    Device *device = gpu->device;
-    const size_t positions = (size_t)gpu->max_batch;
-    const size_t activations = positions * (size_t)gpu->net.elements * element_size(device);
-    const size_t requests = positions * sizeof(GpuRequest);
-    const size_t results = positions * RESULT_FLOATS * sizeof(float);
-    // Some is left for the vendor's libraries, which allocate as they go.
-    if ((activations + requests + results) * (size_t)gpu->stream_count >
-        device->ops->free_memory(device) / 4 * 3)
-        return FAIL(error, "too little is free");
-    bool ok = true;
-    for (int i = 0; ok && i < gpu->stream_count; i++)
-        ok = device->ops->allocate(device, activations, NULL, &gpu->streams[i]->activations, error) &&
-             device->ops->allocate(device, requests, NULL, &gpu->streams[i]->requests, error) &&
-             device->ops->allocate(device, results, NULL, &gpu->streams[i]->results, error);
-    if (!ok)
-        release_buffers(gpu);
-    return ok;
+bool gpu_switch(Gpu *gpu, const Path *path, Error *error) {
+    context_recover(&gpu->context);
+    if (load_in_place(gpu, path, error) && gpu_check(gpu, gpu->pipeline, error))
+        return true;
+    pipeline_free(gpu->pipeline);
+    gpu->pipeline = NULL;
+    return false;
 }
 
-static bool load(Gpu *gpu, const Net *net, int max_batch, Error *error) {
-    Device *device = gpu->device;
-    if (!device->ops->prepare(device, net->summary, error) || !gpu_net_upload(&gpu->net, net, device, error))
-        return false;
-    for (int i = 0; i < gpu->stream_count; i++) {
-        gpu->streams[i] = device->ops->open_stream(device, error);
-        if (!gpu->streams[i])
-            return false;
-    }
-    // The kernels' offsets are ints.
-    for (gpu->max_batch = MIN(max_batch, INT_MAX / gpu->net.elements); gpu->max_batch; gpu->max_batch /= 2)
-        if (allocate_buffers(gpu, error))
+// The earlier race's path; or else the plain one; or else that in fp32, if the user has left the choice to
+// us.
+static bool start(Gpu *gpu, Error *error) {
+    RaceRecord *record = &gpu->racer.record;
+    const Path *plain = &gpu->rules.start;
+    const Outcome *verdict = &record->outcomes[STARTING_PATH];
+    if (verdict->verdict == VERDICT_WRONG)
+        return FAIL(error, "%s has failed its race: %s; update its driver, or run leeward tune to try again",
+                    gpu->context.device->name, verdict->detail);
+    if (gpu_switch(gpu, &record->path, error))
+        return true;
+    if (record->path.on & ~plain->on) {
+        notify(gpu->context.notifier, "falling back to the plain path: %s", error->message);
+        race_record_init(record, &gpu->rules);
+        race_record_save(record, gpu->racer.key);
+        if (gpu_switch(gpu, plain, error))
             return true;
-    return FAIL(error,
-                "%s has no memory left for even one position; close other programs, or use a smaller net",
-                device->name);
+    }
+    Path in_fp32 = record->path;
+    in_fp32.on = candidates_without(gpu->context.device->candidates, in_fp32.on, CANDIDATE_FP16);
+    if (in_fp32.on == record->path.on || (gpu->rules.keys.forced & ~in_fp32.on))
+        return false;
+    notify(gpu->context.notifier, "falling back to fp32: %s", error->message);
+    record->path = in_fp32;
+    race_record_judge(record, CANDIDATE_FP16, VERDICT_INEXACT, "it fails the self-test");
+    return gpu_switch(gpu, &in_fp32, error);
 }
 
-// With graphs, a stream records on its second run, and replays from then on.
-static bool verify(Backend *backend, Error *error) {
-    const Gpu *gpu = backend->state;
-    for (int round = 0; round < gpu->stream_count * (gpu->device->records_graphs ? 2 : 1); round++) {
-        if (!probe_check(&gpu->probe, backend, NULL, error)) {
-            error_prefix(error, "%s fails its self-test in %s; %s", gpu->device->name,
-                         gpu->device->is_half ? "fp16" : "fp32",
-                         gpu->device->is_half ? "try precision=fp32"
-                                              : "update its driver, or use the cpu backend");
-            return false;
-        }
-    }
+static bool read_sizes(Gpu *gpu, KeyList keys, Error *error) {
+    GpuContext *context = &gpu->context;
+    int *batch_size = &gpu->rules.start.batch_size;
+    bool has_several_streams = context->device->stream_count > 1;
+    gpu->has_fixed_batch_size = keys_text(keys, "minibatch-size", &(Text){0});
+    context->max_batch = 2 * *batch_size; // Larger passes are no faster.
+    if (!keys_flag(keys, "multi_stream", &has_several_streams, error) ||
+        !keys_integer(keys, "min_batch", 1, MAX_BATCH, &context->min_batch, error) ||
+        !keys_integer(keys, "batch_size", 1, INT_MAX, &context->max_batch, error) ||
+        !keys_integer(keys, "max_batch", 1, INT_MAX, &context->max_batch, error) ||
+        !keys_integer(keys, "minibatch-size", 1, MAX_BATCH, batch_size, error))
+        return false;
+    context->stream_count = has_several_streams ? MAX_STREAMS : 1;
+    context->max_batch = MIN(context->max_batch, MAX_BATCH);
+    if (gpu->has_fixed_batch_size && !(gpu->rules.keys.forced & ONLY(CANDIDATE_WHOLE_WAVES)))
+        gpu->rules.keys.forbidden |= ONLY(CANDIDATE_WHOLE_WAVES);
     return true;
 }
 
-static bool start(Backend *backend, const BackendConfig *config, bool is_half, int max_batch, Error *error) {
-    Gpu *gpu = backend->state;
-    unload(gpu);
-    if (is_half && !gpu->device->has_half)
-        return FAIL(error, "%s has no fp16; use precision=fp32", gpu->device->name);
-    backend->is_reduced = gpu->device->is_half = is_half;
-    return load(gpu, config->net, max_batch, error) && verify(backend, error);
+// The race's process opens the same backend, with the same keys.
+static bool prepare_racer(Gpu *gpu, const Backend *backend, const BackendConfig *config, Error *error) {
+    Racer *racer = &gpu->racer;
+    const CandidateSet open = gpu->context.device->candidates.offered & ~gpu->rules.keys.forbidden;
+    racer->key = race_record_key(&gpu->context, &gpu->rules);
+    racer->backend = backend->ops->name;
+    racer->seconds = INFINITY;
+    if (!keys_real(config->keys, "race_seconds", 0, 1e6, &racer->seconds, error))
+        return false;
+    racer->notifier = config->notifier;
+    text_append(racer->options, sizeof racer->options, RACE_KEY "=true");
+    keys_flatten(config->keys, "backend", racer->options, sizeof racer->options);
+    text_append(racer->weights, sizeof racer->weights, "%s", config->net_path ? config->net_path : "");
+    race_record_init(&racer->record, &gpu->rules);
+    race_record_load(&racer->record, racer->key);
+    const bool has_work = (open & (~gpu->rules.start.on | MEASURED_CANDIDATES)) != 0;
+    racer->has_ended = racer->record.is_complete || !has_work || !config->net_path || racer->seconds == 0;
+    return true;
 }
 
-static bool read_keys(Gpu *gpu, KeyList keys, GpuPrecision *precision, int *max_batch, Error *error) {
-    Text name;
-    if (keys_text(keys, "precision", &name)) {
-        if (!text_is(name, "auto") && !text_is(name, "fp32") && !text_is(name, "fp16"))
-            return FAIL(error, "precision must be auto, fp32 or fp16, not '%.*s'", TEXT_ARGS(name));
-        *precision = text_is(name, "auto") ? GPU_AUTO : text_is(name, "fp32") ? GPU_FP32 : GPU_FP16;
-    }
-    bool has_several_streams = gpu->device->stream_count > 1;
-    const bool ok = keys_flag(keys, "multi_stream", &has_several_streams, error) &&
-                    keys_integer(keys, "min_batch", 1, MAX_BATCH, &gpu->min_batch, error) &&
-                    keys_integer(keys, "batch_size", 1, INT_MAX, max_batch, error) &&
-                    keys_integer(keys, "max_batch", 1, INT_MAX, max_batch, error);
-    gpu->stream_count = has_several_streams ? MAX_STREAMS : 1;
-    *max_batch = MIN(*max_batch, MAX_BATCH);
-    return ok;
+// Calibration makes the CPU faster, and the race the GPU, by about as much.
+static bool outruns_cpu(Backend *backend, Error *error) {
+    Gpu *gpu = backend->state;
+    backend->measured_rate = trial_rate(&gpu->trial, gpu->pipeline, pipeline_full_size(gpu->pipeline), error);
+    if (backend->measured_rate == 0)
+        return false;
+    const double cpu_rate = gpu->trial.reference.core_rate * allowed_cores();
+    return backend->measured_rate > cpu_rate ||
+           FAIL(error, "%s is slower than the CPU, at %.0f evaluations/s to %.0f", gpu->context.device->name,
+                backend->measured_rate, cpu_rate);
 }
 
 bool gpu_open(Backend *backend, const BackendConfig *config, Device *device, GpuPrecision precision,
@@ -114,28 +142,32 @@ bool gpu_open(Backend *backend, const BackendConfig *config, Device *device, Gpu
         device->ops->close(device);
         return FAIL(error, "out of memory");
     }
-    gpu->device = device;
+    GpuContext *context = &gpu->context;
+    *context = (GpuContext){.device = device, .notifier = config->notifier};
     monitor_init(&gpu->monitor);
-    int max_batch = device->max_batch;
-    if (!read_keys(gpu, config->keys, &precision, &max_batch, error) ||
-        !probe_record_on_cpu(&gpu->probe, config->net, "", error))
+    bool is_for_race = false;
+    if (!gpu_read_rules(&gpu->rules, device, config->keys, precision, error) ||
+        !read_sizes(gpu, config->keys, error) || !keys_flag(config->keys, RACE_KEY, &is_for_race, error))
         return false;
-
-    const bool is_half = precision == GPU_FP16 || (precision == GPU_AUTO && device->prefers_half);
-    if (!start(backend, config, is_half, max_batch, error)) {
-        if (!is_half || precision != GPU_AUTO)
-            return false;
-        notify(config->notifier, "falling back to fp32: %s", error->message);
-        if (!start(backend, config, false, max_batch, error))
-            return false;
+    if (is_for_race) {
+        context->stream_count = 1; // It shares the card's memory with the engine.
+        return context_open(context, config->net, error);
     }
-    if (gpu->max_batch < max_batch)
+    if (!context_open(context, config->net, error) ||
+        !trial_open(&gpu->trial, context, START_POSITIONS, NULL, error) ||
+        !prepare_racer(gpu, backend, config, error))
+        return false;
+    if (!start(gpu, error) || (config->is_automatic && !outruns_cpu(backend, error)))
+        return false;
+    if (gpu->pipeline->capacity < context->max_batch)
         notify(config->notifier, "the memory of %s has room for batches of %d, not %d", device->name,
-               gpu->max_batch, max_batch);
-    backend->batch_size = MIN(device->batch_size, gpu->max_batch);
+               gpu->pipeline->capacity, context->max_batch);
     backend->threads = 2; // One gathers a batch while the other's is being computed.
-    text_append(backend->details, sizeof backend->details, "%s, %s", device->name,
-                device->is_half ? "fp16" : "fp32");
+    backend->refines_slowly = true;
+    gpu_describe(backend);
+    // A candidate that is forced plays from the first batch on, and these need the race for that.
+    if (gpu->rules.keys.forced & MEASURED_CANDIDATES)
+        backend_settle(backend, (Notifier){0});
     return true;
 }
 
@@ -143,8 +175,10 @@ void gpu_close(Backend *backend) {
     Gpu *gpu = backend->state;
     if (!gpu)
         return;
-    unload(gpu);
-    gpu->device->ops->close(gpu->device);
+    gpu_stop_refining(gpu);
+    pipeline_free(gpu->pipeline);
+    trial_close(&gpu->trial);
+    context_close(&gpu->context);
     monitor_destroy(&gpu->monitor);
     free(gpu);
 }

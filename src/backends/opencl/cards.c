@@ -47,6 +47,7 @@ static OpenClCard describe_card(const OpenClApi *api, cl_device_id id) {
     api->clGetDeviceInfo(id, CL_DEVICE_MAX_COMPUTE_UNITS, sizeof units, &units, NULL);
     api->clGetDeviceInfo(id, CL_DEVICE_MAX_CLOCK_FREQUENCY, sizeof megahertz, &megahertz, NULL);
     api->clGetDeviceInfo(id, CL_DEVICE_GLOBAL_MEM_SIZE, sizeof card.memory, &card.memory, NULL);
+    api->clGetDeviceInfo(id, CL_DEVICE_MAX_WORK_GROUP_SIZE, sizeof card.max_threads, &card.max_threads, NULL);
     api->clGetDeviceInfo(id, CL_DEVICE_EXTENSIONS, sizeof extensions, extensions, NULL);
     card.is_gpu = (type & CL_DEVICE_TYPE_GPU) && !(type & CL_DEVICE_TYPE_CPU); // Simulators claim every type.
     card.is_integrated = is_unified;

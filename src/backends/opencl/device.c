@@ -1,8 +1,10 @@
 // The device layer on OpenCL 1.2.
+#include <assert.h>
 #include <stdlib.h>
 
 #include "backends/opencl/state.h"
 #include "base/half.h"
+#include "os/clock.h"
 
 typedef struct OpenClStream {
     Stream base;
@@ -12,6 +14,7 @@ typedef struct OpenClStream {
 typedef struct OpenClPort {
     Port base;
     cl_event mark;
+    double start_ms, elapsed_ms; // By the host's clock, which also counts CLBlast's work on the host.
 } OpenClPort;
 
 static const OpenClApi *api_of(const Device *device) {
@@ -26,19 +29,8 @@ static void record(Stream *stream, cl_int status, const char *step) {
     stream->failed = stream->failed || !opencl_check(status, step, &stream->error);
 }
 
-static bool prepare(Device *base, const char *workload, Error *error) {
-    OpenClDevice *device = (OpenClDevice *)base;
-    if (!opencl_compile(device, &device->tuning_key, error))
-        return false;
-    device->tuning_key.kind = "opencl-tuning";
-    cache_key_add_text(&device->tuning_key, workload);
-    opencl_apply_tuning(device);
-    return true;
-}
-
 static void close_device(Device *base) {
     OpenClDevice *device = (OpenClDevice *)base;
-    opencl_release_kernels(device);
     if (device->transfers)
         device->api.clReleaseCommandQueue(device->transfers);
     if (device->context)
@@ -102,8 +94,9 @@ static void close_stream(Stream *stream) {
     free(stream);
 }
 
-static Port *open_port(Device *device, size_t size, Error *error) {
+static Port *open_port(Device *device, size_t size, bool is_timed, Error *error) {
     (void)device;
+    (void)is_timed;
     OpenClPort *port = calloc(1, sizeof *port + size);
     if (port)
         port->base.memory = port + 1;
@@ -117,6 +110,7 @@ static bool await(Device *device, Port *base, Error *error) {
     if (!port->mark)
         return true;
     const cl_int status = api_of(device)->clWaitForEvents(1, &port->mark);
+    port->elapsed_ms = clock_ms() - port->start_ms;
     api_of(device)->clReleaseEvent(port->mark);
     port->mark = NULL;
     return opencl_check(status, "computing a batch", error);
@@ -148,17 +142,13 @@ static void download(Stream *stream, void *to, DeviceMemory from, size_t size) {
 
 static void launch_kernel(Stream *stream, const Launch *launch) {
     const OpenClApi *api = api_of(stream->device);
-    cl_kernel kernel = ((OpenClDevice *)stream->device)->kernels[launch->kernel];
-    const char *name = KERNEL_NAMES[launch->kernel];
-    const DeviceMemory buffers[] = {stream->activations, launch->weights, launch->bias, stream->requests,
-                                    stream->results};
-    for (int i = 0; i < COUNT_OF(buffers); i++)
-        record(stream, api->clSetKernelArg(kernel, (cl_uint)i, sizeof buffers[i].handle, &buffers[i].handle),
-               name);
-    record(stream,
-           api->clSetKernelArg(kernel, COUNT_OF(buffers), sizeof launch->arguments, &launch->arguments),
-           name);
-    const size_t group = GROUP_SIZE;
+    cl_kernel kernel = (cl_kernel)launch->kernel;
+    const char *name = launch->name;
+    const cl_uint operands = COUNT_OF(launch->operands);
+    for (cl_uint i = 0; i < operands; i++)
+        record(stream, api->clSetKernelArg(kernel, i, sizeof(void *), &launch->operands[i].handle), name);
+    record(stream, api->clSetKernelArg(kernel, operands, sizeof launch->arguments, &launch->arguments), name);
+    const size_t group = (size_t)launch->threads;
     const size_t threads = group * (size_t)launch->groups;
     if (!stream->failed)
         record(
@@ -170,6 +160,7 @@ static void launch_kernel(Stream *stream, const Launch *launch) {
 // One routine serves single products too, since each that CLBlast compiles delays the start.
 static void multiply(Stream *stream, const GpuProduct *p, Epilogue *epilogue) {
     (void)epilogue;
+    assert(p->type == PRODUCT_FP32 || p->type == PRODUCT_FP16_SUMS);
     if (stream->failed)
         return;
     const OpenClApi *api = api_of(stream->device);
@@ -178,12 +169,12 @@ static void multiply(Stream *stream, const GpuProduct *p, Epilogue *epilogue) {
     const size_t n = (size_t)p->outputs;
     const size_t k = (size_t)p->inputs;
 #define OPERANDS(one)                                                                                        \
-    CLBlastLayoutRowMajor, CLBlastTransposeNo, CLBlastTransposeYes, m, n, k, one,                            \
-        stream->activations.handle, (size_t)p->in, k, (m * k), p->weights.handle, 0, k, (n * k), 0,          \
-        stream->activations.handle, (size_t)p->out, n, (m * n), (size_t)p->matrices, &queue, NULL
+    CLBlastLayoutRowMajor, CLBlastTransposeNo, CLBlastTransposeYes, m, n, k, one, p->in.handle, 0, k,        \
+        (m * k), p->weights.handle, 0, k, (n * k), 0, p->out.handle, 0, n, (m * n), (size_t)p->matrices,     \
+        &queue, NULL
     record(stream,
-           stream->device->is_half ? api->CLBlastHgemmStridedBatched(OPERANDS(half_from_float(1)))
-                                   : api->CLBlastSgemmStridedBatched(OPERANDS(1)),
+           p->type == PRODUCT_FP16_SUMS ? api->CLBlastHgemmStridedBatched(OPERANDS(half_from_float(1)))
+                                        : api->CLBlastSgemmStridedBatched(OPERANDS(1)),
            "CLBlast's matrix product");
 #undef OPERANDS
 }
@@ -199,9 +190,25 @@ static void mark(Stream *stream, Port *base) {
     record(stream, api->clFlush(queue_of(stream)), "starting a batch");
 }
 
+static void drain(Stream *stream) {
+    record(stream, api_of(stream->device)->clFinish(queue_of(stream)), "computing a batch");
+}
+
+static void start_timer(Stream *stream, Port *port) {
+    drain(stream);
+    ((OpenClPort *)port)->start_ms = clock_ms();
+}
+
+static double elapsed_ms(Device *device, Port *port) {
+    (void)device;
+    return ((OpenClPort *)port)->elapsed_ms;
+}
+
 static const DeviceOps OPENCL_OPS = {
-    .prepare = prepare,
     .close = close_device,
+    .load_module = opencl_load_module,
+    .find_kernel = opencl_find_kernel,
+    .unload_module = opencl_unload_module,
     .free_memory = free_memory,
     .allocate = allocate,
     .release = release,
@@ -215,6 +222,9 @@ static const DeviceOps OPENCL_OPS = {
     .multiply = multiply,
     .mark = mark,
     .await = await,
+    .drain = drain,
+    .start_timer = start_timer,
+    .elapsed_ms = elapsed_ms,
 };
 
 static bool connect_card(OpenClDevice *device, Error *error) {
@@ -223,6 +233,16 @@ static bool connect_card(OpenClDevice *device, Error *error) {
     if (device->context)
         device->transfers = device->api.clCreateCommandQueue(device->context, device->card.id, 0, &status);
     return opencl_check(status, "opening the device", error);
+}
+
+// The plain path is in fp32: in fp16 CLBlast's sums are in fp16 too, which not every net bears. Our kernels
+// only store halves, which needs no extension.
+static CandidateRules candidates_of(const OpenClCard *card) {
+    const CandidateSet offered = ONLY(CANDIDATE_ONE_PASS) | ONLY(CANDIDATE_FUSED_TOWER) |
+                                 ONLY(CANDIDATE_OWN_PRODUCT) | ONLY(CANDIDATE_FP16) |
+                                 ONLY(CANDIDATE_WHOLE_WAVES);
+    return (CandidateRules){.offered = offered | (card->has_half ? ONLY(CANDIDATE_HALF_SUMS) : 0),
+                            .library_sums_in_half = true};
 }
 
 Device *opencl_device_open(const BackendConfig *config, Error *error) {
@@ -237,13 +257,13 @@ Device *opencl_device_open(const BackendConfig *config, Error *error) {
     }
     const OpenClCard *card = &device->card;
     const int batch_size = !card->is_gpu ? 16 : card->is_integrated ? 32 : 128;
-    device->notifier = config->notifier;
     device->base = (Device){.ops = &OPENCL_OPS,
-                            .has_half = card->has_half,
-                            .prefers_half = card->has_half && card->is_gpu,
+                            .identity = opencl_kernel_key(card),
+                            .candidates = candidates_of(card),
+                            .max_threads = (int)MIN(card->max_threads, 1024),
                             .batch_size = batch_size,
-                            .max_batch = 2 * batch_size,
                             .stream_count = 1};
     text_append(device->base.name, sizeof device->base.name, "%s", card->name);
+    opencl_apply_tuning(device, config->net->summary, config->notifier);
     return &device->base;
 }

@@ -33,6 +33,7 @@ typedef struct OpenClCard {
     bool is_gpu, is_integrated, has_half;
     double power; // Compute units times their clock, which ranks cards only roughly.
     cl_ulong memory;
+    size_t max_threads; // In a work group.
 } OpenClCard;
 
 typedef struct OpenClDevice {
@@ -41,11 +42,8 @@ typedef struct OpenClDevice {
     OpenClCard card;
     cl_context context;
     cl_command_queue transfers; // For filling new buffers.
-    cl_program program;
-    cl_kernel kernels[KERNEL_COUNT];
     size_t allocated;
     CacheKey tuning_key;
-    Notifier notifier;
 } OpenClDevice;
 
 // cards.c: loads the libraries, and takes the card that the `gpu` key names, or else the best.
@@ -58,10 +56,12 @@ bool opencl_check(cl_int status, const char *step, Error *error);
 // device.c
 Device *opencl_device_open(const BackendConfig *config, Error *error);
 
-// compile.c: builds the kernels. The key covers the device, its driver, the precision and the source.
-bool opencl_compile(OpenClDevice *device, CacheKey *key, Error *error);
-void opencl_release_kernels(OpenClDevice *device);
+// compile.c. The key covers the device, its driver and the source, but not the macros.
+CacheKey opencl_kernel_key(const OpenClCard *card);
+Module *opencl_load_module(Device *device, const char *macros, Notifier compiling, Error *error);
+Kernel *opencl_find_kernel(Device *device, Module *module, const char *name, Error *error);
+void opencl_unload_module(Device *device, Module *module);
 
-// tune.c: gives CLBlast what `leeward tune` stored under the device's tuning key, if anything.
-void opencl_apply_tuning(OpenClDevice *device);
+// tune.c: gives CLBlast what `leeward tune` stored for nets of that shape, if anything.
+void opencl_apply_tuning(OpenClDevice *device, const char *workload, Notifier notifier);
 bool opencl_tune(Backend *backend, double seconds, Notifier progress, Error *error);

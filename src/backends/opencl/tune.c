@@ -1,11 +1,10 @@
-// Tuning CLBlast's matrix product on the user's own net. Each candidate must pass the self-test, and is timed
-// on whole batches.
+// Tuning CLBlast's matrix product in fp32 on the user's own net. Each tiling must pass the self-test, and is
+// timed on whole batches. The race then runs again, since it has checked and timed the earlier settings.
 #include <stdlib.h>
 #include <string.h>
 
 #include "backends/gpu/gpu.h"
 #include "backends/opencl/state.h"
-#include "backends/samples.h"
 #include "os/clock.h"
 
 // A work group of threads_m by threads_n computes a tile of the output. The direct kernel reads the matrices
@@ -15,7 +14,7 @@ typedef struct Tiling {
 } Tiling;
 
 // The likeliest first, since time may run out.
-static const Tiling CANDIDATES[] = {
+static const Tiling TILINGS[] = {
     {false, 64, 64, 16, 16, 2, true},   {true, 32, 32, 8, 8, 2, true},     {false, 64, 64, 8, 8, 4, false},
     {false, 128, 128, 16, 16, 4, true}, {false, 64, 64, 8, 8, 4, true},    {true, 32, 32, 8, 8, 4, true},
     {false, 32, 32, 8, 8, 4, false},    {false, 128, 64, 16, 8, 4, true},  {false, 64, 128, 8, 16, 4, true},
@@ -36,9 +35,8 @@ static bool override(const OpenClDevice *device, const char *kernel, const Param
         names[i] = parameters[i].name;
         values[i] = parameters[i].value;
     }
-    const CLBlastPrecision precision = device->base.is_half ? CLBlastPrecisionHalf : CLBlastPrecisionSingle;
-    return device->api.CLBlastOverrideParameters(device->card.id, kernel, precision, (size_t)count, names,
-                                                 values) == CLBlastSuccess;
+    return device->api.CLBlastOverrideParameters(device->card.id, kernel, CLBlastPrecisionSingle,
+                                                 (size_t)count, names, values) == CLBlastSuccess;
 }
 
 static bool apply(const OpenClDevice *device, const Tiling *t) {
@@ -75,54 +73,63 @@ static bool apply(const OpenClDevice *device, const Tiling *t) {
                          : override(device, "Xgemm", indirect, COUNT_OF(indirect)));
 }
 
-void opencl_apply_tuning(OpenClDevice *device) {
+void opencl_apply_tuning(OpenClDevice *device, const char *workload, Notifier notifier) {
+    device->tuning_key = (CacheKey){"opencl-tuning", device->base.identity.hash};
+    cache_key_add_text(&device->tuning_key, workload);
     Blob stored;
     if (!cache_read(device->tuning_key, &stored))
         return;
     if (stored.size == sizeof(Tiling) && apply(device, stored.data))
-        notify(device->notifier, "using the stored tuning for %s", device->card.name);
+        notify(notifier, "using the stored tuning for %s", device->card.name);
     free(stored.data);
 }
 
-// Evaluations per second, or 0 if the device refuses the candidate or computes wrongly with it.
-static double try_candidate(Backend *backend, const Tiling *tiling, Error *error) {
-    const double timing_ms = 300;
-    Gpu *gpu = backend->state;
-    for (int i = 0; i < gpu->stream_count; i++)
-        gpu->streams[i]->failed = false;
-    if (tiling && !apply((OpenClDevice *)gpu->device, tiling)) {
+// Evaluations per second, or 0 if the device refuses the tiling or computes wrongly with it.
+static double try_tiling(Gpu *gpu, const Tiling *tiling, Error *error) {
+    context_recover(&gpu->context);
+    if (tiling && !apply((OpenClDevice *)gpu->context.device, tiling)) {
         error_set(error, "CLBlast refuses it");
         return 0;
     }
-    return probe_check(&gpu->probe, backend, NULL, error)
-               ? backend_measure_rate(backend, backend->batch_size, timing_ms, error)
-               : 0;
+    const int size = pipeline_full_size(gpu->pipeline);
+    return gpu_check(gpu, gpu->pipeline, error) ? trial_rate(&gpu->trial, gpu->pipeline, size, error) : 0;
 }
 
-bool opencl_tune(Backend *backend, double seconds, Notifier progress, Error *error) {
-    const OpenClDevice *device = (OpenClDevice *)((Gpu *)backend->state)->device;
-    const double deadline = clock_ms() + 1000 * seconds;
-    const double start_rate = try_candidate(backend, NULL, error);
+static bool try_tilings(Gpu *gpu, double deadline, Notifier progress, Error *error) {
+    const OpenClDevice *device = (OpenClDevice *)gpu->context.device;
+    const Path in_fp32 = {.batch_size = gpu->rules.start.batch_size};
+    const double start_rate = gpu_switch(gpu, &in_fp32, error) ? try_tiling(gpu, NULL, error) : 0;
     if (start_rate == 0)
         return false;
     notify(progress, "present settings: %.0f evaluations/s", start_rate);
     double best_rate = start_rate;
     double longest = 0; // A compile cannot be interrupted, so none starts that might overrun.
-    for (int i = 0; i < COUNT_OF(CANDIDATES) && clock_ms() + longest < deadline; i++) {
+    for (int i = 0; i < COUNT_OF(TILINGS) && clock_ms() + longest < deadline; i++) {
         const double start = clock_ms();
-        Tiling tiling = CANDIDATES[i];
-        const double rate = try_candidate(backend, &tiling, error);
+        Tiling tiling = TILINGS[i];
+        const double rate = try_tiling(gpu, &tiling, error);
         longest = fmax(longest, clock_ms() - start);
         const bool is_better = rate > 1.02 * best_rate;
         if (rate == 0)
-            notify(progress, "%d of %d: unusable: %s", i + 1, COUNT_OF(CANDIDATES), error->message);
+            notify(progress, "%d of %d: unusable: %s", i + 1, COUNT_OF(TILINGS), error->message);
         else
-            notify(progress, "%d of %d: %.0f evaluations/s%s", i + 1, COUNT_OF(CANDIDATES), rate,
+            notify(progress, "%d of %d: %.0f evaluations/s%s", i + 1, COUNT_OF(TILINGS), rate,
                    is_better ? ", stored" : "");
         if (is_better && !cache_write(device->tuning_key, (Blob){&tiling, sizeof tiling}, error))
             return false;
         best_rate = is_better ? rate : best_rate;
     }
     notify(progress, "best: %.0f evaluations/s, %.2f times the start", best_rate, best_rate / start_rate);
+    return true;
+}
+
+// The race is in another process, which has only the stored tiling. This one is left with the last that it
+// tried.
+bool opencl_tune(Backend *backend, double seconds, Notifier progress, Error *error) {
+    const double deadline = clock_ms() + 1000 * seconds;
+    Gpu *gpu = backend->state;
+    if (!try_tilings(gpu, clock_ms() + 500 * seconds, progress, error))
+        return false;
+    gpu_rerun_race(gpu, (deadline - clock_ms()) / 1000, progress);
     return true;
 }

@@ -3,6 +3,7 @@
 // A work group takes one head of one position, and a thread one query. Everything passes through a tile in
 // local memory: that makes the global accesses contiguous, and all threads then read one key or value at
 // once.
+#ifdef PLAIN_KERNELS
 
 // The padding puts the threads' own rows on different banks, and keeps each row aligned for a quad.
 enum { TILE_WIDTH = 32, TILE_STRIDE = TILE_WIDTH + QUAD };
@@ -56,15 +57,16 @@ KERNEL(attention) {
     const int depth = a.outputs / a.variant;
     const int first_row = GROUP_NUMBER / a.variant * 64;
     const int first_channel = GROUP_NUMBER % a.variant * depth;
-    GLOBAL const real *queries = memory + a.in + first_row * a.inputs + first_channel;
+    GLOBAL const real *queries = in + first_row * a.inputs + first_channel;
     float logits[64];
     float own[TILE_WIDTH];
     UNROLLED for (int key = 0; key < 64; key += TILE_WIDTH) {
         // With no bias there are no columns, and the tile fills with zeros.
-        fill_tile(tile, a.side >= 0 ? memory + a.side + GROUP_NUMBER * 4096 + key : memory, 64,
-                  a.side >= 0 ? TILE_WIDTH : 0);
+        fill_tile(tile, a.has_side ? side + GROUP_NUMBER * 4096 + key : in, 64, a.has_side ? TILE_WIDTH : 0);
         read_own_row(tile, logits + key);
     }
+    // The library that computed the bias may have stored an infinity.
+    UNROLLED for (int key = 0; key < 64; key++) logits[key] = saturated(logits[key]);
     for (int first = 0; first < depth; first += TILE_WIDTH) {
         fill_tile(tile, queries + first, a.inputs, depth - first);
         read_own_row(tile, own);
@@ -78,7 +80,9 @@ KERNEL(attention) {
         UNROLLED for (int c = 0; c < TILE_WIDTH; c++) own[c] = 0;
         UNROLLED for (int key = 0; key < 64; key++) UNROLLED for (int c = 0; c < TILE_WIDTH; c++) own[c] +=
             logits[key] * tile[key * TILE_STRIDE + c];
-        write_own_row(tile, own, memory + a.out + first_row * a.outputs + first_channel + first, a.outputs,
+        write_own_row(tile, own, out + first_row * a.outputs + first_channel + first, a.outputs,
                       depth - first);
     }
 }
+
+#endif

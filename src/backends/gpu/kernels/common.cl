@@ -1,11 +1,18 @@
 // The kernels are written in what OpenCL C and CUDA C++ have in common. A dialect file comes before this one,
 // and hides the rest. `real` is the type that activations and weights are stored in; all sums are in float.
+//
+// The host puts macros before all of it: HALF, as 0 or 1; THREADS, the size of a work group; and one that
+// picks the kernels to compile. PLAIN_KERNELS picks those that run any net. Each of the others is compiled by
+// itself, for one shape, which further macros give.
 
 #define KERNEL(name)                                                                                         \
-    KERNEL_PREFIX void name(GLOBAL real *memory, GLOBAL const real *weights, GLOBAL const real *bias,        \
-                            GLOBAL const GpuRequest *requests, GLOBAL float *results, KernelArguments a)
+    KERNEL_PREFIX void name(GLOBAL const real *in, GLOBAL const real *side, GLOBAL const real *skip,         \
+                            GLOBAL real *out, GLOBAL real *extra, GLOBAL const GpuRequest *requests,         \
+                            GLOBAL float *results, GLOBAL const real *weights, GLOBAL const real *bias,      \
+                            GLOBAL const real *weights2, GLOBAL const real *bias2,                           \
+                            GLOBAL const real *weights3, GLOBAL const real *bias3, KernelArguments a)
 
-#define ITEM (GROUP_NUMBER * GROUP_SIZE + THREAD_NUMBER)
+#define ITEM (GROUP_NUMBER * THREADS + THREAD_NUMBER)
 
 typedef float Vec;
 
@@ -21,17 +28,39 @@ ALWAYS_INLINE float vec_min(float a, float b) {
     return a < b ? a : b;
 }
 
+// The nearest number that `real` can hold, rather than an infinity, which the next layer would turn into NaN.
+ALWAYS_INLINE float saturated(float value) {
+    return HALF ? vec_max(-65504.0F, vec_min(65504.0F, value)) : value;
+}
+
+#define store_real(to, value) store_unchecked(to, saturated(value))
+
+// For 1, 2, 4 or 8 elements that are aligned to their whole size, in one access. So is load_vector().
+#define store_vector(count, to, from)                                                                        \
+    do {                                                                                                     \
+        float safe[count];                                                                                   \
+        UNROLLED for (int at = 0; at < (count); at++) safe[at] = saturated((from)[at]);                      \
+        store_vector_unchecked(count, to, safe);                                                             \
+    } while (0)
+
+// The product of a row and a column in int8, from the sum over their integers. layout.h has the formats.
+ALWAYS_INLINE float from_int8_sum(int sum, RowRange row, float weight_step, float weight_sum) {
+    return (float)sum * (row.step * weight_step) + row.middle * weight_sum;
+}
+
+#define is_quad_aligned(pointer) ((size_t)(pointer) % (QUAD * (HALF ? 2 : 4)) == 0)
+
 // Up to QUAD elements; `left` is how many the row still has. The others load as zero.
 ALWAYS_INLINE void load_quad(GLOBAL const real *from, int left, float *to) {
     if (left >= QUAD && is_quad_aligned(from))
-        load_four(from, to);
+        load_vector(4, from, to);
     else
         UNROLLED for (int i = 0; i < QUAD; i++) to[i] = i < left ? load_real(from + i) : 0.0F;
 }
 
 ALWAYS_INLINE void store_quad(GLOBAL real *to, int left, const float *from) {
     if (left >= QUAD && is_quad_aligned(to)) {
-        store_four(to, from);
+        store_vector(4, to, from);
     } else {
         UNROLLED for (int i = 0; i < QUAD; i++) {
             if (i < left)

@@ -1,4 +1,5 @@
 // The layers that read the input planes.
+#ifdef PLAIN_KERNELS
 
 ALWAYS_INLINE bool is_set(GLOBAL const GpuRequest *request, int plane, int square) {
     return (request->squares[2 * plane + square / 32] >> (square % 32) & 1) != 0;
@@ -22,7 +23,7 @@ KERNEL(expand_planes) {
         const float value = plane == GPU_CLOCK_PLANE ? request->clock : 1.0F;
         values[i] = is_on_board && is_set(request, plane, 8 * rank + file) ? value : 0.0F;
     }
-    store_quad(memory + a.out + row * a.outputs + column, QUAD, values);
+    store_quad(out + row * a.outputs + column, QUAD, values);
 }
 
 // A thread takes one output.
@@ -40,5 +41,7 @@ KERNEL(sum_board) {
                              output);
         }
     }
-    store_real(memory + a.out + ITEM, sum);
+    store_real(out + ITEM, sum);
 }
+
+#endif

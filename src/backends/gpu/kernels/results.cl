@@ -1,4 +1,5 @@
 // The kernels that write what the host reads, always in fp32.
+#ifdef PLAIN_KERNELS
 
 // This thread's part of a dot product.
 ALWAYS_INLINE float partial_dot(GLOBAL const real *x, GLOBAL const real *y, int count) {
@@ -34,15 +35,16 @@ ALWAYS_INLINE float partial_attention(GLOBAL const real *board, GLOBAL const rea
 KERNEL(policy) {
     SHARED float partial[GROUP_SIZE + 8];
     const int position = GROUP_NUMBER / POLICY_GROUPS;
-    GLOBAL const real *in = memory + a.in + position * a.rows * a.inputs;
+    GLOBAL const real *board = in + position * a.rows * a.inputs;
     const int move_count = requests[position].move_count;
     for (int i = GROUP_NUMBER % POLICY_GROUPS; i < move_count; i += POLICY_GROUPS) {
         const int move = requests[position].moves[i];
         const int output = a.variant == READ_DENSE ? move : move / 64;
-        const float part = a.variant == READ_DENSE ? partial_dot(in, weights + output * a.inputs, a.inputs)
-                           : a.variant == READ_CONVOLUTION
-                               ? partial_convolution(in, weights + output * 9 * a.inputs, a.inputs, move % 64)
-                               : partial_attention(in, weights, a.inputs / 2, move);
+        const float part =
+            a.variant == READ_DENSE ? partial_dot(board, weights + output * a.inputs, a.inputs)
+            : a.variant == READ_CONVOLUTION
+                ? partial_convolution(board, weights + output * 9 * a.inputs, a.inputs, move % 64)
+                : partial_attention(board, weights, a.inputs / 2, move);
         const float sum = group_sum(partial, part);
         if (THREAD_NUMBER == 0)
             results[position * RESULT_FLOATS + RESULT_LOGITS + i] =
@@ -53,6 +55,7 @@ KERNEL(policy) {
 // A head's few outputs, to the result's floats from `variant` on. A thread takes one.
 KERNEL(copy_result) {
     if (ITEM < a.positions * a.inputs)
-        results[ITEM / a.inputs * RESULT_FLOATS + a.variant + ITEM % a.inputs] =
-            load_real(memory + a.in + ITEM);
+        results[ITEM / a.inputs * RESULT_FLOATS + a.variant + ITEM % a.inputs] = load_real(in + ITEM);
 }
+
+#endif

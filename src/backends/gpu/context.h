@@ -1,0 +1,34 @@
+// What all the paths of one net on one device share: the streams, the weights and the compiled kernels.
+#pragma once
+
+#include "backends/gpu/weights.h"
+
+enum { MAX_STREAMS = 2 };
+
+typedef struct LoadedKernel LoadedKernel;
+
+typedef struct GpuContext {
+    Device *device;
+    Net *net; // Kept, since a step down to a safer path needs the weights again.
+    GpuWeights weights;
+    LoadedKernel *kernels;
+    Stream *streams[MAX_STREAMS];
+    int stream_count;
+    int min_batch, max_batch; // Of one pass through the net. A larger batch takes several.
+    Notifier notifier;
+} GpuContext;
+
+// Set the device, the notifier, the number of streams and the batch sizes first. Close it even after a
+// failure, which also closes the device.
+bool context_open(GpuContext *context, const Net *net, Error *error);
+void context_close(GpuContext *context);
+
+// The kernel of that name, compiled with those macros. Each is loaded once.
+Kernel *context_kernel(GpuContext *context, const char *name, const char *macros, Error *error);
+
+// Only some batch sizes ever run, so that each can be checked and have a graph. This is the least of them
+// that holds `count` positions. It wastes at most an eighth, or 3 places.
+int context_batch_size(const GpuContext *context, int count);
+
+// Forgets the streams' failures, once their work is done.
+void context_recover(GpuContext *context);

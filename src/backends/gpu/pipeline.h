@@ -1,0 +1,57 @@
+// One path, ready to run: its plan, with the kernels, weights and buffers on the device, and its graphs.
+#pragma once
+
+#include "backends/backend.h"
+#include "backends/gpu/context.h"
+#include "backends/gpu/plan/plan.h"
+
+typedef struct LoadedCommand {
+    Kernel *kernel;
+    DeviceMemory tensors[KERNEL_TENSORS];
+} LoadedCommand;
+
+typedef struct Pipeline {
+    GpuContext *context;
+    Path path;
+    Plan plan;
+    LoadedCommand *loaded; // For each command.
+    int loaded_count;
+    int capacity; // The most positions in one pass. It is 0 until the pipeline is ready.
+    DeviceMemory slots[MAX_STREAMS][MAX_SLOTS];
+    Recording *graphs[MAX_STREAMS][MAX_BATCH + 1]; // By batch size.
+    bool cannot_record;
+} Pipeline;
+
+// It only plans.
+Pipeline *pipeline_create(GpuContext *context, const Path *path, Error *error);
+
+// Waits for the work that it has queued.
+void pipeline_free(Pipeline *pipeline);
+
+typedef enum { LOAD_UNFINISHED, LOAD_READY, LOAD_FAILED, LOAD_NO_MEMORY } LoadStatus;
+
+// Does a small part of the loading, so that the caller can stop between parts. If `may_shrink`, a lack of
+// memory lowers the capacity.
+LoadStatus pipeline_load_part(Pipeline *pipeline, bool may_shrink, Error *error);
+
+// The size of the pass that `count` positions take, if they fit in one.
+int pipeline_batch_size(const Pipeline *pipeline, int count);
+
+// That of the batch that the search gathers.
+int pipeline_full_size(const Pipeline *pipeline);
+
+// The next size that a pass can have, from 0 on. It is 0 after the last.
+int pipeline_next_size(const Pipeline *pipeline, int size);
+
+// Records the graphs of that size, if the path has graphs and they are missing. False if that cannot be done;
+// the pipeline then runs without.
+bool pipeline_record(Pipeline *pipeline, int size);
+
+// Queues the net, from the stream's requests to its results.
+void pipeline_enqueue(const Pipeline *pipeline, int stream, int size);
+
+// Queues one command of that, with no graph.
+void pipeline_enqueue_command(const Pipeline *pipeline, int stream, int index, int size);
+
+// What a command of a library's product gives the library.
+GpuProduct pipeline_product(const Pipeline *pipeline, int stream, int index, int size, Epilogue *epilogue);

@@ -1,0 +1,92 @@
+// Which layers run in int8. The CPU's code ranks them, by the error that each adds over the time that it
+// saves: both round a row and a matrix alike. The card then finds the longest start of that ranking that
+// passes.
+#include <string.h>
+
+#include "backends/cpu/ranking.h"
+#include "backends/gpu/race/contest.h"
+
+static bool rank_on_cpu(const Race *race, Program *program, Ranking *ranking, Error *error) {
+    Kernels kernels = kernels_for(isa_best());
+    for (Format format = FORMAT_FP32; format < FORMAT_COUNT; format++)
+        kernels.speeds[format] = format == FORMAT_INT8 ? 2 : 1;
+    Workspace workspace = {0};
+    EvalResult results[RANKING_POSITIONS];
+    const Batch batch = {RANKING_POSITIONS, RANKING_POSITIONS, race->trial.reference.requests, results, NULL};
+    const bool ok = program_build(program, race->context->net, NULL, &kernels, error) &&
+                    ranking_start(ranking, program, error) &&
+                    workspace_reserve(&workspace, program, RANKING_POSITIONS, error);
+    for (int i = 0; ok && i < program->count; i++) {
+        ranking_step(ranking, i, &workspace, &batch);
+        race->link.pulse();
+    }
+    if (ok)
+        ranking_sort(ranking);
+    pages_release(&workspace.pages);
+    return ok;
+}
+
+// Lists the ops that could run in int8, the most harmless first. Both int8 candidates use the one list.
+static bool rank_ops(Race *race) {
+    const Net *net = race->context->net;
+    Program program = {0};
+    Ranking ranking = {0};
+    const bool ok = rank_on_cpu(race, &program, &ranking, &race->detail);
+    for (int i = 0; ok && i < ranking.count; i++)
+        for (int op = 0; op < MIN(net->op_count, MAX_INT8_OPS); op++)
+            if (net->ops[op].weights == ranking.changes[i].matrix && plan_allows_int8(&net->ops[op]))
+                race->int8_ranking[race->int8_count++] = op;
+    ranking_free(&ranking);
+    program_free(&program);
+    return ok;
+}
+
+static void set_ops(Path *path, const int *ops, int count) {
+    memset(path->int8_ops, 0, sizeof path->int8_ops);
+    for (int i = 0; i < count; i++)
+        path->int8_ops[ops[i] / 8] |= (uint8_t)(1 << ops[i] % 8);
+}
+
+static Verdict try_path(Race *race, const Path *path) {
+    Pipeline *pipeline = NULL;
+    Verdict verdict = race_build(race, path, &pipeline);
+    if (pipeline)
+        verdict = race_check(race, pipeline, pipeline_full_size(pipeline), REDUCED_BUDGET);
+    pipeline_free(pipeline);
+    return verdict;
+}
+
+// In a tower only the heads could take it, where it would use up the error that is allowed and gain nothing.
+static bool is_mostly_dense(const Net *net) {
+    double work = 0;
+    for (const NetOp *op = net->ops; op < net->ops + net->op_count; op++)
+        if (plan_allows_int8(op))
+            work += (double)op->rows * op->inputs * op->outputs;
+    return work > 0.25 * net_multiply_adds(net);
+}
+
+Verdict choose_int8_layers(Race *race, Path *path) {
+    if (!race->int8_count && is_mostly_dense(race->context->net) && !rank_ops(race))
+        return VERDICT_UNTRIED;
+    const int count = race->int8_count;
+    int passed = 0;
+    int failed = count + 1;
+    Verdict verdict = VERDICT_IDLE;
+    // The first trial is of all. The last 3% are not worth one.
+    for (int trying = count; trying > passed && (!passed || failed - passed > count / 32);
+         trying = (passed + failed) / 2) {
+        set_ops(path, race->int8_ranking, trying);
+        verdict = try_path(race, path);
+        if (verdict == VERDICT_UNTRIED || verdict == VERDICT_FAILED)
+            return verdict;
+        if (verdict == VERDICT_FASTER)
+            passed = trying;
+        else
+            failed = trying;
+    }
+    if (!passed)
+        return verdict;
+    set_ops(path, race->int8_ranking, passed);
+    error_set(&race->detail, "%d of %d layers", passed, count);
+    return VERDICT_FASTER;
+}
