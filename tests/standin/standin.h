@@ -75,6 +75,13 @@ typedef struct ThreadBlock {
 extern const KernelServices STANDIN_SERVICES;
 void standin_run_block(const ThreadBlock *block, bool is_backwards);
 
+// The stand-ins are built for the machine that runs them, and spend much of their time on these two.
+#ifdef __F16C__
+#include <immintrin.h>
+#define float_from_half _cvtsh_ss
+#define half_from_float(value) ((uint16_t)_mm_extract_epi16(_mm_cvtps_ph(_mm_set_ss(value), 0), 0))
+#endif
+
 static inline float standin_load(const void *array, size_t index, bool is_half) {
     return is_half ? float_from_half(((const uint16_t *)array)[index]) : ((const float *)array)[index];
 }

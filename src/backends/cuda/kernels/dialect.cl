@@ -1,7 +1,12 @@
 // The kernels' vocabulary in CUDA C++. It includes no header, since a machine that only runs the engine has
 // none. The host defines CAPABILITY, the card's as 10 * major + minor.
 
+// With RESIDENT_GROUPS, the compiler uses few enough registers for a multiprocessor to hold that many groups.
+#ifdef RESIDENT_GROUPS
+#define KERNEL_PREFIX extern "C" __global__ __launch_bounds__(THREADS, RESIDENT_GROUPS)
+#else
 #define KERNEL_PREFIX extern "C" __global__ __launch_bounds__(THREADS)
+#endif
 #define ALWAYS_INLINE static __device__ __forceinline__
 #define GLOBAL
 #define LOCAL

@@ -2,8 +2,8 @@
 #include "backends/gpu/plan/planner.h"
 #include "backends/math/winograd.h"
 
-// A thread needs over 100 registers, and a work group has 65,536 on NVIDIA's cards.
-enum { MAX_EXCITED_CHANNELS = 512, WARP_THREADS = 32 };
+// A thread needs 128 registers, and does better with 168. One of NVIDIA's multiprocessors has 65,536.
+enum { MAX_EXCITED_CHANNELS = 512, RESIDENT_THREADS = 384, WARP_THREADS = 32 };
 
 static int points_buffer(Planner *planner, int channels) {
     return planner_temporary(planner, (size_t)WINOGRAD_POINTS * WINOGRAD_TILES *
@@ -40,6 +40,7 @@ static void plan_fused_transform(Planner *planner, const NetOp *op, int products
     const bool writes_board = planner_readers(planner, last->out) > writes_points;
     Command *command = planner_kernel(planner, "between_convolutions", "TOWER_KERNEL", threads,
                                       grid_of_groups(divide_up(op->outputs, threads)));
+    command_define(command, "RESIDENT_GROUPS", MAX(RESIDENT_THREADS / threads, 1));
     command_define(command, "CHANNELS", op->outputs);
     command_define(command, "ACTIVATION", (int)last->activation);
     command_define(command, "HAS_SKIP", last->skip != 0);
