@@ -17,6 +17,6 @@ libs_sources = files(
     'os/thread.c',
     'simd/isa.c',
 )
-foreach name : ['allowance.c', 'http.c', 'memory.c', 'system.c']
+foreach name : ['allowance.c', 'http.c', 'memory.c', 'system.c', 'termination.c']
     libs_sources += files('os' / (is_windows ? 'windows' : 'posix') / name)
 endforeach

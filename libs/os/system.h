@@ -1,5 +1,5 @@
 // What POSIX and Windows do differently, beyond what MinGW's C library evens out. posix/ and windows/ each
-// have this, allowance.h, memory.h and http.h. A call that fails without an Error sets errno.
+// have this, allowance.h, memory.h, http.h and termination.h. A call that fails without an Error sets errno.
 #pragma once
 
 #include <pthread.h>
@@ -33,6 +33,9 @@ bool system_executable(char path[PATH_SIZE]);
 
 // The file must exist.
 bool system_absolute_path(const char *path, char absolute[PATH_SIZE]);
+
+// The name that a chain of symbolic links ends in, which need not exist; or `path` if it is no link.
+bool system_follow_links(const char *path, char target[PATH_SIZE]);
 
 bool system_make_folder(const char *path);
 

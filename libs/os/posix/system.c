@@ -7,6 +7,7 @@
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/file.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -41,6 +42,28 @@ bool system_executable(char path[PATH_SIZE]) {
 
 bool system_absolute_path(const char *path, char absolute[PATH_SIZE]) {
     return realpath(path, absolute) != NULL;
+}
+
+bool system_follow_links(const char *path, char target[PATH_SIZE]) {
+    enum { MOST_LINKS = 40 };
+    char link[PATH_SIZE];
+    snprintf(target, PATH_SIZE, "%s", path);
+    for (int i = 0; i < MOST_LINKS; i++) {
+        const ssize_t length = readlink(target, link, sizeof link);
+        if (length <= 0)
+            return true;
+        // A relative link starts from the folder that it is in.
+        const char *slash = strrchr(target, '/');
+        const ssize_t folder = link[0] != '/' && slash ? slash + 1 - target : 0;
+        if (folder + length >= PATH_SIZE) {
+            errno = ENAMETOOLONG;
+            return false;
+        }
+        memcpy(target + folder, link, (size_t)length);
+        target[folder + length] = '\0';
+    }
+    errno = ELOOP;
+    return false;
 }
 
 bool system_make_folder(const char *path) {

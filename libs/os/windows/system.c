@@ -60,6 +60,23 @@ bool system_absolute_path(const char *path, char absolute[PATH_SIZE]) {
     return _fullpath(absolute, path, PATH_SIZE) != NULL;
 }
 
+// Only an open file tells where a link ends, so one that leads nowhere gets its target made, as an empty
+// file.
+bool system_follow_links(const char *path, char target[PATH_SIZE]) {
+    const DWORD attributes = GetFileAttributesA(path);
+    snprintf(target, PATH_SIZE, "%s", path);
+    if (attributes == INVALID_FILE_ATTRIBUTES || !(attributes & FILE_ATTRIBUTE_REPARSE_POINT))
+        return true;
+    HANDLE file = CreateFileA(path, 0, FILE_SHARE_READ | FILE_SHARE_WRITE | FILE_SHARE_DELETE, NULL,
+                              OPEN_ALWAYS, FILE_ATTRIBUTE_NORMAL, NULL);
+    if (file == INVALID_HANDLE_VALUE)
+        return fail_with_last_error();
+    const DWORD length = GetFinalPathNameByHandleA(file, target, PATH_SIZE, FILE_NAME_NORMALIZED);
+    const bool ok = (length > 0 && length < PATH_SIZE) || fail_with_last_error();
+    CloseHandle(file);
+    return ok;
+}
+
 bool system_make_folder(const char *path) {
     return _mkdir(path) == 0;
 }
