@@ -71,7 +71,7 @@ TARGETS = {
         ],
         30000,
     ),
-    "graph": (lambda: [(DATA / "graph-1.bin").read_bytes()[:-4]], 1500),
+    "graph": (lambda: [path.read_bytes()[:-4] for path in sorted(DATA.glob("graph-*.bin"))], 1500),
     "checkpoint": (
         lambda: [path.read_bytes().split(b"\n", 1)[1] for path in (DATA / "checkpoints").glob("game-*")],
         3000,

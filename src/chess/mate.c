@@ -5,12 +5,13 @@
 typedef struct Solver {
     Game *game;
     MateQuery query;
+    int64_t positions_left;
     // By the moves left: what mated last, and what last escaped. The same move usually does so again.
     Move last_mate[MAX_MATE_MOVES + 1], last_escape[MAX_MATE_MOVES + 1];
 } Solver;
 
 static bool has_given_up(const Solver *solver) {
-    return solver->query.most_positions < 0 || atomic_load_explicit(solver->query.halt, memory_order_relaxed);
+    return solver->positions_left < 0 || atomic_load_explicit(solver->query.halt, memory_order_relaxed);
 }
 
 static void put_first(MoveList *moves, Move move) {
@@ -108,12 +109,12 @@ static Move find_attack(Solver *solver, const MoveList *choices, int moves_left)
         generate_moves(position, &moves);
     if (moves_left == 1) {
         const int index = mate_in_one(position, &moves);
-        solver->query.most_positions--;
+        solver->positions_left--;
         return index < 0 ? NO_MOVE : moves.moves[index];
     }
     put_first(&moves, solver->last_mate[moves_left]);
     for (int i = 0; i < moves.count && !has_given_up(solver); i++) {
-        solver->query.most_positions--;
+        solver->positions_left--;
         game_push(solver->game, moves.moves[i]);
         const bool mates = is_lost(solver, moves_left - 1);
         game_pop(solver->game);
@@ -140,7 +141,7 @@ static Move longest_defence(Solver *solver, int moves_left) {
 // No line if it is halted on the way.
 static MateLine trace(Solver *solver, Move first, int moves) {
     MateLine line = {0};
-    solver->query.most_positions = INT64_MAX; // This is less work than finding the mate was.
+    solver->positions_left = INT64_MAX; // This is less work than finding the mate was.
     for (Move move = first; !has_given_up(solver);) {
         game_push(solver->game, line.moves[line.length++] = move);
         if (line.length == 2 * moves - 1)
@@ -153,11 +154,12 @@ static MateLine trace(Solver *solver, Move first, int moves) {
 }
 
 MateLine mate_find(Game *game, MateQuery query) {
-    Solver solver = {.game = game, .query = query};
+    Solver solver = {.game = game, .query = query, .positions_left = *query.positions_left};
     for (int moves = 1; moves <= MIN(query.most_moves, MAX_MATE_MOVES); moves++) {
         const Move first = find_attack(&solver, query.first_moves, moves);
+        *query.positions_left = solver.positions_left;
         if (first != NO_MOVE)
             return trace(&solver, first, moves);
     }
-    return (MateLine){0};
+    return (MateLine){.is_refuted = query.most_moves <= MAX_MATE_MOVES && !has_given_up(&solver)};
 }

@@ -10,12 +10,13 @@ enum { MAX_MATE_MOVES = 16 };
 typedef struct MateLine {
     int length; // In plies; 0 if there is none.
     Move moves[2 * MAX_MATE_MOVES];
+    bool is_refuted; // There is none, and the search did not give up: no mate of the length asked for exists.
 } MateLine;
 
 typedef struct MateQuery {
     const MoveList *first_moves;
     int most_moves;
-    int64_t most_positions;  // It gives up after that many,
+    int64_t *positions_left; // It counts these down, and gives up when they are spent,
     const atomic_bool *halt; // or once this is true.
 } MateQuery;
 

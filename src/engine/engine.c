@@ -5,6 +5,7 @@
 #include "engine/strength.h"
 #include "engine/style.h"
 #include "engine/workshop.h"
+#include "os/allowance.h"
 #include "os/clock.h"
 
 struct Engine {
@@ -13,7 +14,8 @@ struct Engine {
     Notifier errors;
     Workshop *workshop;
     Game game; // Empty after a bad position.
-    bool must_clear_graph, is_new_game;
+    bool must_clear_graph, is_new_game, has_prepared;
+    int most_megabytes; // For the graph, under RamLimitMb.
     TimeBank bank;
     int promised_mate;
     Search *search;
@@ -22,6 +24,18 @@ struct Engine {
     TimeBank bank_if_played; // A ponder search that misses leaves the bank as it was.
 };
 
+static bool autosaves(const Settings *settings) {
+    return settings->graph_file[0] && settings->autosave_seconds;
+}
+
+void engine_note_settings(Engine *engine) {
+    workshop_set_autosave(engine->workshop, autosaves(engine->settings) ? engine->settings->graph_file : "");
+}
+
+void engine_autosave(Engine *engine) {
+    workshop_autosave(engine->workshop);
+}
+
 Engine *engine_create(const Settings *settings, SearchListener listener, Notifier errors, Error *error) {
     Engine *engine = calloc(1, sizeof *engine);
     if (!engine) {
@@ -29,10 +43,13 @@ Engine *engine_create(const Settings *settings, SearchListener listener, Notifie
         return NULL;
     }
     *engine = (Engine){.settings = settings, .listener = listener, .errors = errors};
+    engine->most_megabytes = (int)CLAMP(allowed_memory() / 4 * 3 >> 20, 1, MAX_GRAPH_MEGABYTES);
     if (game_parse(&engine->game, "startpos", listener.notifier, error))
         engine->workshop = workshop_create(listener.notifier, errors, error);
-    if (engine->workshop)
+    if (engine->workshop) {
+        engine_note_settings(engine);
         return engine;
+    }
     engine_destroy(engine);
     return NULL;
 }
@@ -69,18 +86,30 @@ void engine_await_answer(Engine *engine) {
 }
 
 void engine_await_ready(Engine *engine) {
+    if (!engine->has_prepared && autosaves(engine->settings)) // By now the host has set its options.
+        engine_prepare(engine);
     workshop_await_save(engine->workshop);
     if (!engine->search || search_has_answered(engine->search))
         workshop_await_idle(engine->workshop);
+}
+
+// Contempt has its lead from the options that name it.
+static bool read_params(const Settings *settings, SearchParams *params, Error *error) {
+    *params = settings->search;
+    params->contempt.elo_lead = settings->rating_advantage;
+    return contempt_lead(settings->contempt, settings->opponent, &params->contempt.elo_lead, error);
 }
 
 // `job` has what is particular to it, and gets the rest from the settings.
 static void submit(Engine *engine, Job job) {
     const Settings *settings = engine->settings;
     job.backend = settings->backend;
-    job.graph_megabytes =
-        MIN(settings->ram_limit_megabytes ? settings->ram_limit_megabytes : settings->hash_megabytes,
-            MAX_GRAPH_MEGABYTES);
+    job.may_take_less = settings->ram_limit_megabytes > 0;
+    job.graph_megabytes = job.may_take_less ? MIN(settings->ram_limit_megabytes, engine->most_megabytes)
+                                            : settings->hash_megabytes;
+    job.resumes = autosaves(settings);
+    Error never; // The option was checked when it was set.
+    read_params(settings, &job.params, &never);
     job.clears_graph = engine->must_clear_graph;
     job.starts_game = engine->is_new_game;
     job.waits_for_calibration = settings->waits_for_calibration;
@@ -88,6 +117,7 @@ static void submit(Engine *engine, Job job) {
     memcpy(job.graph_file, settings->graph_file, PATH_SIZE);
     workshop_submit(engine->workshop, &job);
     engine->must_clear_graph = engine->is_new_game = false;
+    engine->has_prepared = true;
 }
 
 void engine_prepare(Engine *engine) {
@@ -98,7 +128,7 @@ void engine_prepare(Engine *engine) {
 void engine_new_game(Engine *engine) {
     engine_stop(engine);
     engine->is_new_game = true;
-    engine_forget(engine);
+    engine->promised_mate = 0;
     engine_prepare(engine);
     engine->bank = (TimeBank){0};
 }
@@ -145,12 +175,16 @@ static TimeBudget plan_time(Engine *engine, const GoRequest *request) {
         .target = CLOCK_NEVER, .latest = CLOCK_NEVER, .may_end_early = !request->limits.nodes};
     TimePolicy policy;
     Error never; // The option was checked when it was set.
-    engine->is_on_clock = request->has_clock[position->side] && !request->limits.infinite &&
+    // A host that sends only the other side's clock still expects an answer.
+    const bool has_other_limit = request->has_movetime || request->limits.nodes || request->limits.depth;
+    const Color side =
+        request->has_clock[position->side] || has_other_limit ? position->side : opponent_of(position->side);
+    engine->is_on_clock = request->has_clock[side] && !request->limits.infinite &&
                           time_policy_parse(settings->time_manager, &policy, (Notifier){0}, &never);
     if (engine->is_on_clock) {
         policy.slowmover *= (double)settings->slowmover;
         engine->bank_if_played = engine->bank;
-        budget = time_for_move(&policy, &engine->bank_if_played, request->clocks[position->side],
+        budget = time_for_move(&policy, &engine->bank_if_played, request->clocks[side],
                                settings->move_overhead_ms, position->ply);
         engine->budget = budget;
     }
@@ -166,27 +200,27 @@ void engine_go(Engine *engine, const GoRequest *request) {
     engine_stop(engine);
     const Settings *settings = engine->settings;
     Error error = {"there is no position to search: the last one was refused"};
-    SearchParams params = settings->search;
+    SearchParams params;
     SearchLimits limits = request->limits;
-    params.contempt.elo_lead = settings->rating_advantage;
-    if (engine->game.count &&
-        contempt_lead(settings->contempt, settings->opponent, &params.contempt.elo_lead, &error)) {
+    const bool is_weakened = settings->limits_strength && !limits.infinite && !limits.mate;
+    const bool is_isolated = is_weakened || settings->style != PLAY_SEARCH;
+    if (engine->game.count && read_params(settings, &params, &error)) {
         limits.time = plan_time(engine, request);
         if (settings->nodes_limit && (!limits.nodes || limits.nodes > settings->nodes_limit))
             limits.nodes = settings->nodes_limit;
-        if (settings->limits_strength && !limits.infinite && !limits.mate)
+        if (is_weakened)
             strength_limit(settings->elo, &params, &limits);
-        limits.promised_mate = engine->promised_mate;
+        limits.promised_mate = is_isolated ? 0 : engine->promised_mate;
         style_apply(settings->style, game_position(&engine->game), &params, &limits);
-        engine->must_clear_graph |= settings->style != PLAY_SEARCH;
         engine->search = search_start(&engine->game, &params, &limits, engine->listener, &error);
     }
     if (engine->search) {
         const bool has_deadline = isfinite(limits.time.target);
         submit(engine, (Job){.search = engine->search,
                              .is_timed = limits.infinite || limits.ponder || has_deadline,
+                             .is_isolated = is_isolated,
                              .autosave_seconds =
-                                 has_deadline || !settings->graph_file[0] ? 0 : settings->autosave_seconds});
+                                 has_deadline || !autosaves(settings) ? 0 : settings->autosave_seconds});
     } else {
         notify(engine->errors, "%s", error.message);
         engine->listener.answer(engine->listener.context, NULL, ANSWER_FAILED);

@@ -40,6 +40,12 @@ void engine_forget(Engine *engine);
 bool engine_save_graph(Engine *engine, Error *error);
 bool engine_load_graph(Engine *engine, Error *error);
 
+// To be called after a change of the settings, for what acts before the next search.
+void engine_note_settings(Engine *engine);
+
+// With autosave on, it saves what is new, and blocks until that is done. Any thread may call this one.
+void engine_autosave(Engine *engine);
+
 // Gives exactly one answer, whatever happens. A running search answers first.
 void engine_go(Engine *engine, const GoRequest *request);
 void engine_ponder_hit(Engine *engine);

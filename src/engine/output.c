@@ -3,6 +3,7 @@
 #include <pthread.h>
 #include <stdarg.h>
 #include <stdio.h>
+#include <string.h>
 
 #include "os/log.h"
 
@@ -47,5 +48,17 @@ static void emit_error(void *context, const char *text) {
     output_line("info string ERROR: %s", text);
 }
 
+// A host may never read standard error, so a failure that repeats with each search must not fill that pipe.
+static void emit_failure(void *context, const char *text) {
+    static char last[2048];
+    output_begin_block();
+    emit_error(context, text);
+    if (strcmp(text, last) != 0)
+        fprintf(stderr, "error: %s\n", text);
+    snprintf(last, sizeof last, "%s", text);
+    output_end_block();
+}
+
+const Notifier OUTPUT_FAILURES = {emit_failure, NULL};
 const Notifier OUTPUT_NOTICES = {emit_notice, NULL};
 const Notifier OUTPUT_ERRORS = {emit_error, NULL};

@@ -11,3 +11,7 @@ void output_end_block(void);
 
 // "info string ..." and "info string ERROR: ...".
 extern const Notifier OUTPUT_NOTICES, OUTPUT_ERRORS;
+
+// For an error that stops all play or loses work. It goes to standard error too, which is all that some hosts
+// show.
+extern const Notifier OUTPUT_FAILURES;

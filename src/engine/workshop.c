@@ -11,46 +11,84 @@ struct Workshop {
     Monitor monitor; // Guards what follows, up to the blank line.
     Job waiting;
     bool has_waiting, is_busy, is_closing;
-    char save_path[PATH_SIZE]; // Empty unless a save has been asked for, and is not done.
-    _Atomic double save_time;
-    atomic_bool is_called; // Something is waiting for the thread, which must stop refining.
+    char save_path[PATH_SIZE];     // Empty unless a save has been asked for, and is not done.
+    char autosave_path[PATH_SIZE]; // Empty while autosave is off.
+    bool wants_autosave;           // One has been asked for out of turn, and is not done.
+    _Atomic double save_time;      // When a running search is to make way for a save.
+    atomic_bool is_called;         // Something is waiting for the thread, which must stop refining.
 
     // The working thread's own.
     Job job;
     Kit kit;
+    // Autosave's clock runs during the searches that it applies to, so that short ones add up.
+    double unsaved_ms, counted_until;
+    bool is_searching;
     Error announced; // The failure that the host has been told of since the last search.
 };
 
+// The monitor must be held.
+static bool owes_save(const Workshop *workshop) {
+    return workshop->save_path[0] || workshop->wants_autosave;
+}
+
+static void count_unsaved_time(Workshop *workshop) {
+    const double now = clock_ms();
+    if (workshop->is_searching && workshop->job.autosave_seconds)
+        workshop->unsaved_ms += now - workshop->counted_until;
+    workshop->counted_until = now;
+}
+
 static void plan_autosave(Workshop *workshop) {
     const int seconds = workshop->job.autosave_seconds;
+    const double due = seconds ? clock_ms() + 1000.0 * seconds - workshop->unsaved_ms : CLOCK_NEVER;
     monitor_enter(&workshop->monitor);
-    workshop->save_time = workshop->save_path[0] ? 0 : seconds ? clock_ms() + 1000.0 * seconds : CLOCK_NEVER;
+    workshop->save_time = owes_save(workshop) ? 0 : due;
     monitor_leave(&workshop->monitor);
 }
 
 // The one that was asked for, or else the autosave.
 static void do_save(void *context) {
     Workshop *workshop = context;
+    Kit *kit = &workshop->kit;
     char path[PATH_SIZE];
     monitor_enter(&workshop->monitor);
-    memcpy(path, workshop->save_path, PATH_SIZE);
+    const bool is_asked_for = workshop->save_path[0];
+    const bool is_awaited_autosave = !is_asked_for && workshop->wants_autosave;
+    memcpy(path, is_asked_for ? workshop->save_path : workshop->autosave_path, PATH_SIZE);
     monitor_leave(&workshop->monitor);
-    kit_save_graph(&workshop->kit, *path ? path : workshop->job.graph_file);
+    if (is_asked_for)
+        archive_save(&kit->archive, &kit->graph, path);
+    else if (*path)
+        archive_autosave(&kit->archive, &kit->graph, path);
+    kit->archive.has_news |= workshop->is_searching && !workshop->job.is_isolated;
+    count_unsaved_time(workshop);
+    if (!is_asked_for)
+        workshop->unsaved_ms = 0;
+
     monitor_enter(&workshop->monitor);
-    if (*path)
+    if (is_asked_for)
         workshop->save_path[0] = '\0';
+    if (is_awaited_autosave)
+        workshop->wants_autosave = false;
     monitor_wake_all(&workshop->monitor);
     monitor_leave(&workshop->monitor);
     plan_autosave(workshop);
 }
 
+static bool do_search(Workshop *workshop, const Job *job, Error *error) {
+    count_unsaved_time(workshop);
+    workshop->is_searching = true;
+    plan_autosave(workshop);
+    const bool ok = kit_search(&workshop->kit, job, (Chore){&workshop->save_time, do_save, workshop}, error);
+    count_unsaved_time(workshop);
+    workshop->is_searching = false;
+    return ok;
+}
+
 static void do_job(Workshop *workshop, const Job *job) {
     Error error;
-    bool ok = kit_prepare(&workshop->kit, job, &workshop->is_called, &error);
-    plan_autosave(workshop);
-    if (ok && job->search)
-        ok =
-            kit_search(&workshop->kit, job->search, (Chore){&workshop->save_time, do_save, workshop}, &error);
+    const bool ok = kit_prepare(&workshop->kit, job, &workshop->is_called, &error) &&
+                    (!job->search || do_search(workshop, job, &error));
     if (!ok && strcmp(error.message, workshop->announced.message) != 0) {
         notify(workshop->kit.errors, "%s", error.message);
         workshop->announced = error;
@@ -66,8 +104,8 @@ static void do_job(Workshop *workshop, const Job *job) {
 static void work(void *context) {
     Workshop *workshop = context;
     monitor_enter(&workshop->monitor);
-    while (!workshop->is_closing || workshop->save_path[0]) {
-        if (workshop->save_path[0]) {
+    while (!workshop->is_closing || owes_save(workshop)) {
+        if (owes_save(workshop)) {
             workshop->is_called = workshop->has_waiting;
             monitor_leave(&workshop->monitor);
             do_save(workshop);
@@ -102,8 +140,8 @@ Workshop *workshop_create(Notifier notices, Notifier errors, Error *error) {
         error_set(error, "out of memory");
         return NULL;
     }
-    workshop->kit.notices = notices;
-    workshop->kit.errors = errors;
+    workshop->kit.notices = workshop->kit.archive.notices = notices;
+    workshop->kit.errors = workshop->kit.archive.errors = errors;
     monitor_init(&workshop->monitor);
     if (thread_start(&workshop->thread, work, workshop, error))
         return workshop;
@@ -152,6 +190,24 @@ void workshop_save(Workshop *workshop, const char *path) {
     workshop->save_time = 0;
     workshop->is_called = true;
     monitor_wake_all(&workshop->monitor);
+    monitor_leave(&workshop->monitor);
+}
+
+void workshop_set_autosave(Workshop *workshop, const char *path) {
+    monitor_enter(&workshop->monitor);
+    text_copy(text_of(path), workshop->autosave_path, PATH_SIZE);
+    monitor_leave(&workshop->monitor);
+}
+
+void workshop_autosave(Workshop *workshop) {
+    monitor_enter(&workshop->monitor);
+    if (workshop->autosave_path[0]) {
+        workshop->is_called = workshop->wants_autosave = true;
+        workshop->save_time = 0;
+        monitor_wake_all(&workshop->monitor);
+    }
+    while (owes_save(workshop))
+        monitor_wait_until(&workshop->monitor, CLOCK_NEVER);
     monitor_leave(&workshop->monitor);
 }
 

@@ -19,4 +19,10 @@ void workshop_submit(Workshop *workshop, const Job *job);
 void workshop_save(Workshop *workshop, const char *path);
 void workshop_await_save(Workshop *workshop);
 
+// Where autosaves go. An empty path turns them off.
+void workshop_set_autosave(Workshop *workshop, const char *path);
+
+// Makes one now if they are on, and blocks until all saves are done. Any thread may call it.
+void workshop_autosave(Workshop *workshop);
+
 void workshop_await_idle(Workshop *workshop);

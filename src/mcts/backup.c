@@ -6,7 +6,8 @@ static bool has_news(const Step *step, bool is_final) {
     return step->done || step->in_flight > (is_final ? 0 : step->waiting);
 }
 
-static void settle_edge(const Graph *graph, Edge *edge, Step *step, bool is_final) {
+static void settle_edge(const Graph *graph, Node *node, Step *step, bool is_final) {
+    Edge *edge = &graph_edges(graph, node)[step->edge];
     const uint32_t staying = is_final ? 0 : step->waiting;
     edge->in_flight -= step->in_flight - staying;
     step->in_flight = staying;
@@ -14,7 +15,7 @@ static void settle_edge(const Graph *graph, Edge *edge, Step *step, bool is_fina
         edge_absorb_repetition(edge, step->cycle);
     } else if (step->done) {
         graph_link(graph, edge, step->child);
-        edge_absorb(edge, &step->result, step->done);
+        edge_absorb(node, edge, &step->result, step->clock, step->done);
     }
     step->done = 0;
 }
@@ -29,7 +30,7 @@ static void settle_node(Worker *worker, Step *first, const Step *end, bool is_fi
     Edge *edges = graph_edges(search->graph, node);
     for (Step *step = first; step < end; step++) {
         done += step->done;
-        settle_edge(search->graph, &edges[step->edge], step, is_final);
+        settle_edge(search->graph, node, step, is_final);
     }
     if (done && first->parent >= 0) {
         Step *parent = &worker->steps[first->parent];

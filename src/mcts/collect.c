@@ -58,7 +58,7 @@ static void redirect_node(Graph *graph, NodeId id, NodeId place) {
 static bool keep_node(Graph *graph, NodeId id, NodeId place, int least_heat) {
     Node *node = graph_node(graph, id);
     const bool is_kept = heat_of(graph, node) >= least_heat;
-    node->idle_laps = (uint8_t)MIN(node->idle_laps + 1, MOST_COOLING);
+    node->idle_laps += node->idle_laps < MOST_COOLING;
     redirect_node(graph, id, is_kept ? place : 0);
     return is_kept;
 }

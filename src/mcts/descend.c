@@ -5,6 +5,9 @@ static void conclude(Worker *worker, Step *step, Summary result, uint32_t visits
     step->result = result;
     step->done = visits;
     tally_visits(&worker->tally, visits, depth);
+    // A line that has ended is searched to any depth.
+    if (step->cycle || is_proven(result.bounds) || depth == MAX_DEPTH)
+        worker->tally.depth_credit += visits * (int64_t)MAX(worker->search->limits.depth - depth, 0);
 }
 
 // Appends a step for each edge that gets some of the visits. The node must be locked.
@@ -41,11 +44,6 @@ static bool is_repetition_draw(const Worker *worker, int depth) {
            (entry->repetitions == 1 && worker->search->params.two_fold_draws && entry->cycle <= depth);
 }
 
-// A counter beyond 100 means that the host plays on, so only 100 itself is a draw.
-static bool is_dead_draw(const Position *position) {
-    return position->clock == FIFTY_MOVE_PLIES || position_lacks_mating_material(position);
-}
-
 // A mate in one needs no net. The node is made all the same, so that the PV and the next search know the
 // move.
 static bool prove_mate(Graph *graph, Node *node, LazyMoves *moves) {
@@ -59,7 +57,9 @@ static bool prove_mate(Graph *graph, Node *node, LazyMoves *moves) {
     Edge *edge = graph_edges(graph, node);
     const Summary mated = proven_summary(OUTCOME_LOSS, 0, false);
     *edge = node_take_move(node, moves);
-    edge_absorb(edge, &mated, 1);
+    Position after;
+    position_play(moves->position, edge->move, &after);
+    edge_absorb(node, edge, &mated, after.clock, 1);
     return true;
 }
 
@@ -111,7 +111,8 @@ __attribute__((noinline)) static void arrive(Worker *worker, int index, int dept
         return;
     }
     const Position *position = game_position(&worker->path);
-    const NodeKey key = node_key(&worker->path);
+    NodeKey key = node_key(&worker->path);
+    step->clock = position->clock;
     const bool is_drawn = is_dead_draw(position);
     LazyMoves moves;
     lazy_moves_start(&moves, position);
@@ -122,7 +123,7 @@ __attribute__((noinline)) static void arrive(Worker *worker, int index, int dept
         graph_prefetch(search->graph, key);
         lazy_moves(&moves);
     }
-    step->child = is_drawn || is_in_tables ? 0 : graph_follow(search->graph, step->child, key);
+    step->child = is_drawn || is_in_tables ? 0 : graph_follow(search->graph, step->child, &key);
     if (!step->child) {
         const int move_count = lazy_moves(&moves)->count;
         if (!move_count || is_drawn) {

@@ -31,12 +31,19 @@ void graph_release(Graph *graph) {
 }
 
 void graph_clear(Graph *graph) {
-    if (graph->used <= 1 && !graph->collections)
+    graph->holds_file = false;
+    if (graph_is_empty(graph))
         return;
     memset((void *)graph->buckets, 0, graph->bucket_count * sizeof *graph->buckets);
     graph->used = 1;
     graph->limit = graph->capacity;
     graph->collections = 0;
+}
+
+void graph_discard(Graph *graph, Notifier notifier, const char *reason) {
+    if (!graph_is_empty(graph))
+        notify(notifier, "the graph is emptied: %s", reason);
+    graph_clear(graph);
 }
 
 int graph_fullness(const Graph *graph) {
@@ -96,8 +103,12 @@ void graph_prefetch(const Graph *graph, NodeKey key) {
     __builtin_prefetch((const void *)graph_bucket(graph, key.hash));
 }
 
-NodeId graph_follow(const Graph *graph, NodeId child, NodeKey key) {
-    return child && node_serves(graph_node(graph, child), key) ? child : graph_find(graph, key);
+NodeId graph_follow(const Graph *graph, NodeId child, NodeKey *key) {
+    const NodeId id = child && node_serves(graph_node(graph, child), *key) ? child : graph_find(graph, *key);
+    if (!id || node_suits_clock(graph_node(graph, id), key->clock))
+        return id;
+    key->bucket = (uint8_t)(PINNED_BUCKETS + key->clock);
+    return graph_find(graph, *key);
 }
 
 NodeId graph_add(Graph *graph, NodeKey key, int move_count) {
@@ -157,4 +168,14 @@ bool graph_open_edges(Graph *graph, Node *node, int count, LazyMoves *moves) {
     for (int i = first; i < count; i++)
         graph_edges(graph, node)[i] = node_take_move(node, moves);
     return true;
+}
+
+Edge *graph_open_edge_of(Graph *graph, Node *node, Move move, LazyMoves *moves) {
+    for (int i = 0; i < node->move_count; i++) {
+        if (i == node->edge_count && !graph_open_edges(graph, node, i + 1, moves))
+            break;
+        if (graph_edges(graph, node)[i].move == move)
+            return &graph_edges(graph, node)[i];
+    }
+    return NULL;
 }

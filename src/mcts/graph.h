@@ -2,6 +2,7 @@
 // Any number of threads may find, add and open edges. Clearing and collecting need the graph to themselves.
 #pragma once
 
+#include "mcts/graph_settings.h"
 #include "mcts/node.h"
 #include "os/memory.h"
 
@@ -19,7 +20,8 @@ typedef struct Graph {
     uint8_t *laps;        // For each region, 0 or 1. It flips when the collector moves the region's nodes.
     uint32_t collections; // Since the graph was empty.
     uint32_t limit;       // The free units are those from `used` to here.
-    uint64_t signature;   // Of the settings that the stored evaluations depend on.
+    GraphSettings settings;
+    bool holds_file; // It has not been emptied since it was last loaded or saved.
     int megabytes;
     Pages pages;
     char apart[64]; // All threads write `used`, which must not cost them the cache line of the rest.
@@ -39,6 +41,13 @@ bool graph_reserve(Graph *graph, int megabytes, Error *error);
 void graph_release(Graph *graph);
 void graph_clear(Graph *graph);
 
+static inline bool graph_is_empty(const Graph *graph) {
+    return graph->used <= 1 && !graph->collections;
+}
+
+// Clears it, and tells the user why if there was anything in it.
+void graph_discard(Graph *graph, Notifier notifier, const char *reason);
+
 // In thousandths.
 int graph_fullness(const Graph *graph);
 
@@ -49,7 +58,9 @@ NodeId graph_find(const Graph *graph, NodeKey key);
 void graph_prefetch(const Graph *graph, NodeKey key);
 
 // The node that an edge's visit goes to: its `child` if that serves, or else what graph_find() gives.
-NodeId graph_follow(const Graph *graph, NodeId child, NodeKey key);
+// If that node holds a proof which the 50-move counter leaves no room for, the key is changed to that of the
+// counter's own node, and this returns that one.
+NodeId graph_follow(const Graph *graph, NodeId child, NodeKey *key);
 
 // Adds a node, or finds the one that another thread has just added. It starts out abandoned, so that the
 // first thread to lock it evaluates it. 0 if the graph is full.
@@ -59,7 +70,10 @@ NodeId graph_add(Graph *graph, NodeKey key, int move_count);
 // full.
 bool graph_open_edges(Graph *graph, Node *node, int count, LazyMoves *moves);
 
-// The same, but it leaves the new edges for the caller to fill.
+// The edge of a legal move, which is opened if need be. The node must be locked. NULL if the graph is full.
+Edge *graph_open_edge_of(Graph *graph, Node *node, Move move, LazyMoves *moves);
+
+// As graph_open_edges(), but it leaves the new edges for the caller to fill.
 bool graph_grow_edges(Graph *graph, Node *node, int count);
 
 // Drops the coldest nodes of the next region, but not `root`, which may be 0. The edges into them keep what

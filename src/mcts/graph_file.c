@@ -5,15 +5,15 @@
 #include <stdio.h>
 #include <zlib.h>
 
-#include "os/files.h"
-
 #define MAGIC "leeward graph "
-#define VERSION "1\n"
+#define VERSION "2\n"
+#define FIRST_VERSION "1\n"
 
 // These are the file's own, so that the graph's layout in memory is free to change.
 typedef struct FileHead {
     char magic[16];
-    uint64_t net_hash, signature, node_count;
+    uint64_t net_hash, settings_hash, node_count;
+    GraphSettings settings; // Version 1 ends before these, and has their hash instead.
 } FileHead;
 
 typedef struct FileEdge {
@@ -24,7 +24,8 @@ typedef struct FileEdge {
     int8_t lower, upper;
     Move move;
     Prior prior;
-    uint8_t unused[5];
+    uint8_t span; // Since version 2.
+    uint8_t unused[4];
 } FileEdge;
 
 typedef struct FileNodeHead {
@@ -37,7 +38,7 @@ typedef struct FileNodeHead {
     uint8_t unused[2];
 } FileNodeHead;
 
-_Static_assert(sizeof(FileHead) == 40 && sizeof(FileEdge) == 40 && sizeof(FileNodeHead) == 32,
+_Static_assert(sizeof(FileHead) == 72 && sizeof(FileEdge) == 40 && sizeof(FileNodeHead) == 32,
                "the format fixes them");
 
 typedef struct FileNode {
@@ -49,6 +50,7 @@ typedef struct FileNode {
 typedef struct Stream {
     FILE *file;
     uLong checksum;
+    bool is_first_version;
 } Stream;
 
 static void put(Stream *stream, const void *data, size_t size) {
@@ -88,6 +90,7 @@ static void put_node(Stream *stream, const Graph *graph, const Node *node) {
                         (int8_t)edge->upper,
                         edge->move,
                         edge->prior,
+                        edge->span,
                         {0}},
             sizeof(FileEdge));
     }
@@ -107,20 +110,40 @@ static uint64_t put_nodes(Stream *stream, const Graph *graph) {
     return count;
 }
 
-bool graph_save(const Graph *graph, uint64_t net_hash, const char *path, int64_t *count, Error *error) {
-    FileHead head = {
-        .net_hash = net_hash, .signature = graph->signature, .node_count = put_nodes(NULL, graph)};
-    *count = (int64_t)head.node_count;
-    if (!head.node_count)
-        return FAIL(error, "there is no analysis to save, and %s is left as it was", path);
-    Stream stream = {draft_open(path, error), 0};
-    if (!stream.file)
-        return false;
+bool graph_has_evaluations(const Graph *graph) {
+    for (uint32_t bucket = 0; bucket < graph->bucket_count && !graph_is_empty(graph); bucket++)
+        for (NodeId id = graph->buckets[bucket]; id; id = graph_node(graph, id)->next)
+            if (node_has_evaluation(graph_node(graph, id)))
+                return true;
+    return false;
+}
+
+GraphStamp graph_write(const Graph *graph, uint64_t net_hash, FILE *file) {
+    FileHead head = {.net_hash = net_hash, .node_count = put_nodes(NULL, graph), .settings = graph->settings};
+    Stream stream = {.file = file};
     memcpy(head.magic, MAGIC VERSION, sizeof head.magic);
     put(&stream, &head, sizeof head);
     put_nodes(&stream, graph);
-    put(&stream, &(uint32_t){(uint32_t)stream.checksum}, sizeof(uint32_t));
-    return draft_publish(stream.file, path, error);
+    const GraphStamp stamp = {(int64_t)head.node_count, (uint32_t)stream.checksum};
+    put(&stream, &stamp.checksum, sizeof stamp.checksum);
+    return stamp;
+}
+
+// Version 1 does not say what room a proof needs on the 50-move counter. A mate needs no more than its
+// length. A tablebase's proof has no length to go by, and is kept for the counters of its own bucket. A draw
+// in a shared node may have come from a higher counter, so it is left to be proven again.
+static void migrate_edge(FileEdge *edge, int bucket) {
+    const bool is_shared = bucket < EXACT_CLOCK;
+    const int highest_clock = is_shared ? (bucket + 1) * CLOCK_BUCKET_PLIES - 1 : bucket;
+    const int most = edge->by_table || !is_shared ? FIFTY_MOVE_PLIES - highest_clock : FIFTY_MOVE_PLIES;
+    const bool is_proof = edge->lower == edge->upper;
+    edge->span = 0;
+    if (is_proof && edge->lower != OUTCOME_DRAW) {
+        edge->span = (uint8_t)MAX(MIN((int)edge->score.m + 1, most), 1);
+    } else if (is_shared && !(is_proof && (edge->score.m == 0 || edge->by_table))) {
+        edge->lower = OUTCOME_LOSS;
+        edge->upper = OUTCOME_WIN;
+    }
 }
 
 static bool is_sound(Score score) {
@@ -133,20 +156,40 @@ static bool get_node(Stream *stream, FileNode *node) {
               head->move_count <= MAX_MOVES && head->edge_count <= head->move_count && is_sound(head->own) &&
               head->trust > -TRUST_PER_VISIT && get(stream, node->priors, head->move_count) &&
               get(stream, node->edges, head->edge_count * sizeof(FileEdge));
-    for (const FileEdge *edge = node->edges; ok && edge < node->edges + head->edge_count; edge++)
+    for (FileEdge *edge = node->edges; ok && edge < node->edges + head->edge_count; edge++) {
         ok = is_sound(edge->score) && OUTCOME_LOSS <= edge->lower && edge->lower <= edge->upper &&
-             edge->upper <= OUTCOME_WIN;
+             edge->upper <= OUTCOME_WIN && edge->span <= FIFTY_MOVE_PLIES + 1;
+        if (ok && stream->is_first_version)
+            migrate_edge(edge, head->bucket);
+    }
     int taken = 0;
     for (int i = 0; ok && i < head->move_count; i++)
         taken += !node->priors[i];
     return ok && taken == head->edge_count;
 }
 
-static bool check_file(Stream *stream, const Graph *graph, uint64_t net_hash, FileHead *head, Error *error) {
-    if (!get(stream, head, sizeof *head) || memcmp(head->magic, MAGIC, strlen(MAGIC)) != 0)
+static bool get_head(Stream *stream, FileHead *head, Error *error) {
+    if (!get(stream, head, offsetof(FileHead, settings)) || memcmp(head->magic, MAGIC, strlen(MAGIC)) != 0)
         return FAIL(error, "it is not a graph file");
+    stream->is_first_version = memcmp(head->magic, MAGIC FIRST_VERSION, sizeof head->magic) == 0;
+    if (stream->is_first_version)
+        return true;
     if (memcmp(head->magic, MAGIC VERSION, sizeof head->magic) != 0)
         return FAIL(error, "it is from a newer version of Leeward");
+    return get(stream, &head->settings, sizeof head->settings) || FAIL(error, "it is cut short");
+}
+
+static bool check_settings(const Stream *stream, FileHead *head, const SearchParams *params, Error *error) {
+    if (stream->is_first_version && !graph_settings_from_hash(head->settings_hash, params, &head->settings))
+        return FAIL(error, "it was made with other settings, of contempt or several of PolicyTemperature, "
+                           "HistoryFill, StickyEndgames and FinishEndgames; its format does not say which");
+    Error differences;
+    return graph_settings_allow(&head->settings, params, &differences) ||
+           FAIL(error, "it was made with %s", differences.message);
+}
+
+static bool check_body(Stream *stream, const Graph *graph, uint64_t net_hash, const FileHead *head,
+                       GraphStamp *stamp, Error *error) {
     FileNode node;
     uint64_t units = 1;
     uint32_t largest = 0;
@@ -162,6 +205,7 @@ static bool check_file(Stream *stream, const Graph *graph, uint64_t net_hash, Fi
     uint32_t checksum = 0;
     if (!ok || !get(stream, &checksum, sizeof checksum) || checksum != expected)
         return FAIL(error, feof(stream->file) ? "it is cut short" : "it is damaged");
+    *stamp = (GraphStamp){(int64_t)head->node_count, checksum};
     if (head->net_hash != net_hash)
         return FAIL(error, "it was made with another net");
     // The end of each region may be left empty.
@@ -172,7 +216,7 @@ static bool check_file(Stream *stream, const Graph *graph, uint64_t net_hash, Fi
 }
 
 static NodeKey key_of(const FileNodeHead *head) {
-    return (NodeKey){head->hash, head->check, head->bucket};
+    return (NodeKey){head->hash, head->check, head->bucket, 0};
 }
 
 static bool add_node(Graph *graph, const FileNode *stored) {
@@ -190,7 +234,7 @@ static bool add_node(Graph *graph, const FileNode *stored) {
 
 static bool fill_edges(Graph *graph, const FileNode *stored) {
     const NodeId id = graph_find(graph, key_of(&stored->head));
-    const Node *node = graph_node(graph, id);
+    Node *node = graph_node(graph, id);
     if (!id || node->edge_count != stored->head.edge_count)
         return false;
     for (int i = 0; i < node->edge_count; i++) {
@@ -203,8 +247,9 @@ static bool fill_edges(Graph *graph, const FileNode *stored) {
                        .upper = from->upper,
                        .move = from->move,
                        .prior = from->prior};
+        edge_set_span(node, edge, from->span);
         graph_link(graph, edge,
-                   graph_find(graph, (NodeKey){from->child_hash, from->child_check, from->child_bucket}));
+                   graph_find(graph, (NodeKey){from->child_hash, from->child_check, from->child_bucket, 0}));
     }
     return true;
 }
@@ -212,24 +257,27 @@ static bool fill_edges(Graph *graph, const FileNode *stored) {
 static bool for_each_node(Stream *stream, uint64_t count, Graph *graph,
                           bool (*visit)(Graph *, const FileNode *)) {
     FileNode node;
-    bool ok = fseek(stream->file, sizeof(FileHead), SEEK_SET) == 0;
+    const long start = stream->is_first_version ? offsetof(FileHead, settings) : sizeof(FileHead);
+    bool ok = fseek(stream->file, start, SEEK_SET) == 0;
     for (uint64_t i = 0; ok && i < count; i++)
         ok = get_node(stream, &node) && visit(graph, &node);
     return ok;
 }
 
 // It reads the file three times, and so needs no memory beside the graph.
-bool graph_load(Graph *graph, uint64_t net_hash, const char *path, int64_t *count, Error *error) {
-    Stream stream = {fopen(path, "rb"), 0};
+bool graph_load(Graph *graph, uint64_t net_hash, const SearchParams *params, const char *path,
+                GraphStamp *stamp, Error *error) {
+    Stream stream = {.file = fopen(path, "rb")};
     FileHead head = {0};
-    bool ok =
-        stream.file ? check_file(&stream, graph, net_hash, &head, error) : FAIL(error, "%s", strerror(errno));
+    bool ok = (stream.file || FAIL(error, "%s", strerror(errno))) && get_head(&stream, &head, error) &&
+              check_body(&stream, graph, net_hash, &head, stamp, error) &&
+              check_settings(&stream, &head, params, error);
     if (ok) {
         graph_clear(graph);
-        graph->signature = head.signature;
+        graph->settings = head.settings;
         ok = (for_each_node(&stream, head.node_count, graph, add_node) &&
               for_each_node(&stream, head.node_count, graph, fill_edges)) ||
-             FAIL(error, "it changed while it was read, or holds a position twice");
+             FAIL(error, "it changed while it was read, or holds a position twice; the graph is emptied");
         if (!ok)
             graph_clear(graph);
     }
@@ -237,6 +285,19 @@ bool graph_load(Graph *graph, uint64_t net_hash, const char *path, int64_t *coun
         fclose(stream.file);
     if (!ok)
         error_prefix(error, "cannot load the graph %s", path);
-    *count = (int64_t)head.node_count;
+    return ok;
+}
+
+bool graph_read_stamp(const char *path, GraphStamp *stamp) {
+    Stream stream = {.file = fopen(path, "rb")};
+    if (!stream.file)
+        return false;
+    FileHead head = {0};
+    Error unused;
+    const bool ok = get_head(&stream, &head, &unused) &&
+                    fseeko(stream.file, -(off_t)sizeof stamp->checksum, SEEK_END) == 0 &&
+                    get(&stream, &stamp->checksum, sizeof stamp->checksum);
+    stamp->nodes = (int64_t)head.node_count;
+    fclose(stream.file);
     return ok;
 }

@@ -1,10 +1,26 @@
 // A graph as a file. docs/analysis.md has the format.
 #pragma once
 
+#include <stdio.h>
+
 #include "mcts/graph.h"
 
-// No worker may be running. The file is replaced whole, or not at all. *count gets the number of nodes.
-bool graph_save(const Graph *graph, uint64_t net_hash, const char *path, int64_t *count, Error *error);
+// Tells one graph file from another.
+typedef struct GraphStamp {
+    int64_t nodes;
+    uint32_t checksum;
+} GraphStamp;
 
-// A file that is cut, damaged, another net's or too large leaves the graph as it was.
-bool graph_load(Graph *graph, uint64_t net_hash, const char *path, int64_t *count, Error *error);
+// No worker may be running. A failed write shows in ferror().
+GraphStamp graph_write(const Graph *graph, uint64_t net_hash, FILE *file);
+
+// A file that is cut, damaged, too large, or made with another net or other settings leaves the graph as it
+// was.
+bool graph_load(Graph *graph, uint64_t net_hash, const SearchParams *params, const char *path,
+                GraphStamp *stamp, Error *error);
+
+// What the file says of itself, from its two ends alone. False if it is no graph file.
+bool graph_read_stamp(const char *path, GraphStamp *stamp);
+
+// Whether a file would get any node.
+bool graph_has_evaluations(const Graph *graph);

@@ -5,10 +5,6 @@
 #include "base/random.h"
 #include "chess/movegen.h"
 
-// Below EXACT_CLOCK, counters in one bucket share a node. From there on the 50-move rule is within the
-// search's reach, and each has its own.
-enum { CLOCK_BUCKET_PLIES = 8, EXACT_CLOCK = 80 };
-
 NodeKey node_key(const Game *game) {
     const GameEntry *entry = game_last(game);
     const int clock = MIN(entry->position.clock, FIFTY_MOVE_PLIES + 1);
@@ -16,13 +12,15 @@ NodeKey node_key(const Game *game) {
         .hash = entry->position.key ^ entry->twice_seen ^ entry->path,
         .check = (uint32_t)hash_mix(position_occupied(&entry->position)),
         .bucket = (uint8_t)(clock < EXACT_CLOCK ? clock / CLOCK_BUCKET_PLIES : clock),
+        .clock = (uint8_t)clock,
     };
 }
 
 // Paths with different counters reach a shared node, and would have its edges switch between two children.
 bool node_serves(const Node *node, NodeKey key) {
     return node->hash == key.hash && node->check == key.check &&
-           (node->bucket == key.bucket || MAX(node->bucket, key.bucket) < EXACT_CLOCK);
+           (node->bucket == key.bucket || MAX(node->bucket, key.bucket) < EXACT_CLOCK ||
+            node->bucket == PINNED_BUCKETS + key.clock);
 }
 
 const MoveList *lazy_moves(LazyMoves *moves) {
@@ -98,6 +96,7 @@ int8_t trust_for_error(float error) {
 static Summary summarize_proof(const Node *node, const Edge *edges, int outcome) {
     const Edge *chosen = edges;
     float best = -INFINITY;
+    uint8_t widest = 0;
     for (const Edge *edge = edges; edge < edges + node->edge_count; edge++) {
         const float length = edge->score.m + (edge->by_table ? 1e4F : 0);
         const float appeal = outcome == OUTCOME_LOSS ? length : -length;
@@ -105,12 +104,16 @@ static Summary summarize_proof(const Node *node, const Edge *edges, int outcome)
             best = appeal;
             chosen = edge;
         }
+        widest = MAX(widest, edge->span);
     }
-    return proven_summary(outcome, chosen->score.m + 1, chosen->by_table);
+    Summary summary = proven_summary(outcome, chosen->score.m + 1, chosen->by_table);
+    summary.bounds.span = outcome == OUTCOME_LOSS ? widest : chosen->span;
+    return summary;
 }
 
 Summary node_summarize(const Node *node, const Edge *edges, bool proofs) {
-    Bounds bounds = {OUTCOME_LOSS, node->edge_count < node->move_count ? OUTCOME_WIN : OUTCOME_LOSS, false};
+    Bounds bounds = {OUTCOME_LOSS, node->edge_count < node->move_count ? OUTCOME_WIN : OUTCOME_LOSS, false,
+                     0};
     const float extra = (float)node->trust / TRUST_PER_VISIT;
     Score sum = {(1 + extra) * node->own.wl, (1 + extra) * node->own.d, (1 + extra) * node->own.m};
     uint64_t visits = 1;
@@ -142,19 +145,47 @@ static void move_towards(Edge *edge, Score target, float rate) {
     edge->score.m = rate * target.m + (1 - rate) * edge->score.m;
 }
 
-void edge_absorb(Edge *edge, const Summary *child, uint32_t visits) {
+// The part of a child's bounds that its parent may keep. `clock` is the child's 50-move counter.
+static Bounds bounds_to_keep(const Summary *child, int clock) {
+    // Another path, with a lower counter, may have proven the child since this visit passed through it.
+    if (clock <= FIFTY_MOVE_PLIES && clock + child->bounds.span > FIFTY_MOVE_PLIES)
+        return UNBOUNDED;
+    // Here a draw may rest on the 50-move rule, and the parent is shared with lower counters.
+    const bool is_game_over = is_proven(child->bounds) && child->score.m == 0;
+    if (clock == EXACT_CLOCK && !is_decisive(child->bounds) && !is_game_over)
+        return UNBOUNDED;
+    return child->bounds;
+}
+
+// A proof gives way only to a shorter mate.
+static bool keeps_proof(const Edge *edge, Bounds bounds, float plies) {
+    if (!is_proven(edge_bounds(edge)))
+        return false;
+    return !is_decisive(bounds) || bounds.by_table || (!edge->by_table && plies >= edge->score.m);
+}
+
+void edge_set_span(Node *node, Edge *edge, int span) {
+    edge->span = (uint8_t)span;
+    if (edge->span > atomic_load_explicit(&node->span, memory_order_relaxed))
+        atomic_store_explicit(&node->span, edge->span, memory_order_relaxed);
+}
+
+void edge_absorb(Node *node, Edge *edge, const Summary *child, int clock, uint32_t visits) {
+    const Bounds bounds = bounds_to_keep(child, clock);
     count_visits(edge, visits);
-    if (is_proven(edge_bounds(edge)) && !is_proven(child->bounds))
-        return; // Another thread's visit has overtaken this one.
+    if (keeps_proof(edge, bounds, child->score.m))
+        return;
     // The edge takes its child's value, unless it has seen more than the child has: when the child was
     // dropped to free memory, or some visits ended in a repetition.
     const uint32_t weight = MAX(child->visits, visits);
     const float rate =
         is_proven(child->bounds) || weight >= edge->visits ? 1 : (float)weight / (float)edge->visits;
     move_towards(edge, (Score){-child->score.wl, child->score.d, child->score.m}, rate);
-    edge->lower = -child->bounds.upper;
-    edge->upper = -child->bounds.lower;
-    edge->by_table = child->bounds.by_table;
+    edge->lower = -bounds.upper;
+    edge->upper = -bounds.lower;
+    edge->by_table = bounds.by_table;
+    if (is_decisive(bounds)) // The rule has no say after a reset of the counter, nor in play beyond it.
+        edge_set_span(node, edge, clock && clock <= FIFTY_MOVE_PLIES ? bounds.span + 1 : 1);
 }
 
 void edge_absorb_repetition(Edge *edge, int cycle) {

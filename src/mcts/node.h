@@ -24,9 +24,12 @@ enum { OUTCOME_LOSS = -1, OUTCOME_DRAW = 0, OUTCOME_WIN = 1 };
 typedef struct Bounds {
     int lower, upper;
     bool by_table; // The proof rests on a tablebase, so its plies are no distance to mate.
+    // The plies by which a proven win or loss may raise the 50-move counter before it mates or resets it. The
+    // proof holds only where the counter leaves that much room. 0 for other bounds, which hold everywhere.
+    uint8_t span;
 } Bounds;
 
-#define UNBOUNDED ((Bounds){OUTCOME_LOSS, OUTCOME_WIN, false})
+#define UNBOUNDED ((Bounds){OUTCOME_LOSS, OUTCOME_WIN, false, 0})
 
 // What is known of a position, for its side to move.
 typedef struct Summary {
@@ -48,6 +51,7 @@ typedef struct Edge {
     signed lower : 2, upper : 2;
     Move move;
     Prior prior;
+    uint8_t span; // As in Bounds, from the position before the move.
 } Edge;
 
 // What makes two positions of a search the same node. The order of the moves before is not part of it.
@@ -55,7 +59,13 @@ typedef struct NodeKey {
     uint64_t hash;  // The board, and the positions whose return would be a threefold repetition.
     uint32_t check; // More bits of the board: a false match would play illegal moves.
     uint8_t bucket; // Of the 50-move counter.
+    uint8_t clock;  // The counter itself. It is not stored, and only decides whether a node's proofs hold.
 } NodeKey;
+
+// Below EXACT_CLOCK, counters in one bucket share a node. From there on the 50-move rule is within the
+// search's reach, and each has its own. A lower counter gets its own too, in the bucket PINNED_BUCKETS + the
+// counter, when the shared node holds a proof that it leaves no room for.
+enum { CLOCK_BUCKET_PLIES = 8, EXACT_CLOCK = 80, PINNED_BUCKETS = 128 };
 
 typedef enum {
     NODE_PENDING,   // Some thread has it in a batch.
@@ -74,9 +84,11 @@ typedef struct Node {
     uint32_t edges; // The arena offset of their block. They come by falling prior.
     Score own;      // The net's evaluation, for the side to move.
     Move likeliest; // The first edge's move, or NO_MOVE. It saves generating the moves for that one.
-    uint8_t bucket, state;
-    uint8_t idle_laps; // Of the collector, since the last visit.
-    int8_t trust;      // `own` counts for 1 + trust / TRUST_PER_VISIT visits in the node's mean.
+    uint8_t bucket;
+    _Atomic uint8_t span; // No edge's is larger. It may be read without the lock.
+    unsigned char state : 4;
+    unsigned char idle_laps : 4; // Of the collector, since the last visit.
+    int8_t trust;                // `own` counts for 1 + trust / TRUST_PER_VISIT visits in the node's mean.
     SpinLock lock;
     Prior next_prior; // The largest of those below.
     Prior priors[];   // In the order of generate_moves(). 0 for a move that has an edge.
@@ -104,6 +116,16 @@ NodeKey node_key(const Game *game);
 // Whether an edge that leads to this node may be followed for a position with that key.
 bool node_serves(const Node *node, NodeKey key);
 
+static inline bool node_is_shared(const Node *node) {
+    return node->bucket < EXACT_CLOCK;
+}
+
+// Whether the proofs on its edges hold at that 50-move counter.
+static inline bool node_suits_clock(const Node *node, int clock) {
+    return !node_is_shared(node) ||
+           clock + atomic_load_explicit(&node->span, memory_order_relaxed) <= FIFTY_MOVE_PLIES;
+}
+
 // Stores the evaluation, and makes the node ready. `priors` is in the order of `moves`.
 void node_set_evaluation(Node *node, Score own, const Move *moves, const float *priors);
 
@@ -126,8 +148,12 @@ int8_t trust_for_error(float error);
 // With `proofs` off, the outcomes of the edges say nothing of the node's.
 Summary node_summarize(const Node *node, const Edge *edges, bool proofs);
 
-// Counts `visits` more, which found the position after the move to be as `child` says.
-void edge_absorb(Edge *edge, const Summary *child, uint32_t visits);
+// Counts `visits` more for an edge of the node, which found the position after the move to be as `child`
+// says. `clock` is the 50-move counter there.
+void edge_absorb(Node *node, Edge *edge, const Summary *child, int clock, uint32_t visits);
+
+// Sets the edge's span, and keeps the node's true.
+void edge_set_span(Node *node, Edge *edge, int span);
 
 // Counts a visit that ended in a draw by repetition, after a cycle of that many plies. That belongs to the
 // path that the visit took, so it moves the edge's value and proves nothing.
@@ -135,15 +161,19 @@ void edge_absorb_repetition(Edge *edge, int cycle);
 
 static inline Summary proven_summary(int outcome, float plies, bool by_table) {
     return (Summary){
-        {(float)outcome, outcome == OUTCOME_DRAW ? 1 : 0, plies}, {outcome, outcome, by_table}, 1};
+        {(float)outcome, outcome == OUTCOME_DRAW ? 1 : 0, plies}, {outcome, outcome, by_table, 0}, 1};
 }
 
 static inline bool is_proven(Bounds bounds) {
     return bounds.lower == bounds.upper;
 }
 
+static inline bool is_decisive(Bounds bounds) {
+    return is_proven(bounds) && bounds.lower != OUTCOME_DRAW;
+}
+
 static inline Bounds edge_bounds(const Edge *edge) {
-    return (Bounds){edge->lower, edge->upper, edge->by_table};
+    return (Bounds){edge->lower, edge->upper, edge->by_table, edge->span};
 }
 
 static inline Edge fresh_edge(Move move, Prior prior) {

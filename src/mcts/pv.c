@@ -1,7 +1,6 @@
 // Principal variations: the best moves, read from the graph.
-#include "chess/movegen.h"
+#include "mcts/mate_line.h"
 #include "mcts/merit.h"
-#include "mcts/state.h"
 
 static Merit edge_merit(const Edge *edge) {
     return merit_of(edge_bounds(edge), edge->score, edge->visits, edge->score.wl, prior_value(edge->prior));
@@ -24,26 +23,32 @@ static Edge read_edge(const Graph *graph, NodeId id, const Game *line, Move move
     return chosen;
 }
 
-static bool is_mate(const Position *position) {
-    MoveList moves;
-    generate_moves(position, &moves);
-    return !moves.count && position_checkers(position, position->side);
+// False if the graph has no whole line to the mate.
+static bool trace_mate(Search *search, MoveReport *entry) {
+    const MateWalk walk = mate_line_walk(search, entry->move);
+    entry->score.m = (float)(walk.plies - 1); // A worker may have shortened it since the root was read.
+    entry->pv_length = walk.length;
+    memcpy(entry->pv, walk.moves, sizeof walk.moves);
+    return walk.end == WALK_MATES;
 }
 
 void trace_pv(Search *search, MoveReport *entry) {
     const Graph *graph = search->graph;
     Game *line = &search->line;
+    if (mate_distance(entry->bounds, entry->score) && !entry->is_claimable) {
+        entry->lacks_mate_line = !trace_mate(search, entry);
+        return;
+    }
     entry->pv_length = 0;
     for (Edge edge = read_edge(graph, search->root, line, entry->move); entry->pv_length < MAX_PV_LENGTH;) {
         entry->pv[entry->pv_length++] = edge.move;
         game_push(line, edge.move);
+        NodeKey key = node_key(line);
         const NodeId id = edge.visits && !game_is_drawn_by_rule(line)
-                              ? graph_follow(graph, graph_child(graph, &edge), node_key(line))
+                              ? graph_follow(graph, graph_child(graph, &edge), &key)
                               : 0;
         if (!id || !(edge = read_edge(graph, id, line, NO_MOVE)).visits)
             break;
     }
-    entry->lacks_mate_line = mate_distance(entry->bounds, entry->score) &&
-                             !(entry->pv_length == (int)entry->score.m + 1 && is_mate(game_position(line)));
     line->count = search->game.count;
 }

@@ -14,10 +14,12 @@ void refresh_root_edge(Search *search, Edge *edge) {
     const Graph *graph = search->graph;
     game_push(&search->line, edge->move);
     const bool is_threefold = game_last(&search->line)->repetitions >= 2;
-    const NodeId id = graph_follow(graph, graph_child(graph, edge), node_key(&search->line));
+    const bool is_drawn = is_dead_draw(game_position(&search->line));
+    NodeKey key = node_key(&search->line);
+    const NodeId id = graph_follow(graph, graph_child(graph, edge), &key);
     game_pop(&search->line);
     const Node *child = ready_node(graph, id);
-    if (!edge->visits || is_threefold || (is_proven(edge_bounds(edge)) && !child))
+    if (!edge->visits || is_threefold || is_drawn || (is_proven(edge_bounds(edge)) && !child))
         return;
     if (!child) {
         *edge = fresh_edge(edge->move, edge->prior);
@@ -27,7 +29,7 @@ void refresh_root_edge(Search *search, Edge *edge) {
     graph_link(graph, edge, id);
     if (!is_proven(summary.bounds))
         edge->visits = MIN(edge->visits, summary.visits);
-    edge_absorb(edge, &summary, 0);
+    edge_absorb(root_node(search), edge, &summary, key.clock, 0);
 }
 
 // The edge from the node at `before` to the next position of the game. NULL if there is no room to open it.
@@ -36,13 +38,12 @@ static Edge *edge_played(Graph *graph, Node *node, const GameEntry *before) {
     lazy_moves_start(&moves, &before->position);
     if (!node_is_playable(node, graph_edges(graph, node), &moves))
         return NULL;
-    for (int i = 0; i < node->move_count; i++) {
-        if (i == node->edge_count && !graph_open_edges(graph, node, i + 1, &moves))
-            break;
+    const MoveList *legal = lazy_moves(&moves);
+    for (int i = 0; i < legal->count; i++) {
         Position after;
-        position_play(&before->position, graph_edges(graph, node)[i].move, &after);
+        position_play(&before->position, legal->moves[i], &after);
         if (after.key == before[1].position.key)
-            return &graph_edges(graph, node)[i];
+            return graph_open_edge_of(graph, node, legal->moves[i], &moves);
     }
     return NULL;
 }
@@ -51,7 +52,12 @@ void refresh_history(Search *search) {
     Graph *graph = search->graph;
     NodeId child = search->root;
     for (Game past = search->game; --past.count > 0 && ready_node(graph, child);) {
-        const NodeId id = graph_find(graph, node_key(&past));
+        // Where the host has played on in a game that was drawn, what came after says nothing of the move.
+        const GameEntry *after = game_last(&past) + 1;
+        if (after->repetitions >= 2 || is_dead_draw(&after->position))
+            return;
+        NodeKey key = node_key(&past);
+        const NodeId id = graph_follow(graph, 0, &key);
         Node *node = ready_node(graph, id);
         Edge *edge = node ? edge_played(graph, node, game_last(&past)) : NULL;
         if (!edge)
@@ -63,7 +69,7 @@ void refresh_history(Search *search) {
             edge->visits = MAX(edge->visits, summary.visits);
         edge->visits = MAX(edge->visits, 1);
         graph_link(graph, edge, child);
-        edge_absorb(edge, &summary, 0);
+        edge_absorb(node, edge, &summary, after->position.clock, 0);
         child = id;
     }
 }

@@ -1,6 +1,7 @@
 // Reads the graph into a report: the root's moves in order of merit.
 #include <stdlib.h>
 
+#include "chess/progress.h"
 #include "mcts/merit.h"
 #include "mcts/state.h"
 #include "os/clock.h"
@@ -14,6 +15,35 @@ static void read_own_value(const Graph *graph, const Edge *edge, MoveReport *ent
         entry->has_own_wl = true;
         entry->own_wl = -child->own.wl;
         spin_unlock(&child->lock);
+    }
+}
+
+// Turns all but that share of a move's wins and losses into draws.
+static void discount(MoveReport *entry, float share) {
+    entry->score.wl *= share;
+    entry->score.d = 1 - share * (1 - entry->score.d);
+    entry->q *= share;
+    entry->own_wl *= share;
+}
+
+// In the graph the rules of thumb call every mating ending won, since only then do they steer towards the
+// mate. What is shown allows for the 50-move rule, and for a capture that the search has yet to try.
+static void correct_rules_of_thumb(SearchReport *report) {
+    Color winner = WHITE;
+    float in_time = 1;
+    if (is_mating_ending(&report->position, &winner)) {
+        in_time = chance_to_mate_in_time(&report->position, winner);
+        discount(&report->root, in_time);
+    }
+    for (MoveReport *entry = report->moves; entry < report->moves + report->move_count; entry++) {
+        Position after;
+        position_play(&report->position, entry->move, &after);
+        if (is_proven(entry->bounds))
+            continue;
+        if (is_mating_ending(&after, &winner) && loses_needed_man(&after, winner))
+            discount(entry, 0);
+        else if (after.clock && in_time < 1)
+            discount(entry, in_time);
     }
 }
 
@@ -44,8 +74,9 @@ static void read_root(const Search *search, SearchReport *report, Edge *edges) {
         report->moves[report->move_count++] = (MoveReport){.move = edge->move,
                                                            .visits = edge->visits,
                                                            .in_flight = edge->in_flight,
-                                                           .score = edge->visits ? edge->score : mean,
-                                                           .bounds = edge_bounds(edge),
+                                                           .score = edge->visits ? root_score(edge) : mean,
+                                                           .bounds = root_bounds(&search->view, i, edge),
+                                                           .is_claimable = search->view.claimable[i],
                                                            .prior = search->view.priors[i],
                                                            .verdict = search->view.verdicts[i],
                                                            .q = terms.q,
@@ -67,6 +98,16 @@ static int compare_reports(const void *left, const void *right) {
     return order ? order : a->move - b->move;
 }
 
+static int compare_priors(const void *left, const void *right) {
+    const MoveReport *a = left;
+    const MoveReport *b = right;
+    if (a->verdict.rank != b->verdict.rank)
+        return b->verdict.rank - a->verdict.rank;
+    if (a->prior != b->prior)
+        return a->prior > b->prior ? -1 : 1;
+    return a->move - b->move;
+}
+
 void report_promote(SearchReport *report, int index) {
     const MoveReport chosen = report->moves[index];
     memmove(report->moves + 1, report->moves, (size_t)index * sizeof chosen);
@@ -76,10 +117,13 @@ void report_promote(SearchReport *report, int index) {
 // A move that the net loves can get the most visits even though it is known to draw.
 static void pass_over_needless_draw(SearchReport *report) {
     const MoveReport *first = report->moves;
-    if (report->is_in_tables || !is_proven(first->bounds) || first->bounds.lower != OUTCOME_DRAW)
+    const bool draws =
+        first->is_claimable || (is_proven(first->bounds) && first->bounds.lower == OUTCOME_DRAW);
+    if (report->is_in_tables || !draws)
         return;
     for (int i = 1; i < report->move_count; i++) {
-        if (report->moves[i].visits > 1 && report->moves[i].q > first->q + 0.1F) {
+        const MoveReport *move = &report->moves[i];
+        if (move->visits > 1 && !move->is_claimable && move->q > first->q + 0.1F) {
             report_promote(report, i);
             return;
         }
@@ -131,15 +175,21 @@ void report_build(Search *search, SearchReport *report) {
     report->working_ms = tally->evaluations ? clock_ms() - search->first_result_time : 0;
     report->table_hits = tally->table_hits;
     report->is_in_tables = search->view.tables != TABLES_SILENT;
+    report->is_by_policy = plays_by_policy(search);
     report->fullness = graph_fullness(search->graph);
 
     Edge edges[MAX_MOVES];
     read_root(search, report, edges);
     for (int i = 0; i < report->move_count; i++)
         read_own_value(search->graph, &edges[i], &report->moves[i]);
-    qsort(report->moves, (size_t)report->move_count, sizeof *report->moves, compare_reports);
-    choose_by_value(report, &search->params);
-    pass_over_needless_draw(report);
+    qsort(report->moves, (size_t)report->move_count, sizeof *report->moves,
+          report->is_by_policy ? compare_priors : compare_reports);
+    if (!report->is_by_policy) {
+        choose_by_value(report, &search->params);
+        pass_over_needless_draw(report);
+    }
+    if (search->params.finishes_endgames)
+        correct_rules_of_thumb(report);
     report->line_count = MIN(search->params.multi_pv, report->move_count);
     if (search->mate.length)
         report_mate(&search->mate, report);

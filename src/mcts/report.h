@@ -17,6 +17,7 @@ typedef struct MoveReport {
     Bounds bounds;
     float prior, q, u, claim; // As selection sees them.
     TableVerdict verdict;     // Zero unless the root is in the tables.
+    bool is_claimable; // It lets a draw be claimed by the 50-move rule, and is ranked as if nobody would.
     bool has_own_wl;
     float own_wl;         // The net's opinion of the position after the move.
     bool lacks_mate_line; // A mate is proven, but the graph no longer holds a line of that length to it.
@@ -37,7 +38,8 @@ typedef struct SearchReport {
     double working_ms;             // Since its first result, for rates.
     int64_t table_hits;
     bool is_in_tables;
-    int fullness; // Of the graph, in thousandths.
+    bool is_by_policy; // The moves are ranked by their priors alone.
+    int fullness;      // Of the graph, in thousandths.
 
     MoveReport root; // `prior` is that of the visited moves together.
     int move_count, line_count;

@@ -1,4 +1,5 @@
 // Setting up the root. Its node is shared with earlier searches, which may have had another history.
+#include "chess/movegen.h"
 #include "mcts/opinion.h"
 #include "os/clock.h"
 
@@ -8,6 +9,12 @@ int64_t root_visits(const Search *search) {
     for (int i = 0; i < root->edge_count; i++)
         visits += search->view.allowed[i] ? graph_edges(search->graph, root)[i].visits : 0;
     return visits;
+}
+
+// The monitor must be held.
+static void admit_timekeeper(Search *search) {
+    search->access = GRAPH_READABLE;
+    monitor_wake_all(&search->monitor);
 }
 
 // The monitor must be held.
@@ -36,6 +43,19 @@ static void consult_tables(Search *search) {
     }
 }
 
+// The monitor must be held.
+static void find_claims(Search *search) {
+    const Node *root = root_node(search);
+    RootView *view = &search->view;
+    view->has_claims = game_position(&search->game)->clock >= FIFTY_MOVE_PLIES;
+    for (int i = 0; view->has_claims && i < root->move_count; i++) {
+        game_push(&search->line, graph_edges(search->graph, root)[i].move);
+        const Position *after = game_position(&search->line);
+        view->claimable[i] = after->clock && has_legal_move(after);
+        game_pop(&search->line);
+    }
+}
+
 // All the root's moves get an edge, since noise and `searchmoves` break the order of the priors.
 static void open_root(Search *search) {
     Node *root = root_node(search);
@@ -49,9 +69,10 @@ static void open_root(Search *search) {
         search->view.priors[i] = prior_value(edge->prior);
         search->view.allowed[i] = !wanted->count || move_list_find(wanted, edge->move) >= 0;
     }
+    find_claims(search);
     consult_tables(search);
-    search->access = GRAPH_READABLE;
-    monitor_wake_all(&search->monitor);
+    if (!plays_by_policy(search)) // The stored priors may be those of another history.
+        admit_timekeeper(search);
     monitor_leave(&search->monitor);
 }
 
@@ -92,12 +113,13 @@ static void adopt_evaluation(Search *search, Score own, float *priors, bool is_n
     search->first_result_time = clock_ms();
     search->tally.playouts = search->tally.depth_sum = is_new;
     search->tally.evaluations = search->tally.seldepth = 1;
+    admit_timekeeper(search);
     monitor_leave(&search->monitor);
 }
 
 // Nothing of a file is believed once it has wrong moves for the root.
-static NodeId find_root(Search *search, NodeKey key) {
-    const NodeId id = graph_find(search->graph, key);
+static NodeId find_root(Search *search, NodeKey *key) {
+    const NodeId id = graph_follow(search->graph, 0, key);
     Node *node = graph_node(search->graph, id);
     if (!id || !node_has_evaluation(node) ||
         node_is_playable(node, graph_edges(search->graph, node), &(LazyMoves){.list = search->legal_moves}))
@@ -105,13 +127,14 @@ static NodeId find_root(Search *search, NodeKey key) {
     notify(search->listener.notifier,
            "WARNING: the loaded graph has wrong moves for this position, and is dropped");
     graph_clear(search->graph);
+    *key = node_key(&search->game);
     return 0;
 }
 
 void root_request(Search *search, Lane *lane) {
     Graph *graph = search->graph;
-    const NodeKey key = node_key(&search->game);
-    search->root = find_root(search, key);
+    NodeKey key = node_key(&search->game);
+    search->root = find_root(search, &key);
     while (!graph_has_room(graph))
         search->root = graph_collect(graph, search->root);
     if (!search->root)

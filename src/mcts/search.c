@@ -3,6 +3,7 @@
 #include <assert.h>
 #include <stdlib.h>
 
+#include "base/text.h"
 #include "chess/movegen.h"
 #include "mcts/worker.h"
 #include "os/clock.h"
@@ -100,28 +101,22 @@ void search_fail(Search *search) {
     monitor_leave(&search->monitor);
 }
 
-// Of everything that changes what an evaluation puts into a node, or what is proven from it.
-static uint64_t graph_signature(const Search *search) {
-    const SearchParams *params = &search->params;
-    const Contempt *contempt = &search->contempt;
-    const float settings[] = {params->policy_temperature,
-                              (float)params->history_fill,
-                              params->sticky_endgames,
-                              params->finishes_endgames,
-                              contempt->ratio,
-                              contempt->shift,
-                              contempt->max_scale};
-    uint64_t signature = 0;
-    for (int i = 0; i < COUNT_OF(settings); i++)
-        signature = hash_mix(signature + bits_of_float(settings[i]));
-    return signature;
+void search_fit_graph(const Search *search, Graph *graph) {
+    if (!search->legal_moves.count)
+        return;
+    const GraphSettings settings =
+        graph_settings_for(&search->params, game_position(&search->game)->side, !search->limits.infinite);
+    Error reason;
+    if (!graph_settings_agree(&graph->settings, &settings, &reason)) {
+        char text[sizeof reason.message + 32] = "";
+        text_append(text, sizeof text, "it was made with %s", reason.message);
+        graph_discard(graph, search->listener.notifier, text);
+    }
+    graph->settings = settings;
 }
 
 void search_attach(Search *search, Graph *graph, NetTraits traits) {
-    const uint64_t signature = graph_signature(search);
-    if (graph->signature != signature)
-        graph_clear(graph);
-    graph->signature = signature;
+    search_fit_graph(search, graph);
     search->graph = graph;
     search->traits = traits;
 }
@@ -156,8 +151,8 @@ static bool run_workers(Search *search, Worker *workers, int count, Error *error
     solve_at_start(search, &workers[0].path);
     search_account(search, &(Tally){0});
     while (!search->halted) {
-        if (search->mate_to_shorten) {
-            solve_for_shorter_mate(search, &workers[0].path);
+        if (search->wants_solver) {
+            solve_on_call(search, &workers[0].path);
             search_account(search, &(Tally){0});
         }
         if (search->graph_is_full)

@@ -55,6 +55,9 @@ typedef struct Chore {
     void *context;
 } Chore;
 
+// Empties a graph that was made under other settings, and says so. search_run() starts with this.
+void search_fit_graph(const Search *search, Graph *graph);
+
 // The working side. search_run() computes until the search ends. If it returns false, the search has been
 // halted and awaits search_fail(), which makes it answer with what it has, if anything.
 bool search_run(Search *search, Graph *graph, Backend *backend, Chore chore, Error *error);

@@ -10,11 +10,25 @@
 static const MovesLeftParams MATING_ENDING = {
     .max_effect = 0.5F, .slope = 0.06F, .scaled_factor = 1, .draw_plies = 50};
 
+// Both outweigh any value and any exploration term.
+static const float FAVOUR = 1000, LAST_RESORT = 200;
+
 // The root has an edge for every move. Elsewhere, the index after the last edge is the likeliest move without
 // one.
 static float prior_of(const Selector *selector, int index, const Edge *edge) {
     return selector->root ? selector->root->priors[index]
                           : prior_value(edge ? edge->prior : selector->node->next_prior);
+}
+
+static float claim_discount(const Selector *selector, const Edge *edges) {
+    float best = 0;
+    for (int i = 0; i < selector->node->edge_count; i++) {
+        if (selector->root->claimable[i] && edges[i].visits) {
+            const MoveTerms terms = selector_terms(selector, i, &edges[i]);
+            best = fmaxf(best, terms.q + terms.length_bonus);
+        }
+    }
+    return best;
 }
 
 Selector selector_for(const SearchParams *params, const Graph *graph, const Node *node, const RootView *root,
@@ -46,6 +60,8 @@ Selector selector_for(const SearchParams *params, const Graph *graph, const Node
         selector.length = &MATING_ENDING;
     else if ((has_moves_left || params->finishes_endgames) && fabsf(mean.wl) > params->moves_left.threshold)
         selector.length = &params->moves_left;
+    if (root && root->has_claims)
+        selector.claim_discount = claim_discount(&selector, edges);
     return selector;
 }
 
@@ -66,17 +82,34 @@ ALWAYS_INLINE MoveTerms terms_of(const Selector *selector, int index, const Edge
     MoveTerms terms = {selector->first_play_value, 0,
                        selector->exploration * prior_of(selector, index, edge)};
     if (edge && edge->visits) {
-        terms.q = edge->score.wl + selector->draw_score * edge->score.d;
+        const Score score = selector->root ? root_score(edge) : edge->score;
+        terms.q = score.wl + selector->draw_score * score.d;
         if (selector->length)
-            terms.length_bonus = length_bonus(selector, terms.q, edge->score);
+            terms.length_bonus = length_bonus(selector, terms.q, score);
         if (edge->upper == OUTCOME_LOSS)
             terms.weight = 0;
+        if (selector->root && selector->root->claimable[index])
+            terms.q -= selector->claim_discount;
     }
     return terms;
 }
 
 MoveTerms selector_terms(const Selector *selector, int index, const Edge *edge) {
     return terms_of(selector, index, edge);
+}
+
+// In a lost position an untried move starts below -1, and would never get a turn before a proven loss.
+ALWAYS_INLINE float value_of(const Selector *selector, MoveTerms terms, const Edge *edge) {
+    const bool is_last_resort = edge && edge->upper == OUTCOME_LOSS && selector->params->sticky_endgames;
+    return terms.q + terms.length_bonus - (is_last_resort ? LAST_RESORT : 0);
+}
+
+static float root_preference(const RootView *root, int index) {
+    if (!is_searchable(root, index))
+        return -INFINITY;
+    if (root->favoured[index])
+        return FAVOUR;
+    return root->pruned[index] ? -INFINITY : 0;
 }
 
 static float started_visits(const Edge *edge) {
@@ -96,11 +129,7 @@ static void enter_contestants(Contest *contest, const Selector *selector, const 
     for (int i = contest->count; i < MIN(node->edge_count + 1, node->move_count); i = ++contest->count) {
         const Edge *edge = i < node->edge_count ? &edges[i] : NULL;
         const MoveTerms terms = terms_of(selector, i, edge);
-        contest->value[i] = terms.q + terms.length_bonus;
-        if (root)
-            contest->value[i] += !is_searchable(root, i) || root->pruned[i] ? -INFINITY
-                                 : root->favoured[i]                        ? 1000.0F
-                                                                            : 0;
+        contest->value[i] = value_of(selector, terms, edge) + (root ? root_preference(root, i) : 0);
         contest->weight[i] = terms.weight;
         contest->started[i] = edge ? started_visits(edge) : 0;
         contest->claim[i] = contest->value[i] + terms.weight / (1 + contest->started[i]);
@@ -158,7 +187,8 @@ static int best_for_one_visit(const Selector *selector, const Edge *edges) {
     }
     for (int i = node->edge_count - 1; i >= 0; i--) {
         const MoveTerms terms = terms_of(selector, i, &edges[i]);
-        const float claim = terms.q + terms.length_bonus + terms.weight / (1 + started_visits(&edges[i]));
+        const float claim =
+            value_of(selector, terms, &edges[i]) + terms.weight / (1 + started_visits(&edges[i]));
         best = claim >= best_claim ? i : best;
         best_claim = MAX(claim, best_claim);
     }

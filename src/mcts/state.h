@@ -13,6 +13,7 @@ enum { MAX_DEPTH = 512 };
 // Counts of one batch, or of the whole search.
 typedef struct Tally {
     int64_t playouts, evaluations, depth_sum, batches, table_hits;
+    int64_t depth_credit; // For a depth limit: the plies by which lines that have ended stayed short of it.
     int seldepth;
 } Tally;
 
@@ -43,18 +44,20 @@ struct Search {
 
     atomic_int owners;
     atomic_bool answered;
-    atomic_bool halted;         // Workers give up their batches.
-    atomic_bool graph_is_full;  // Workers finish their batches, and make way for the collector.
-    atomic_int mate_to_shorten; // If not 0, they make way for the exhaustive search likewise.
-    _Atomic int64_t allowance;  // Visits that the node limit has left, less those that batches have claimed.
-    _Atomic int64_t horizon;    // The visits so far or still to come, if fewer. It bounds collisions.
+    atomic_bool halted;        // Workers give up their batches.
+    atomic_bool graph_is_full; // Workers finish their batches, and make way for the collector.
+    atomic_bool wants_solver;  // They make way for the exhaustive search likewise.
+    _Atomic int64_t allowance; // Visits that the node limit has left, less those that batches have claimed.
+    _Atomic int64_t horizon;   // The visits so far or still to come, if fewer. It bounds collisions.
 
     Monitor monitor; // Guards the rest. Take it before a node's lock, never after.
     GraphAccess access;
     bool pondering, stop_requested, finished, failed;
     double clock_start, stop_time, answer_time, first_result_time;
-    MateLine mate;      // From the exhaustive search. The graph has only its first move.
-    int shortened_mate; // The length, in moves, that it last tried to beat.
+    MateLine mate;                       // From the exhaustive search.
+    int mate_to_shorten, shortened_mate; // In moves: the length that it is to beat or 0, and the last one.
+    int mended_mates; // How many of the root's moves had a mate score when it last completed their lines.
+    bool has_refuted_mate; // It has shown that the mate of `go mate` does not exist.
     Tally tally;
     int64_t playout_limit;
     uint32_t kld_visits[MAX_MOVES]; // The root's edges at the last checkpoint.
@@ -73,6 +76,17 @@ static inline Node *root_node(const Search *search) {
 
 static inline bool chore_is_due(const Search *search) {
     return search->chore.due && clock_ms() >= *search->chore.due;
+}
+
+// One node asks for the net's own move, as with Maia, whatever the graph knows from earlier searches.
+static inline bool plays_by_policy(const Search *search) {
+    return search->limits.nodes == 1 && !search->limits.mate;
+}
+
+// A counter beyond 100 is reached only from a root where the host has played on. There the search plays on
+// too, and RootView allows for the claim. So only 100 itself is a draw.
+static inline bool is_dead_draw(const Position *position) {
+    return position->clock == FIFTY_MOVE_PLIES || position_lacks_mating_material(position);
 }
 
 static inline int mean_depth(const Tally *tally) {
@@ -94,9 +108,9 @@ void root_adopt(Search *search, const EvalResult *result);
 // root.c: its own visit and those of the allowed moves. The root must be locked.
 int64_t root_visits(const Search *search);
 
-// solve.c: the exhaustive search for mates, before the workers start and when `mate_to_shorten` calls for it.
+// solve.c: the exhaustive search for mates, before the workers start and when `wants_solver` calls for it.
 void solve_at_start(Search *search, Game *path);
-void solve_for_shorter_mate(Search *search, Game *path);
+void solve_on_call(Search *search, Game *path);
 
 // refresh.c: the first makes an edge of the root say what the graph now knows of the move in this game, under
 // the monitor. The second passes what is known of the root up the game's earlier moves.

@@ -3,44 +3,93 @@
 #include "mcts/state.h"
 #include "os/clock.h"
 
+enum {
+    VISITS_PER_LINE = 4, // The n-th line of MultiPV gets its first visit once the root has n times as many.
+    // Where `go mate` is the only limit: the playouts for choosing a move when there is no such mate, and
+    // those after which it is given up.
+    PLAYOUTS_WITHOUT_MATE = 1000,
+    MOST_PLAYOUTS_FOR_MATE = 1000000,
+};
+
 // The allowed moves of the root, at a glance.
 typedef struct Standing {
-    uint32_t most_visits, second_visits;
-    int moves, unproven, not_lost;
+    uint32_t most_visits, second_visits; // Of the moves that are not proven to lose.
+    int moves, unproven, not_lost, wins;
+    int mates;         // Moves with a mate score, for either side.
     int shortest_mate; // In moves; 0 if none is proven.
     bool all_hopeless; // Every visited move is as good as lost.
+    int scored;        // Moves with a visit that are not proven to lose.
+    int next_line; // The likeliest move without a visit, if one of the lines that are shown has none; or -1.
+    int likeliest; // Of the moves that are not proven to lose, or -1.
+    bool ignores_policy; // That move has no visit, and no other is proven to win.
 } Standing;
 
 static Standing survey(const Search *search) {
     const Node *root = root_node(search);
+    const RootView *view = &search->view;
     Standing standing = {.all_hopeless = true};
+    int likeliest = -1;
+    int likeliest_new = -1;
     for (int i = 0; i < root->edge_count; i++) {
         const Edge *edge = &graph_edges(search->graph, root)[i];
-        if (!is_searchable(&search->view, i))
+        if (!is_searchable(view, i))
             continue;
-        const int mate = mate_distance(edge_bounds(edge), edge->score);
+        const Bounds bounds = root_bounds(view, i, edge);
+        const int mate = view->claimable[i] ? 0 : mate_distance(bounds, edge->score);
         standing.moves++;
-        standing.unproven += !is_proven(edge_bounds(edge));
-        standing.not_lost += edge->upper != OUTCOME_LOSS;
+        standing.unproven += !is_proven(bounds);
+        standing.wins += bounds.lower == OUTCOME_WIN;
+        standing.mates += mate != 0;
         standing.all_hopeless &= !edge->visits || edge->score.wl <= -0.98F;
-        standing.second_visits = MAX(standing.second_visits, MIN(standing.most_visits, edge->visits));
-        standing.most_visits = MAX(standing.most_visits, edge->visits);
         if (mate > 0 && (!standing.shortest_mate || mate < standing.shortest_mate))
             standing.shortest_mate = mate;
+        if (bounds.upper == OUTCOME_LOSS)
+            continue;
+        standing.not_lost++;
+        standing.scored += edge->visits > 0;
+        standing.second_visits = MAX(standing.second_visits, MIN(standing.most_visits, edge->visits));
+        standing.most_visits = MAX(standing.most_visits, edge->visits);
+        if (likeliest < 0 || view->priors[i] > view->priors[likeliest])
+            likeliest = i;
+        if (!edge->visits && (likeliest_new < 0 || view->priors[i] > view->priors[likeliest_new]))
+            likeliest_new = i;
     }
+    standing.next_line = standing.scored < search->params.multi_pv ? likeliest_new : -1;
+    standing.likeliest = likeliest;
+    standing.ignores_policy = likeliest >= 0 && likeliest == likeliest_new && !standing.wins;
     return standing;
 }
 
+// With MultiPV a mate settles only its own line.
 static bool is_solved(const Search *search, const Standing *standing) {
-    if (search->limits.ignores_proofs)
+    const SearchLimits *limits = &search->limits;
+    if (limits->ignores_proofs)
         return false;
-    if (search->mate.length && (!search->limits.infinite || search->limits.mate))
-        return true;
     if (!standing->unproven)
         return true;
-    if (search->limits.infinite || !standing->shortest_mate)
-        return false;
-    return !search->limits.mate || standing->shortest_mate <= search->limits.mate;
+    if (limits->mate)
+        return search->mate.length ||
+               (!limits->infinite && standing->shortest_mate && standing->shortest_mate <= limits->mate);
+    return !limits->infinite && standing->shortest_mate && standing->wins >= search->params.multi_pv;
+}
+
+// It counts a line that has ended as deep enough. Transpositions may still hold the mean down for good, so
+// there is also a limit on the visits that find nothing new, far above what a search that deepens has.
+static bool is_deep_enough(const Search *search) {
+    const Tally *tally = &search->tally;
+    const int depth = search->limits.depth;
+    return depth &&
+           ((tally->depth_sum + tally->depth_credit) / MAX(tally->playouts, 1) >= depth || depth == 1 ||
+            (double)(tally->playouts - tally->evaluations) > ldexp(500, MIN(depth, 64)));
+}
+
+static bool gives_up_mate(const Search *search) {
+    const SearchLimits *limits = &search->limits;
+    const bool has_other_end =
+        limits->infinite || limits->nodes || limits->depth || isfinite(limits->time.target);
+    return limits->mate && !has_other_end &&
+           search->tally.playouts >=
+               (search->has_refuted_mate ? PLAYOUTS_WITHOUT_MATE : MOST_PLAYOUTS_FOR_MATE);
 }
 
 // Whether the root's visit shares have stopped moving.
@@ -88,11 +137,13 @@ static bool prune_root(Search *search, const Standing *standing, double playouts
            search->tally.batches >= search->params.smart_pruning_min_batches;
 }
 
-// A proven move is not searched further, so one whose mate is too long would only soak up visits.
+// A proven move is not searched further. A win would soak up the visits that the other lines need, or that a
+// shorter mate does.
 static void prune_proven(Search *search) {
     const Node *root = root_node(search);
     for (int i = 0; i < root->edge_count; i++)
-        search->view.pruned[i] = is_proven(edge_bounds(&graph_edges(search->graph, root)[i]));
+        search->view.pruned[i] =
+            is_proven(root_bounds(&search->view, i, &graph_edges(search->graph, root)[i]));
 }
 
 // The lines that are shown are those of the most visited moves, and at first of the likeliest.
@@ -112,32 +163,69 @@ static void favour_starved_lines(Search *search) {
     }
 }
 
+static void favour_lines(Search *search, const Standing *standing) {
+    if (search->params.multi_pv_share > 0)
+        favour_starved_lines(search);
+    if (standing->next_line >= 0 && standing->scored &&
+        root_visits(search) >= VISITS_PER_LINE * (int64_t)standing->scored)
+        search->view.favoured[standing->next_line] = true;
+}
+
 // A search without a timekeeper has no thread to do it either.
-static bool calls_for_shorter_mate(Search *search, const Standing *standing) {
+static bool calls_for_solver(Search *search, const Standing *standing) {
+    if (!search->listener.answer)
+        return false;
     if (standing->shortest_mate > 1 && standing->shortest_mate != search->shortened_mate &&
-        !search->mate.length && search->listener.answer)
+        !search->mate.length && !plays_by_policy(search)) {
         search->mate_to_shorten = search->shortened_mate = standing->shortest_mate;
-    return search->mate_to_shorten != 0;
+        search->wants_solver = true;
+    }
+    const bool shows_mate = standing->shortest_mate || standing->not_lost < search->params.multi_pv;
+    if (shows_mate && standing->mates != search->mended_mates) {
+        search->mended_mates = standing->mates;
+        search->wants_solver = true;
+    }
+    return search->wants_solver;
+}
+
+// Moves that were played and taken back bring visits that no search has chosen. They may use up a small limit
+// before the net's own first choice has had one, which then gets it on top.
+static bool grants_last_visit(Search *search, const Standing *standing) {
+    if (!standing->ignores_policy || search->tally.playouts || plays_by_policy(search) ||
+        !search->listener.answer)
+        return false;
+    search->view.favoured[standing->likeliest] = true;
+    search->allowance = search->playout_limit = 1;
+    return true;
 }
 
 static bool should_finish(Search *search, double playouts_left) {
     const SearchLimits *limits = &search->limits;
     const Standing standing = survey(search);
-    if (calls_for_shorter_mate(search, &standing))
+    for (int i = 0; i < root_node(search)->edge_count; i++)
+        search->view.favoured[i] = search->view.pruned[i] = false;
+    favour_lines(search, &standing);
+    if (calls_for_solver(search, &standing))
         return false;
-    if (search->tally.playouts >= search->playout_limit || is_solved(search, &standing) ||
-        (limits->depth && mean_depth(&search->tally) >= limits->depth))
+    if (search->tally.playouts >= search->playout_limit)
+        return !grants_last_visit(search, &standing);
+    // Until a move has a visit, the only score for it is that of the position before.
+    const bool has_scores = standing.next_line < 0;
+    if ((has_scores && (is_solved(search, &standing) || gives_up_mate(search))) ||
+        ((has_scores || limits->depth == 1) && is_deep_enough(search)))
         return true;
-    if (limits->mate) {
+    const bool shares_visits = limits->mate || (standing.wins && search->params.multi_pv > 1);
+    if (shares_visits)
         prune_proven(search);
-        return false;
-    }
-    if (limits->infinite || search->pondering)
+    const bool saves_time = limits->time.may_end_early && isfinite(limits->time.target) && !limits->mate;
+    if (saves_time && standing.shortest_mate && has_scores) // On a clock, the move is all that counts.
+        return true;
+    if (shares_visits || limits->infinite || search->pondering || (!has_scores && search->listener.answer))
         return false;
     if (search->params.min_kld_gain > 0 && has_converged(search))
         return true;
     return limits->time.may_end_early && search->params.smart_pruning_factor > 0 &&
-           prune_root(search, &standing, playouts_left);
+           !search->view.has_claims && prune_root(search, &standing, playouts_left);
 }
 
 // The timekeeper would end the search too, but where cores are scarce it must first win one from the workers.
@@ -163,6 +251,7 @@ void search_account(Search *search, const Tally *batch) {
     tally->playouts += batch->playouts;
     tally->evaluations += batch->evaluations;
     tally->depth_sum += batch->depth_sum;
+    tally->depth_credit += batch->depth_credit;
     tally->table_hits += batch->table_hits;
     tally->batches += batch->batches;
     tally->seldepth = MAX(tally->seldepth, batch->seldepth);
@@ -170,8 +259,6 @@ void search_account(Search *search, const Tally *batch) {
     const double now = clock_ms();
     const double playouts_left = expected_playouts_left(search, now);
     spin_lock(&root->lock);
-    if (search->params.multi_pv_share > 0)
-        favour_starved_lines(search);
     const bool is_over = should_finish(search, playouts_left) || is_overdue(search, now);
     search->horizon = (int64_t)fmin((double)root_visits(search), playouts_left);
     spin_unlock(&root->lock);

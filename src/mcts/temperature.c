@@ -24,10 +24,11 @@ static double fill_weights(const SearchReport *report, const TemperatureParams *
     double largest = 0;
     for (int i = 0; i < report->move_count; i++) {
         const MoveReport *move = &report->moves[i];
-        const double weight =
-            by_prior ? (double)move->prior : fmax(0, move->visits + (double)params->visit_offset);
+        const double visits = report->is_by_policy ? 0 : move->visits;
+        const double weight = by_prior ? (double)move->prior : fmax(0, visits + (double)params->visit_offset);
+        const bool is_poor = !report->is_by_policy && move->q < most_visited->q - params->value_cutoff / 50;
         const bool is_unsafe = move->verdict.rank < report->moves[0].verdict.rank;
-        weights[i] = is_unsafe || move->q < most_visited->q - params->value_cutoff / 50 ? 0 : weight;
+        weights[i] = is_unsafe || is_poor ? 0 : weight;
         largest = fmax(largest, weights[i]);
     }
     return largest;

@@ -127,7 +127,7 @@ void worker_absorb(Worker *worker, BatchStatus status) {
 void worker_run(void *context) {
     Worker *worker = context;
     const Search *search = worker->search;
-    while (!search->halted && !search->graph_is_full && !search->mate_to_shorten && !chore_is_due(search)) {
+    while (!search->halted && !search->graph_is_full && !search->wants_solver && !chore_is_due(search)) {
         worker_gather(worker);
         worker_absorb(worker,
                       worker->lane->batch.count ? lane_evaluate(worker->lane, &worker->error) : BATCH_DONE);

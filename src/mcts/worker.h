@@ -13,6 +13,7 @@ typedef struct Step {
     uint32_t waiting;   // Of those, the ones with a leaf in the batch. The others have collided.
     uint32_t done;      // Visits that have a result, and that the edge has yet to count.
     uint32_t known;     // The edge's visits before this step, with those in flight.
+    int clock;          // The 50-move counter after the move, once the descent has made it.
     int cycle;          // If positive, the result is a repetition after that many plies.
     Summary result;     // Otherwise, of the position after the move.
 } Step;

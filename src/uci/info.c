@@ -58,12 +58,13 @@ static void append_wdl(Line *line, Score score) {
 
 static void append_score(Line *line, const InfoStyle *style, const SearchReport *report,
                          const MoveReport *move) {
-    Score score = move->score;
+    Score score = move->is_claimable ? proven_summary(OUTCOME_DRAW, 0, false).score : move->score;
     const float mu = contempt_for_display(&report->contempt, &score, report->position.side);
     // Hosts check that a mate's PV mates, so one without its line prints as a tablebase's win does.
-    const int mate = move->lacks_mate_line ? 0 : mate_distance(move->bounds, score);
-    const bool is_by_table = !mate && (report->is_in_tables || move->lacks_mate_line ||
-                                       (is_proven(move->bounds) && move->bounds.by_table));
+    const int mate = move->lacks_mate_line || move->is_claimable ? 0 : mate_distance(move->bounds, score);
+    const bool is_by_table =
+        !mate && !move->is_claimable &&
+        (report->is_in_tables || move->lacks_mate_line || (is_proven(move->bounds) && move->bounds.by_table));
     const int outcome = report->is_in_tables ? move->verdict.outcome : move->bounds.lower;
     if (is_by_table)
         score = proven_summary(outcome, score.m, true).score;
@@ -86,7 +87,10 @@ static void print_pv_line(const InfoStyle *style, const SearchReport *report, in
     APPEND(&line, "info depth %d seldepth %d time %" PRId64 " nodes %" PRId64, report->depth,
            report->seldepth, (int64_t)report->elapsed_ms,
            style->display.per_pv_counters ? move->visits : report->nodes);
-    append_score(&line, style, report, move);
+    // A move without a visit has only the score of the position before it. That may stand for the best
+    // move's, and hosts need one, but it says nothing of the others.
+    if (index == 0 || move->visits || move->is_claimable || report->is_in_tables)
+        append_score(&line, style, report, move);
     if (report->working_ms >= 1) {
         APPEND(&line, " nps %.0f", 1000 * (double)report->playouts / report->working_ms);
         if (style->display.show_eps)
@@ -118,10 +122,11 @@ static void print_stats_line(const char *name, const char *index, const MoveRepo
         APPEND(&line, "(V: %7.4f) ", (double)move->own_wl);
     else
         APPEND(&line, "(V:  -.----) ");
-    if (is_proven(move->bounds))
+    const Bounds bounds = move->is_claimable ? UNBOUNDED : move->bounds;
+    if (is_proven(bounds))
         APPEND(&line, "(T) ");
-    else if (move->bounds.lower == OUTCOME_DRAW || move->bounds.upper == OUTCOME_DRAW)
-        APPEND(&line, move->bounds.lower == OUTCOME_DRAW ? "(W) " : "(L) ");
+    else if (bounds.lower == OUTCOME_DRAW || bounds.upper == OUTCOME_DRAW)
+        APPEND(&line, bounds.lower == OUTCOME_DRAW ? "(W) " : "(L) ");
     output_line("%s", line.text);
 }
 

@@ -6,6 +6,7 @@
 #include "engine/output.h"
 #include "os/lines.h"
 #include "os/log.h"
+#include "os/termination.h"
 #include "uci/go.h"
 #include "uci/info.h"
 #include "version.h"
@@ -62,8 +63,10 @@ static bool set_option(Session *session, const char *arguments, Error *error) {
         return engine_load_graph(session->engine, error);
     if (option == option_named(text_of("ClearTree")))
         engine_forget(session->engine);
-    if (option_set(session->settings, option, text_trim(text_of(arguments)), OUTPUT_NOTICES, error))
+    if (option_set(session->settings, option, text_trim(text_of(arguments)), OUTPUT_NOTICES, error)) {
+        engine_note_settings(session->engine);
         return true;
+    }
     error_prefix(error, "%s", option->name);
     return false;
 }
@@ -78,7 +81,7 @@ static void go(Session *session, const char *arguments) {
     Error error;
     int perft_depth = -1;
     if (!go_parse(arguments, position, &request, &perft_depth, OUTPUT_NOTICES, &error)) {
-        notify(OUTPUT_ERRORS, "%s", error.message);
+        notify(OUTPUT_FAILURES, "%s", error.message);
         info_answer(&session->style, NULL, ANSWER_FAILED);
     } else if (perft_depth >= 0 && position) {
         go_perft(position, perft_depth, settings->display.chess960);
@@ -131,17 +134,26 @@ static void serve(Session *session, LineReader *input) {
     }
 }
 
+static void autosave(void *engine) {
+    engine_autosave(engine);
+}
+
 bool uci_run(Settings *settings, Error *error) {
     LineReader *input = line_reader_open(NULL, error);
     Session session = {.settings = settings};
     const SearchListener listener = {info_progress, info_answer, OUTPUT_NOTICES, &session.style};
-    session.engine = input ? engine_create(settings, listener, OUTPUT_ERRORS, error) : NULL;
-    if (session.engine) {
+    session.engine = input ? engine_create(settings, listener, OUTPUT_FAILURES, error) : NULL;
+    const bool ok = session.engine && termination_watch(autosave, session.engine, error);
+    if (ok) {
         if (settings->preload)
             engine_prepare(session.engine);
         serve(&session, input);
-        engine_destroy(session.engine);
+        engine_stop(session.engine);
+        engine_autosave(session.engine);
+        termination_unwatch();
     }
+    if (session.engine)
+        engine_destroy(session.engine);
     line_reader_close(input);
-    return session.engine != NULL;
+    return ok;
 }

@@ -59,8 +59,11 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     Buffer file = {0};
     buffer_append(&file, data, size, &error);
     buffer_append(&file, &(uint32_t){(uint32_t)crc32_z(0, data, size)}, sizeof(uint32_t), &error);
-    int64_t count = 0;
-    if (graph_load(&graph, net_hash, fuzz_file((uint8_t *)file.data, file.size), &count, &error)) {
+    static Settings settings;
+    settings_init(&settings);
+    GraphStamp stamp;
+    if (graph_load(&graph, net_hash, &settings.search, fuzz_file((uint8_t *)file.data, file.size), &stamp,
+                   &error)) {
         search(&graph, backend, "startpos moves d2d4 d7d5");
         search(&graph, backend, "startpos");
     } else {

@@ -49,7 +49,7 @@ static void check_node(const Graph *graph, const Node *node) {
         assert_true(edge->lower <= edge->upper && fabsf(edge->score.wl) + edge->score.d <= 1.001F);
         if (graph_child(graph, edge)) {
             const Node *child = graph_node(graph, edge->child);
-            assert_int_equal(graph_find(graph, (NodeKey){child->hash, child->check, child->bucket}),
+            assert_int_equal(graph_find(graph, (NodeKey){child->hash, child->check, child->bucket, 0}),
                              edge->child);
         }
     }
