@@ -5,6 +5,7 @@ import pathlib
 import re
 import subprocess
 import sys
+import threading
 
 import pytest
 
@@ -90,3 +91,33 @@ def require_isa(isa):
 def checkpoints_in(folder):
     """Not the empty file of a game killed before its first write: that is left to expire."""
     return [file for file in (folder / "checkpoints").iterdir() if file.stat().st_size]
+
+
+class Host:
+    """A running engine. It is killed if the conversation takes minutes, which fails the read that waits."""
+
+    def __init__(self, *flags, **options):
+        pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
+        self.process = subprocess.Popen([engine(), *map(str, flags)], **pipes, **options)
+        self.watchdog = threading.Timer(180, self.process.kill)
+        self.sent = []
+
+    def __enter__(self):
+        self.watchdog.start()
+        return self
+
+    def __exit__(self, *failure):
+        self.watchdog.cancel()
+        with self.process:
+            self.process.kill()
+
+    def ask(self, commands, until):
+        """Sends the commands that `;` divides. Returns the output up to a line that holds `until`."""
+        self.sent.append(commands)
+        print(commands.replace(";", "\n"), file=self.process.stdin, flush=True)
+        output = ""
+        for line in self.process.stdout:
+            output += line
+            if until in line:
+                return output
+        pytest.fail(f"no {until} after: {'; '.join(self.sent)}")

@@ -1,6 +1,7 @@
 """Saving and loading the graph, and the options for analysis."""
 
 import re
+import resource
 import struct
 import subprocess
 import zlib
@@ -36,6 +37,11 @@ def test_search_cases():
     run_checker(shared("tools/check_uci.py"), engine(), shared("cases/search.uci"))
 
 
+@pytest.mark.unsanitized
+def test_analysis_cases():
+    run_checker(shared("tools/check_uci.py"), engine(), shared("cases/analysis.uci"))
+
+
 def test_loaded_graph_searches_on_as_the_saved_one_would(tmp_path):
     flags = [*FLAGS, f"--graph-file={tmp_path}/graph", "-v"]
     further = "position startpos moves a2a3; go nodes 900; position startpos; go nodes 6000"
@@ -45,9 +51,11 @@ def test_loaded_graph_searches_on_as_the_saved_one_would(tmp_path):
     assert len(lines_of(saved[1])) > 40 and lines_of(saved[1]) == lines_of(loaded[1])
 
 
-def test_graph_of_format_1_loads():
-    """The sample is `go nodes 300` with FLAGS."""
-    output = uci("setoption name LoadGraph; go nodes 1", *FLAGS, f"--graph-file={SAMPLE}")
+@pytest.mark.parametrize("version", [1, 2])
+def test_graph_of_each_format_loads(version):
+    """Each sample is `go nodes 300` with FLAGS."""
+    sample = SAMPLE.with_stem(f"graph-{version}")
+    output = uci("setoption name LoadGraph; go nodes 2", *FLAGS, f"--graph-file={sample}")
     assert last_nodes(output) == 300 and len(output.split(" pv ")[-1].splitlines()[0].split()) > 2
 
 
@@ -57,7 +65,7 @@ def test_graph_of_format_1_loads():
         (lambda data: data[:-9], "--hash=8", "cut short"),
         (lambda data: data[:999] + bytes([data[999] ^ 1]) + data[1000:], "--hash=8", "damaged"),
         (lambda data: TOWER.read_bytes(), "--hash=8", "not a graph file"),
-        (lambda data: data.replace(b"graph 1", b"graph 2"), "--hash=8", "newer version"),
+        (lambda data: data.replace(b"graph 2", b"graph 3"), "--hash=8", "newer version"),
         (lambda data: data, "--backend=trivial", "another net"),
         (lambda data: data, "--hash=1", r"needs a Hash of [2-4] MB"),
     ],
@@ -68,6 +76,97 @@ def test_bad_graph_is_refused_and_the_analysis_stays(tmp_path, change, flag, mes
     file.write_bytes(change(file.read_bytes()))
     output = uci("go nodes 77; setoption name LoadGraph; go nodes 1", *FLAGS, f"--graph-file={file}", flag)
     assert re.search(f"ERROR: cannot load the graph {file}: .*{message}", output) and last_nodes(output) == 77
+
+
+@pytest.mark.parametrize("version", [1, 2])
+@pytest.mark.parametrize(
+    "flags, named",
+    [
+        (["--policy-softmax-temp=2"], "PolicyTemperature 1.359"),
+        (["--history-fill=no"], "another HistoryFill"),
+        (["--sticky-endgames=false"], "StickyEndgames true"),
+        (["--finish-endgames=false"], "FinishEndgames true"),
+        (["--contempt=100"], "no contempt"),
+        (["--wdl-calibration-elo=2000"], "WDLCalibrationElo"),
+        (["--policy-softmax-temp=2", "--finish-endgames=false"], "PolicyTemperature.*FinishEndgames"),
+    ],
+)
+def test_load_under_other_settings_is_refused_by_name(version, flags, named):
+    sample = SAMPLE.with_stem(f"graph-{version}")
+    output = uci(
+        "go nodes 77; setoption name LoadGraph; go nodes 2", *FLAGS, f"--graph-file={sample}", *flags
+    )
+    assert re.search(f"ERROR: cannot load the graph .*made with .*{named}", output)
+    assert "loaded" not in output and last_nodes(output) == 77
+
+
+@pytest.mark.parametrize("position", ["startpos", "startpos moves e2e4"])
+def test_graph_with_contempt_loads_for_either_side(tmp_path, position):
+    flags = [*FLAGS, f"--graph-file={tmp_path}/graph", "--contempt=100"]
+    uci(f"position {position}; go nodes 77; setoption name SaveGraph", *flags)
+    assert last_nodes(uci(f"setoption name LoadGraph; position {position}; go nodes 2", *flags)) == 77
+    assert "made with other contempt" in uci("setoption name LoadGraph", *flags, "--contempt=0")
+
+
+def test_mate_of_format_1_holds_only_where_the_counter_leaves_room(tmp_path):
+    """Format 1 does not say what room a proof needs. One move is given a mate in 12, of 23 plies."""
+    position = "position fen 8/8/7R/k7/8/8/8/2K5 w - - {} 80"
+    flags = [*FLAGS, f"--graph-file={tmp_path}/graph"]
+    uci(f"{position.format(72)}; go nodes 1; setoption name SaveGraph", *flags)
+    data = bytearray(
+        SAMPLE.read_bytes()[:32] + struct.pack("<Q", 1) + (tmp_path / "graph").read_bytes()[72:-4]
+    )
+    edge = 40 + 32 + struct.unpack_from("<H", data, 40 + 24)[0]
+    struct.pack_into("<I3f2x2b", data, edge + 12, 9, 1, 0, 22, 1, 1)
+    (tmp_path / "graph").write_bytes(data + struct.pack("<I", zlib.crc32(data)))
+    for counter, is_won in [(77, True), (78, False)]:
+        output = uci(f"setoption name LoadGraph; {position.format(counter)}; go nodes 2", *flags)
+        assert "loaded 1 " in output and bool(re.search(r" score (mate |cp 19\d\d\d)", output)) == is_won
+
+
+@pytest.mark.parametrize(
+    "change, reason",
+    [
+        ("ucinewgame", "ucinewgame"),
+        ("setoption name ClearTree", "ClearTree"),
+        ("setoption name Backend value trivial", "the net has changed"),
+        ("setoption name Hash value 4", "Hash"),
+        ("setoption name SyzygyPath value /none", "SyzygyPath"),
+        ("setoption name PolicyTemperature value 2", "PolicyTemperature"),
+        ("setoption name Contempt value 50", "contempt"),
+    ],
+)
+def test_whatever_empties_the_graph_says_why(change, reason):
+    before, after = uci(f"ucinewgame; go nodes 77; isready; {change}; go nodes 2", *FLAGS).split("readyok")
+    assert "emptied" not in before and re.search(f"the graph is emptied: .*{reason}", after)
+    assert last_nodes(after) == 2
+
+
+def test_reopening_the_backend_keeps_the_graph(tmp_path):
+    (tmp_path / "copy").write_bytes(TOWER.read_bytes())
+    changes = [
+        "BackendOptions value precision=fp32,isa=c",
+        "WeightsFile value /none",
+        f"WeightsFile value {tmp_path}/copy",
+    ]
+    commands = "go nodes 77" + "".join(f"; setoption name {change}; go nodes 2" for change in changes)
+    output = uci(commands, f"--weights={TOWER}", "--backend=cpu", "--backend-opts=precision=fp32")
+    nodes = [int(count) for count in re.findall(r" nodes (\d+).*\nbestmove", output)]
+    assert len(nodes) == 3 and min(nodes) > 70 and "emptied" not in output
+
+
+@pytest.mark.parametrize("megabytes, is_full", [(1, True), (90000, False), (100000000, False)])
+def test_ram_limit_is_a_ceiling(megabytes, is_full):
+    output = uci("go nodes 20000", *FLAGS, f"--ramlimit-mb={megabytes}")
+    assert last_nodes(output) == 20000 and (" hashfull 1000 " in output) == is_full
+
+
+@pytest.mark.unsanitized
+def test_ram_limit_above_what_the_system_grants():
+    def cap():
+        resource.setrlimit(resource.RLIMIT_AS, (1 << 30, 1 << 30))
+
+    assert last_nodes(uci("go nodes 99", *FLAGS, "--ramlimit-mb=90000", preexec_fn=cap)) == 99
 
 
 def test_failed_save_keeps_the_old_file(tmp_path):
@@ -125,7 +224,7 @@ def test_finding_deep_in_a_line_changes_the_earlier_scores():
     start = "position fen r1b2k1r/ppp1bppp/8/1B1Q4/5q2/2P5/PPP2PPP/R3R1K1 w - - 1 1"
     line = ["d5d8", "e7d8", "e1e8"]
     walk = "; ".join(f"{start} moves {' '.join(line[:plies])}; go nodes 1" for plies in range(2))
-    output = uci(f"{walk}; {start} moves d5d8 e7d8; go nodes 500; {start}; go nodes 1", *FLAGS)
+    output = uci(f"{walk}; {start} moves d5d8 e7d8; go nodes 500; {start}; go nodes 2", *FLAGS)
     before, *_, after, _ = output.split("bestmove")
     assert " score mate" not in before and " score mate 2 " in after and after.endswith(" ".join(line) + "\n")
 

@@ -4,7 +4,7 @@ import re
 
 import chess.engine
 import pytest
-from harness import TOWER, best_moves, engine, evaluate, run_checker, shared, uci
+from harness import TOWER, best_moves, engine, evaluate, run, run_checker, shared, uci
 
 import chess
 
@@ -68,6 +68,43 @@ def test_valuehead_plays_to_the_best_position():
     moves = [move.uci() for move in chess.Board().legal_moves]
     values = [answer["q"] for answer in evaluate([f"startpos moves {move}" for move in moves], NET)]
     assert best_moves(uci("position startpos; go", "valuehead", NET)) == [min(zip(values, moves))[1]]
+
+
+@pytest.mark.parametrize(
+    "weaken, go",
+    [
+        ("isready", "go nodes 1"),
+        ("setoption name Temperature value 1", "go nodes 1"),
+        ("setoption name NodesLimit value 1", "go movetime 99000"),
+        *(
+            (f"setoption name UCI_LimitStrength value true; setoption name UCI_Elo value {elo}", "go")
+            for elo in (1000, 1500, 1850)
+        ),
+    ],
+)
+def test_weak_play_does_not_depend_on_earlier_searches(weaken, go):
+    lines = ["", "e2e4", "e2e4 e7e5", "e2e4 e7e5 d1h5", "e2e4 e7e5 d1h5 b8c6", "e2e4 e7e5 d1h5 b8c6 h5e5"]
+    analysis = "; ".join(f"position startpos moves {line}; go nodes 500" for line in lines)
+    play = "; ".join([weaken, *(f"position startpos moves {line}; {go}" for line in lines + lines[::-1])])
+    flags = ["--backend=random", "--threads=1", "--seed=1"]
+    fresh = best_moves(uci(play.replace("position", "ucinewgame; position"), *flags))
+    assert best_moves(uci(f"{analysis}; {play}", *flags))[len(lines) :] == fresh
+
+
+@pytest.mark.parametrize("mode, nodes", [("policyhead", 1), ("uci", 1), ("uci", 2)])
+def test_move_that_was_taken_back_is_not_played_for_that(mode, nodes):
+    lines = ["e2e4 e7e5 d1h5 b8c6", "e2e4 e7e5 d1h5 b8c6 h5e5"]
+    commands = "".join(f"position startpos moves {line}; go nodes 1;" for line in lines)
+    commands += f"position startpos moves {lines[0]}; go nodes {nodes}"
+    first, _, again = best_moves(uci(commands, mode, "--weights=<built in>", "-o", "precision=fp32"))
+    assert again == first != "h5e5"
+
+
+def test_error_that_stops_all_play_goes_to_standard_error_once():
+    script = "setoption name Foo value 1\nsetoption name WeightsFile value /none\n" + "go nodes 1\nwait\n" * 3
+    done = run(stdin=script)
+    assert best_moves(done.stdout) == ["0000"] * 3 and done.stdout.count("/none") >= 3
+    assert done.stderr.count("/none") == 1 and "Foo" not in done.stderr
 
 
 def test_errors_leave_the_engine_alive():
