@@ -2,6 +2,8 @@
 
 import math
 import re
+import struct
+import zlib
 
 import pytest
 from harness import uci
@@ -51,3 +53,17 @@ def test_lead_over_the_named_opponent_raises_the_score(elo):
         return score(*options, f"UCI_Opponent=none none human {opponent}", nodes=1)[0]
 
     assert against("The Master") < against("Nobody") < against("A Patzer")
+
+
+def test_sharp_score_does_not_pass_for_a_proof(tmp_path):
+    """With hardly any draws, WDL_mu has no bound. A graph file gives each position such a score."""
+    flags = ["--backend=random", f"--graph-file={tmp_path}/graph", "--score-type=WDL_mu"]
+    uci("go nodes 2 searchmoves e2e4; setoption name SaveGraph", *flags)
+    data = bytearray((tmp_path / "graph").read_bytes()[:-4])
+    at = 72
+    while at < len(data):
+        struct.pack_into("<2f", data, at + 12, -0.5, 0.0005)
+        moves, edges = struct.unpack_from("<HH", data, at + 24)
+        at += 32 + moves + 40 * edges
+    (tmp_path / "graph").write_bytes(data + struct.pack("<I", zlib.crc32(data)))
+    assert " score cp 12800 " in uci("setoption name LoadGraph; go nodes 2 searchmoves e2e4", *flags)

@@ -19,7 +19,10 @@ static double mu_centipawns(Score score, double mu, bool has_wdl) {
     const double v = score.wl;
     const double curve = 45 * tan(1.56728071628 * v);
     const bool is_reliable = has_wdl && mu != 0 && fabs(v) + (double)score.d < 0.996;
-    return is_reliable && (fabs(mu) < 1 || fabs(curve) < fabs(100 * mu)) ? 100 * mu : curve;
+    const double most =
+        12800; // The curve's end. With hardly any draws mu has none, and would pass for a proof.
+    return is_reliable && (fabs(mu) < 1 || fabs(curve) < fabs(100 * mu)) ? CLAMP(100 * mu, -most, most)
+                                                                         : curve;
 }
 
 static double centipawns(const InfoStyle *style, const SearchReport *report, Score score, float mu) {
