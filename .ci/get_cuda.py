@@ -36,7 +36,9 @@ def unpack(package: str, majors: list[int]) -> None:
         subprocess.check_call([sys.executable, "-m", "pip", "download", *options, package])
         with zipfile.ZipFile(next(pathlib.Path(folder).iterdir())) as wheel:
             for name in wheel.namelist():
-                wanted = re.search(r"/(include/.*[^/]|lib/libnvrtc(-builtins)?\.so.*|bin/(nvdisasm|cuobjdump))$", name)
+                wanted = re.search(
+                    r"/(include/.*[^/]|lib/libnvrtc(-builtins)?\.so.*|bin/(nvdisasm|cuobjdump))$", name
+                )
                 for path in [BUILD / f"cuda{major}" / wanted[1] for major in majors] if wanted else []:
                     path.parent.mkdir(parents=True, exist_ok=True)
                     path.write_bytes(wheel.read(name))

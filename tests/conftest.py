@@ -5,6 +5,7 @@ import pathlib
 
 import harness
 import pytest
+from nvidia_machine import Machine
 
 
 def pytest_addoption(parser):
@@ -25,7 +26,16 @@ def own_home(tmp_path, monkeypatch):
         monkeypatch.setenv(name, str(tmp_path / name.lower()))
 
 
+@pytest.fixture
+def machine(tmp_path, monkeypatch):
+    """An NVIDIA card that is a stand-in."""
+    harness.require_backend("cudnn")
+    return Machine(tmp_path / "nvidia", monkeypatch)
+
+
 def pytest_unconfigure(config):
+    if hasattr(config, "workerinput"):  # The process that has started it counts for all.
+        return
     stats = config.pluginmanager.get_plugin("terminalreporter").stats
     passed, failed, errors, skipped = (
         len(stats.get(key, [])) for key in ("passed", "failed", "error", "skipped")

@@ -4,7 +4,6 @@ None of this is a result on a GPU.
 """
 
 import re
-import shutil
 import subprocess
 
 import harness
@@ -12,43 +11,6 @@ import pytest
 from harness import NETS, ROOT, TOWER, TRANSFORMER, best_moves, check_nets, evaluate, run, uci
 
 NET = f"--weights={TOWER}"
-KERNELS = re.findall(r"X\((\w+)\)", (ROOT / "src/backends/gpu/kernels/layout.h").read_text())
-
-
-class Machine:
-    """A folder of NVIDIA's libraries, and the flags that confine the engine to it."""
-
-    def __init__(self, folder, monkeypatch):
-        self.folder, self.monkeypatch = folder, monkeypatch
-        self.standin = harness.BUILD / "tests" / "libstandin.so"
-        folder.mkdir()
-        monkeypatch.setenv("LD_LIBRARY_PATH", str(folder))
-        for name in ("libcuda.so.1", "libcudnn.so.9"):
-            (folder / name).symlink_to(self.standin)
-        self.install(13)
-
-    def install(self, major):
-        (self.folder / f"libcublasLt.so.{major}").symlink_to(self.standin)
-        shutil.copy(self.standin, self.folder / f"libnvrtc.so.{major}")  # A copy knows its own name.
-
-    def remove(self, name):
-        """An empty file hides the system's library too."""
-        (self.folder / name).unlink()
-        (self.folder / name).touch()
-
-    def set(self, **settings):
-        for name, value in settings.items():
-            self.monkeypatch.setenv(f"STANDIN_{name.upper()}", str(value))
-
-    def flags(self, backend, keys=""):
-        return [f"--backend={backend}", f"--backend-opts=libdir='{self.folder}',max_batch=64,{keys}"]
-
-
-@pytest.fixture
-def machine(tmp_path, tmp_path_factory, monkeypatch):
-    harness.require_backend("cudnn")
-    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path_factory.getbasetemp() / "cuda-cache"))
-    return Machine(tmp_path / "nvidia", monkeypatch)
 
 
 @pytest.mark.long
@@ -68,7 +30,7 @@ def test_parity_of_trained_nets_in_fp16(machine):
 )
 def test_parity_with_and_without_fusion_and_graphs(machine, backend, net, plain):
     machine.set(plain=plain)
-    check_nets(NETS, *machine.flags(backend), reduced="fp16" in backend, only=net)
+    check_nets(NETS, *machine.flags(backend, "graph_capture=true"), reduced="fp16" in backend, only=net)
 
 
 @pytest.mark.parametrize(
@@ -110,7 +72,7 @@ def test_help_names_the_backends_that_have_a_card(machine):
 
 
 def test_selfplay_with_the_clients_flags(machine):
-    keys = f"--backend-opts=backend=cudnn-auto,max_batch=32,libdir='{machine.folder}'"
+    keys = f"--backend-opts=backend=cudnn-auto,max_batch=32,race=false,libdir='{machine.folder}'"
     output = run("selfplay", NET, keys, "--visits=2", "--games=2", "--resign-percentage=100").stdout
     assert "\nGPU: Stand-in 0, fp16\n" in output and "tournamentstatus final" in output
 
@@ -151,7 +113,7 @@ def test_batch_size_in_lc0s_grammar(machine):
 def test_search_keeps_two_batches_in_flight_and_replays_graphs(machine):
     done = run(
         f"--weights={TRANSFORMER}",
-        *machine.flags("cuda"),
+        *machine.flags("cuda", "graph_capture=true"),
         "--max-collision-visits-scaling-end=0",
         stdin="go nodes 200\nwait\n",
     )
@@ -216,27 +178,6 @@ def test_gpu_script_runs(machine):
     harness.run_checker(
         ROOT / "tools" / "check_gpu.py",
         f"--build={harness.BUILD}",
-        f"--keys=libdir='{machine.folder}',max_batch=32",
+        f"--keys=libdir='{machine.folder}',max_batch=32,race=false",
         *options,
     )
-
-
-@pytest.mark.long
-@pytest.mark.parametrize(
-    "major, capability, precision",
-    [
-        (13, capability, precision)
-        for capability in (75, 80, 86, 89, 90, 120)
-        for precision in ("fp32", "fp16")
-    ]
-    + [(12, 52, "fp32"), (12, 90, "fp16")],
-)
-def test_real_nvrtc_compiles_every_kernel(major, capability, precision, monkeypatch):
-    folder = ROOT / "build" / f"cuda{major}" / "lib"
-    if not folder.exists():
-        pytest.skip("needs .ci/get_cuda.py")
-    monkeypatch.setenv("LD_LIBRARY_PATH", str(folder))
-    command = [harness.BUILD / "tests" / "compile_kernels", folder, str(major), str(capability), precision]
-    image = subprocess.check_output(command)
-    assert image.startswith(b"\x7fELF") and len(KERNELS) > 10
-    assert [name for name in KERNELS if f".text.{name}\0".encode() not in image] == []

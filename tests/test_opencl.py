@@ -1,15 +1,18 @@
 """The opencl backend on whatever device the machine has: in CI that is PoCL, on the CPU."""
 
+import json
 import pathlib
 import re
+import subprocess
 
 import harness
 import pytest
-from harness import NETS, TOWER, check_nets, run, shared
+from harness import NETS, TOWER, check_nets, evaluate, run, shared
 
 pytestmark = pytest.mark.unsanitized
 FLAGS = ["--backend=opencl", "--backend-opts=precision=fp32"]
 NET = f"--weights={TOWER}"
+FAST = "one_pass=true,fused_tower=true,own_product=true"
 OCLGRIND = pathlib.Path("/usr/lib/oclgrind/liboclgrind-rt-icd.so")
 
 
@@ -32,6 +35,53 @@ def test_parity_of_small_nets(device):
 @pytest.mark.parametrize("folder", ["third-party/nets", "reference/bench"])
 def test_parity_of_larger_nets(device, folder):
     check_nets(shared(folder), *FLAGS)
+
+
+@pytest.mark.long
+@pytest.mark.parametrize("keys", ["precision=fp32,one_pass=true,fused_tower=true", f"precision=fp16,{FAST}"])
+def test_parity_of_the_fast_paths(device, keys):
+    check_nets(NETS, FLAGS[0], f"--backend-opts={keys}", reduced="fp16" in keys)
+
+
+@pytest.mark.long
+def test_race(device):
+    output = run("describenet", NET, FLAGS[0], "--backend-opts=min_batch=8,max_batch=16").stdout
+    assert "plain path: right at every batch size" in output and "DROPPED" not in output
+    for name in ("one_pass", "fused_tower", "own_product", "fp16", "whole_waves"):
+        assert re.search(rf"{name}: (chosen|not faster), \d+ evaluations/s", output)
+
+
+@pytest.fixture
+def layer(device, monkeypatch):
+    """standin/opencl_layer.c"""
+    if "not a GPU" not in device:
+        pytest.skip("the device is a GPU")
+    monkeypatch.setenv("OPENCL_LAYERS", str(harness.BUILD / "tests" / "libopencl_layer.so"))
+    return lambda name: monkeypatch.setenv(f"LAYER_{name}", "1")
+
+
+@pytest.mark.long
+def test_every_batch_size_with_the_parameters_of_a_uhd_620(layer):
+    """With those, CLBlast's batched product ignores offsets when the sizes divide by its tiles."""
+    layer("UHD")
+    net = f"--weights={shared('reference/bench/se-10x128.pb.gz')}"
+    positions = [f"fen 4k3/pp3r2/8/8/8/8/1Q3PPP/4K3 w - - {count} 60" for count in range(64)]
+    expected = [row["q"] for row in evaluate(positions, net, "--backend=cpu", FLAGS[1])]
+    command = [harness.engine(), "eval", net, FLAGS[0], f"{FLAGS[1]},max_batch=64", "--minibatch-size=64"]
+    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as engine:
+        for size in range(1, 65):  # It evaluates what has arrived, and one write arrives whole.
+            engine.stdin.write("".join(f"{position}\n" for position in positions[:size]))
+            engine.stdin.flush()
+            found = [json.loads(engine.stdout.readline())["q"] for _ in range(size)]
+            assert found == pytest.approx(expected[:size], abs=5e-4), size
+
+
+@pytest.mark.long
+def test_slow_gpu_with_much_memory_starts_in_fp32_and_loses_to_the_cpu(layer):
+    layer("GPU")
+    assert re.search(r"on opencl \(.*, fp32\)", run("eval", NET, FLAGS[0]).stderr)
+    assert re.search(r"passed over.*is slower than the CPU.*\n.* on cpu ", run("eval", NET).stderr)
+    assert "leeward nets get t1" in run("nets", "list").stdout
 
 
 def test_cpu_device_is_used_only_by_name(device):
@@ -62,6 +112,7 @@ def test_cut_cache_entry_costs_a_recompile(device, tmp_path):
 @pytest.mark.long
 def test_tuning_shows_progress_and_keeps_parity(device):
     output = run("tune", NET, *FLAGS, "--seconds=40").stderr
+    assert "plain path: right" in output or "its time is up" in output
     assert re.search(r"present settings: \d+ .*\n1 of \d+: \d+ evaluations/s.*best: ", output, re.S)
     assert ("stored tuning" in run("eval", NET, *FLAGS).stderr) == (", stored" in output)
     check_nets(NETS, *FLAGS, only="se-convpolicy-wdl-mlh.")
@@ -77,7 +128,8 @@ def test_tuning_shows_progress_and_keeps_parity(device):
         "attn-pemap-smolgen-gating-mish",
     ],
 )
-def test_kernels_are_clean_under_oclgrind(net, monkeypatch):
+@pytest.mark.parametrize("keys", ["precision=fp32", f"precision=fp16,{FAST}"])
+def test_kernels_are_clean_under_oclgrind(net, keys, monkeypatch):
     """The start's self-test runs the net, and compares it with the CPU."""
     harness.require_backend("opencl")
     if not OCLGRIND.exists():
@@ -85,7 +137,7 @@ def test_kernels_are_clean_under_oclgrind(net, monkeypatch):
     monkeypatch.setenv("OCL_ICD_VENDORS", str(OCLGRIND))
     monkeypatch.setenv("OCLGRIND_CHECK_API", "1")
     monkeypatch.setenv("OCLGRIND_DATA_RACES", "1")
-    done = run("eval", f"--weights={NETS / net}.pb.gz", *FLAGS)
+    done = run("eval", f"--weights={NETS / net}.pb.gz", FLAGS[0], f"--backend-opts={keys},max_batch=3")
     lines = done.stderr.splitlines()
     assert [line.split()[0] for line in lines] == ["compiling", "loaded"], done.stderr[:3000]
     assert "Oclgrind" in lines[1]

@@ -142,6 +142,8 @@ def test_switch_comes_only_between_games(tmp_path):
                 break
         output += talk("go nodes 20", "bestmove")
         assert "calibrated cpu" not in output
-        assert re.search("calibrated cpu .*int16.*mean deviation of Q", talk("ucinewgame\nisready", "readyok"))
+        assert re.search(
+            "calibrated cpu .*int16.*mean deviation of Q", talk("ucinewgame\nisready", "readyok")
+        )
         process.stdin.close()
     assert process.returncode == 0

@@ -156,3 +156,8 @@ def test_damaged_table_is_not_reached_by_captures_or_promotions(folder, tmp_path
     done = run("--backend=random", "--threads=1", "--hash=4", f"--syzygy-paths={copy}", stdin=script)
     assert "Corrupted" not in done.stderr and len(best_moves(done.stdout)) == len(fens)
     assert len(re.findall(r" score cp -?\d{5} ", done.stdout)) > 30
+
+
+def test_capture_still_wins_when_the_fifty_move_draw_was_not_claimed(folder):
+    output = uci("position fen 8/8/8/3k4/8/8/r7/Q3K3 w - - 100 90; go nodes 50", f"--syzygy-paths={folder}")
+    assert best_moves(output) == ["a1a2"] and int(re.findall(r"score cp (\d+)", output)[-1]) > 10000

@@ -3,8 +3,9 @@
 
     ./build.sh test && build/venv/bin/python tools/check_gpu.py
 
-It checks parity in fp32 and fp16, runs compute-sanitizer, and times nets of three real shapes beside plain
-cuBLAS products of the same sizes. It gives up after nine minutes. Speed has no part in the exit code.
+It runs `leeward gpucheck`, and adds what that cannot do by itself: parity with lc0's recorded outputs in fp32,
+in fp16 and on the fast paths, compute-sanitizer, and the card's busy share in a search. It gives up after a
+quarter of an hour. Speed has no part in the exit code.
 """
 
 import argparse
@@ -19,7 +20,7 @@ import time
 TOOLS = pathlib.Path(__file__).resolve().parent
 SMALL_NETS = TOOLS.parent / "tests" / "data" / "nets"
 SANITIZED_NETS = ["se-convpolicy-wdl-mlh-mish", "attn-pedense-multihead"]
-SECONDS = 540
+SECONDS = 900
 
 
 class Check:
@@ -43,10 +44,11 @@ class Check:
             print(f"FAILED: {' '.join(words)}\n{problem}", flush=True)
         return "" if problem else done.stdout
 
-    def flags(self, backend: str) -> list[str]:
-        return [f"--backend={backend}", f"--backend-opts={self.args.keys}"]
+    def flags(self, backend: str, *keys: str) -> list[str]:
+        all_keys = ",".join(filter(None, [*keys, self.args.keys]))
+        return [f"--backend={backend}", f"--backend-opts={all_keys}"]
 
-    def parity(self, backend: str) -> None:
+    def parity(self, backend: str, *keys: str) -> None:
         options = [*["--reduced"] * ("fp16" in backend), f"--only={self.args.only}"]
         # cuDNN takes a second or so to start, and runs nothing but the towers' convolutions.
         options += ["--only=se-conv"] * ("cudnn" in backend and not self.args.only)
@@ -58,17 +60,17 @@ class Check:
             *folders,
             *options,
             "--",
-            *self.flags(backend),
+            *self.flags(backend, *keys),
         )
         if output:
-            print(f"{backend:12} {output.splitlines()[-1]}", flush=True)
+            print(f"{backend:12} {output.splitlines()[-1]}", *keys, flush=True)
 
-    def sanitize(self, tool: str, net: str) -> None:
-        command = [self.engine, "eval", f"--weights={SMALL_NETS / net}.pb.gz", *self.flags("cuda-fp16")]
+    def sanitize(self, tool: str, net: str, keys: str) -> None:
+        command = [self.engine, "eval", f"--weights={SMALL_NETS / net}.pb.gz", *self.flags("cuda-fp16", keys)]
         if self.run(
             "compute-sanitizer", f"--tool={tool}", "--error-exitcode=9", *command, stdin="startpos\n"
         ):
-            print(f"{tool:12} {net}: clean", flush=True)
+            print(f"{tool:12} {net}: clean", keys, flush=True)
 
     def search(self, net: pathlib.Path) -> str:
         """The card's busy share is by nvidia-smi's samples, over the last part of the search."""
@@ -102,9 +104,10 @@ class Check:
             self.run(sys.executable, TOOLS / "make_net.py", shape, net)
         size = self.args.batch_size
         sizes = [f"--start-batch-size={size}", f"--max-batch-size={size}", f"--batches={self.args.batches}"]
-        products = float(
-            self.run(self.args.build / "tests" / "gemm_rate", net, "cuda-fp16", self.args.keys, size) or "nan"
-        )
+        seconds = f"--seconds={SECONDS // 9}"
+        report = self.run(self.engine, "gpucheck", f"--weights={net}", seconds, *self.flags("cuda-fp16"))
+        print(report[report.find("Net ") :], flush=True)
+        products = float((re.findall(r"Bare products: (\d+)", report) or ["nan"])[0])
         for backend in ["cuda-fp16", "cudnn-fp16"] if shape == "tower" else ["cuda-fp16"]:
             if output := self.run(
                 self.engine, "backendbench", f"--weights={net}", *sizes, *self.flags(backend)
@@ -112,6 +115,15 @@ class Check:
                 rate = float(output.splitlines()[-1].split(",")[1])
                 print(f"{shape:6} {backend:11} {rate:8.0f}/s, {rate / products:.0%} of GEMM's {products:.0f}")
         print(f"{shape:6} search      {self.search(net)}", flush=True)
+
+
+def fast_paths_of(report: str) -> str:
+    """The keys that force our own kernels, as far as the oldest card in doctor's report can run them."""
+    capability = min(map(int, re.findall(r"CUDA gpu=.*, sm_(\d+),", report)), default=0)
+    names = ["one_pass", "fused_tower"]
+    if capability >= 80:
+        names += ["tensor_attention", "own_product"]
+    return ",".join(f"{name}=true" for name in names)
 
 
 def main() -> int:
@@ -125,20 +137,18 @@ def main() -> int:
     parser.add_argument("--batches", type=int, default=200)
     parser.add_argument("--no-sanitizer", action="store_true")
     check = Check(parser.parse_args())
-    print(
-        *re.findall(
-            r"(?:NVIDIA driver|CUDA gpu|NVRTC|cuDNN).*",
-            check.run(check.engine, "doctor", *check.flags("auto")),
-        ),
-        sep="\n",
-    )
+    report = check.run(check.engine, "doctor", *check.flags("auto"))
+    print(*re.findall(r"(?:NVIDIA driver|CUDA gpu|NVRTC|cuDNN).*", report), sep="\n")
+    fast_paths = fast_paths_of(report)
     for backend in ("cuda", "cuda-fp16", "cudnn", "cudnn-fp16"):
         check.parity(backend)
+    check.parity("cuda-fp16", fast_paths)
     for shape in check.args.shapes:
         check.speed(shape)
     for tool in [] if check.args.no_sanitizer else ["memcheck", "racecheck"]:
         for net in SANITIZED_NETS:
-            check.sanitize(tool, net)
+            for keys in ("", fast_paths):
+                check.sanitize(tool, net, keys)
     print(
         f"{check.failures} steps failed"
         + (", and compute-sanitizer was not run" if check.args.no_sanitizer else "")

@@ -182,10 +182,11 @@ static bool judge_by_distance(const Game *game, const MoveList *moves, bool hurr
     if (!bans_allow_root_probe(&bans, position))
         return false;
     unsigned results[TB_MAX_MOVES] = {TB_RESULT_FAILED};
+    // While nobody has claimed the draw, a capture, a pawn's move or a mate is as much in time as at ply 99.
+    const int clock = MIN(position->clock, FIFTY_MOVE_PLIES - 1);
     pthread_mutex_lock(&probing);
-    const unsigned best =
-        fathom.tb_probe_root_impl(BOARD_OF(position), (unsigned)MIN(position->clock, FIFTY_MOVE_PLIES),
-                                  en_passant_of(position), position->side == WHITE, results);
+    const unsigned best = fathom.tb_probe_root_impl(
+        BOARD_OF(position), (unsigned)clock, en_passant_of(position), position->side == WHITE, results);
     pthread_mutex_unlock(&probing);
     for (int i = 0; i < moves->count && best != TB_RESULT_FAILED; i++) {
         const unsigned *result = results;

@@ -67,8 +67,10 @@ bool kit_has_refining_left(const Kit *kit) {
 
 void kit_refine(Kit *kit, const atomic_bool *interrupt) {
     kit->is_refined = kit->is_refined || kit->backend->ops->refine(kit->backend, interrupt);
-    if (kit->is_refined && !kit->is_in_game)
+    if (kit->is_refined && !kit->is_in_game) {
         backend_adopt(kit->backend, kit->notices);
+        kit->is_refined = false; // What it has adopted may have refining of its own.
+    }
 }
 
 // A timed search never waits for it. Another does, so that it is the same whatever came before.

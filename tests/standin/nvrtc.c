@@ -1,9 +1,12 @@
 // NVRTC, as the host's C++ compiler: the "machine code" is a shared library. The version is that in the name
 // of the file that this was loaded from.
 #include <dlfcn.h>
+#include <fcntl.h>
 #include <nvrtc.h>
 #include <sys/mman.h>
+#include <sys/sendfile.h>
 #include <unistd.h>
+#include <zlib.h>
 
 #include "standin.h"
 
@@ -59,9 +62,35 @@ nvrtcResult nvrtcDestroyProgram(nvrtcProgram *prog) {
     return NVRTC_SUCCESS;
 }
 
+// The same few kernels serve most tests, each of which has an engine's cache of its own.
+static bool path_in_cache(const char *command, const char *source, char path[4096]) {
+    const char *folder = getenv("STANDIN_CACHE");
+    const uLong of_command = crc32_z(0, (const Bytef *)command, strlen(command));
+    const uLong of_source = crc32_z(0, (const Bytef *)source, strlen(source));
+    return folder &&
+           snprintf(path, 4096, "%s/%lx-%lx-%zx", folder, of_command, of_source, strlen(source)) < 4096;
+}
+
+static bool recall(const char *path, int image) {
+    const int file = open(path, O_RDONLY);
+    if (file < 0)
+        return false;
+    REQUIRE(sendfile(image, file, NULL, 1 << 30) > 0);
+    close(file);
+    return true;
+}
+
+static void remember(const char *path, int image) {
+    char draft[4200];
+    snprintf(draft, sizeof draft, "%s.%d", path, getpid());
+    const int file = open(draft, O_WRONLY | O_CREAT | O_TRUNC, 0666);
+    REQUIRE(file >= 0 && sendfile(file, image, &(off_t){0}, 1 << 30) > 0 && rename(draft, path) == 0);
+    close(file);
+}
+
 nvrtcResult nvrtcCompileProgram(nvrtcProgram prog, int numOptions, const char *const *options) {
     // The sanitizer traps on a vector access that a GPU would fault on.
-    char command[4096] = "c++ -x c++ - -O1 -shared -fPIC -fno-strict-aliasing -fsanitize=alignment "
+    char command[4096] = "c++ -x c++ - -O2 -shared -fPIC -fno-strict-aliasing -fsanitize=alignment "
                          "-fsanitize-undefined-trap-on-error -I'" SOURCE_ROOT "/libs' -include '" SOURCE_ROOT
                          "/tests/standin/cuda_on_cpu.inc' -fno-gnu-unique -fno-exceptions -nostdlib -lm -lc";
     for (int i = 0; i < numOptions; i++) {
@@ -71,11 +100,19 @@ nvrtcResult nvrtcCompileProgram(nvrtcProgram prog, int numOptions, const char *c
         else
             REQUIRE(strstr(options[i], "--gpu-architecture=") == options[i]);
     }
+    char path[4096];
+    const bool has_cache = path_in_cache(command, prog->source, path);
+    if (has_cache && recall(path, prog->image))
+        return NVRTC_SUCCESS;
     snprintf(command + strlen(command), 64, " -o /proc/self/fd/%d", prog->image);
     FILE *compiler = popen(command, "w"); // NOLINT(cert-env33-c)
     REQUIRE(compiler);
     fprintf(compiler, "%s\n#if HALF\nint standin_is_half;\n#endif\n", prog->source);
-    return pclose(compiler) == 0 ? NVRTC_SUCCESS : NVRTC_ERROR_COMPILATION;
+    if (pclose(compiler) != 0)
+        return NVRTC_ERROR_COMPILATION;
+    if (has_cache)
+        remember(path, prog->image);
+    return NVRTC_SUCCESS;
 }
 
 // The compiler has written to standard error.

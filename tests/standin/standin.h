@@ -16,6 +16,7 @@
 //   STANDIN_NAME=TEXT     The cards' name.
 //   STANDIN_NO_TENSOR=1   Products in fp16 are very slow unless they are pedantic, as on a GTX 1660.
 //   STANDIN_SLOWDOWN=N    Everything takes that many times as long.
+//   STANDIN_CACHE=FOLDER  Where compiled kernels are kept.
 //   STANDIN_TRACE=1       Each launch is named on standard error, as it is queued.
 //   STANDIN_FAULT=KIND:KERNEL  That kernel, or `cublas`, has a fault of that kind:
 //       large   Its output is wrong in batches of more than STANDIN_LARGE positions (16), or for cuBLAS rows.

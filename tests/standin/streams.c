@@ -23,12 +23,14 @@ struct CUstream_st {
     CUgraph recording;
     size_t queued, done; // Commands, since the stream was created.
     int card;
+    bool is_being_timed;
 };
 
 struct CUevent_st {
     CUstream stream;
     size_t position;
     bool is_timed, is_start; // Nobody waits for the second kind.
+    bool ends_timing;        // It is no batch, since the number of those depends on the machine's speed.
     double time;             // In ticks.
 };
 
@@ -160,6 +162,8 @@ CUresult cuEventRecord(CUevent hEvent, CUstream hStream) {
     REQUIRE(!hStream->recording && !hEvent->stream);
     if (hEvent->is_timed)
         standin_enqueue(hStream, note_time, &hEvent, sizeof(CUevent));
+    hEvent->ends_timing = hStream->is_being_timed;
+    hStream->is_being_timed = hEvent->is_start;
     if (hEvent->is_start)
         return CUDA_SUCCESS;
     hEvent->stream = hStream;
@@ -175,7 +179,8 @@ CUresult cuEventSynchronize(CUevent hEvent) {
     run_until(hEvent->stream, hEvent->position);
     hEvent->stream = NULL;
     in_flight--;
-    const bool is_late = ++batches[standin_card()] > standin_setting("STANDIN_LOST", INT32_MAX);
+    const bool is_late =
+        (batches[standin_card()] += !hEvent->ends_timing) > standin_setting("STANDIN_LOST", INT32_MAX);
     return is_lost || (is_late && standin_card() == 0) ? CUDA_ERROR_LAUNCH_FAILED : CUDA_SUCCESS;
 }
 

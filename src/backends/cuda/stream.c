@@ -27,9 +27,10 @@ Stream *cuda_open_stream(Device *device, Error *error) {
     }
     stream->base.device = device;
     bool ok = driver_check(driver, driver->cuStreamCreate(&stream->handle, CU_STREAM_NON_BLOCKING),
-                           "creating a stream", error) &&
-              driver_check(driver, driver->cuMemAlloc(&stream->workspace, WORKSPACE_BYTES),
-                           "allocating a workspace", error);
+                           "creating a stream", error);
+    if (ok && !driver_check(driver, driver->cuMemAlloc(&stream->workspace, WORKSPACE_BYTES),
+                            "allocating a workspace", error))
+        ok = error_for_lack_of_memory(error, device);
 #ifdef HAVE_CUDNN
     ok = ok && (!device->convolves || convolver_open_stream(stream, error));
 #endif

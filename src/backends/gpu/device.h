@@ -133,5 +133,8 @@ struct DeviceOps {
     double (*elapsed_ms)(Device *device, Port *port);
 };
 
+// Says what a failed allocation means for the user. Always false.
+bool error_for_lack_of_memory(Error *error, const Device *device);
+
 // The vendors' compilers write long logs, and the first error is the one to report.
 void error_from_compiler_log(Error *error, const char *log);

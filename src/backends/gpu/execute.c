@@ -1,5 +1,9 @@
 // The one GPU executor: a pipeline's commands as launches and products, directly or through a graph.
 #include "backends/gpu/pipeline.h"
+#include "os/clock.h"
+
+// A search may have to wait for one size's recording. A pass that takes this long gains little from a graph.
+enum { LONGEST_RECORDING_MS = 50 };
 
 static Launch launch_of(const Pipeline *pipeline, int stream, int index, int size) {
     const Command *command = &pipeline->plan.commands[index];
@@ -90,4 +94,16 @@ bool pipeline_record(Pipeline *pipeline, int size) {
         pipeline->cannot_record = !pipeline->graphs[stream][size];
     }
     return !pipeline->cannot_record;
+}
+
+bool pipeline_lacks_graphs(const Pipeline *pipeline) {
+    return path_has(&pipeline->path, CANDIDATE_GRAPHS) && !pipeline->cannot_record &&
+           pipeline->recorded_up_to < pipeline->capacity;
+}
+
+void pipeline_record_next(Pipeline *pipeline) {
+    const int size = pipeline_next_size(pipeline, pipeline->recorded_up_to);
+    const double start = clock_ms();
+    pipeline_record(pipeline, size);
+    pipeline->recorded_up_to = clock_ms() - start > LONGEST_RECORDING_MS ? pipeline->capacity : size;
 }

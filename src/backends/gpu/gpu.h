@@ -20,7 +20,7 @@ typedef struct Gpu {
     Trial trial; // With the start's few positions.
     Racer racer;
     Pipeline *next; // The winner, while it is loading and until it is adopted.
-    bool is_next_decided, is_next_checked;
+    bool is_next_decided;
     bool must_load_late; // It does not fit beside the path that plays.
 
     Monitor monitor; // Guards the rest, and the device.

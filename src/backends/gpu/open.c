@@ -5,12 +5,13 @@
 
 #include "backends/gpu/gpu.h"
 #include "os/allowance.h"
+#include "os/clock.h"
 
 // A few positions cannot tell how well a net bears fp16, which is the race's job. They do show a wrong
 // kernel.
 static const NetError START_LIMIT = {.q = 0.03F, .d = 0.03F, .m = 0.1F, .kl = 0.01F, .worst_q = 0.08F};
 
-enum { SMALL_BATCH = 4 };
+enum { SMALL_BATCH = 4, START_RECORDING_MS = 500 };
 
 bool gpu_check(Gpu *gpu, Pipeline *pipeline, Error *error) {
     const int full = pipeline_full_size(pipeline);
@@ -162,6 +163,10 @@ bool gpu_open(Backend *backend, const BackendConfig *config, Device *device, Gpu
     if (gpu->pipeline->capacity < context->max_batch)
         notify(config->notifier, "the memory of %s has room for batches of %d, not %d", device->name,
                gpu->pipeline->capacity, context->max_batch);
+    // Small batches gain most from a graph, and a host that plays a match leaves no idle time before it.
+    for (const double end = clock_ms() + START_RECORDING_MS;
+         pipeline_lacks_graphs(gpu->pipeline) && clock_ms() < end;)
+        pipeline_record_next(gpu->pipeline);
     backend->threads = 2; // One gathers a batch while the other's is being computed.
     backend->refines_slowly = true;
     gpu_describe(backend);

@@ -20,6 +20,7 @@ typedef struct Pipeline {
     DeviceMemory slots[MAX_STREAMS][MAX_SLOTS];
     Recording *graphs[MAX_STREAMS][MAX_BATCH + 1]; // By batch size.
     bool cannot_record;
+    int recorded_up_to; // By pipeline_record_next().
 } Pipeline;
 
 // It only plans.
@@ -46,6 +47,10 @@ int pipeline_next_size(const Pipeline *pipeline, int size);
 // Records the graphs of that size, if the path has graphs and they are missing. False if that cannot be done;
 // the pipeline then runs without.
 bool pipeline_record(Pipeline *pipeline, int size);
+
+// Graphs are recorded from the smallest size up, a size at a time, for as long as that is quick.
+bool pipeline_lacks_graphs(const Pipeline *pipeline);
+void pipeline_record_next(Pipeline *pipeline);
 
 // Queues the net, from the stream's requests to its results.
 void pipeline_enqueue(const Pipeline *pipeline, int stream, int size);

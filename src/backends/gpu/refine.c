@@ -3,19 +3,9 @@
 
 #include "backends/gpu/gpu.h"
 
-// The next size that should have a graph and has none, or 0.
-static int size_without_graph(const Pipeline *pipeline) {
-    if (!pipeline || !path_has(&pipeline->path, CANDIDATE_GRAPHS) || pipeline->cannot_record)
-        return 0;
-    int size = pipeline_next_size(pipeline, 0);
-    while (size && pipeline->graphs[0][size])
-        size = pipeline_next_size(pipeline, size);
-    return size;
-}
-
 void gpu_describe(Backend *backend) {
     const Gpu *gpu = backend->state;
-    backend->can_refine = !gpu->racer.has_ended || size_without_graph(gpu->pipeline);
+    backend->can_refine = !gpu->racer.has_ended || (gpu->pipeline && pipeline_lacks_graphs(gpu->pipeline));
     if (!gpu->pipeline)
         return;
     const Path *path = &gpu->pipeline->path;
@@ -37,7 +27,7 @@ void gpu_report(const Backend *backend, Notifier lines) {
 static void discard_next(Gpu *gpu) {
     pipeline_free(gpu->next);
     gpu->next = NULL;
-    gpu->is_next_checked = gpu->must_load_late = false;
+    gpu->must_load_late = false;
 }
 
 void gpu_stop_refining(Gpu *gpu) {
@@ -52,20 +42,21 @@ static bool paths_are_equal(const Path *a, const Path *b) {
            memcmp(a->algorithms, b->algorithms, sizeof a->algorithms) == 0;
 }
 
-static void load_next_part(Gpu *gpu) {
-    Error error;
-    const bool was_ready = gpu->next->capacity > 0;
-    const LoadStatus status = pipeline_load_part(gpu->next, false, &error);
-    if (status == LOAD_UNFINISHED || (status == LOAD_READY && !was_ready))
-        return;
-    gpu->is_next_checked = status == LOAD_READY && gpu_check(gpu, gpu->next, &error);
-    if (gpu->is_next_checked)
-        return;
+static void stay_on_path(Gpu *gpu, const Error *error) {
+    notify(gpu->context.notifier, "WARNING: the GPU stays on its present path: %s", error->message);
     discard_next(gpu);
     context_recover(&gpu->context);
-    gpu->must_load_late = status == LOAD_NO_MEMORY;
-    if (!gpu->must_load_late)
-        notify(gpu->context.notifier, "WARNING: the GPU stays on its present path: %s", error.message);
+}
+
+static void load_next_part(Gpu *gpu) {
+    Error error;
+    const LoadStatus status = pipeline_load_part(gpu->next, false, &error);
+    if (status == LOAD_FAILED) {
+        stay_on_path(gpu, &error);
+    } else if (status == LOAD_NO_MEMORY) {
+        discard_next(gpu);
+        gpu->must_load_late = true;
+    }
 }
 
 bool gpu_refine(Backend *backend, const atomic_bool *interrupt) {
@@ -79,10 +70,10 @@ bool gpu_refine(Backend *backend, const atomic_bool *interrupt) {
     gpu->is_next_decided = true;
     while (!(interrupt && *interrupt)) {
         Pipeline *coming = gpu->next ? gpu->next : gpu->pipeline;
-        if (gpu->next && !gpu->is_next_checked)
+        if (gpu->next && !gpu->next->capacity)
             load_next_part(gpu);
-        else if (size_without_graph(coming))
-            pipeline_record(coming, size_without_graph(coming));
+        else if (coming && pipeline_lacks_graphs(coming))
+            pipeline_record_next(coming);
         else
             return true;
     }
@@ -92,6 +83,8 @@ bool gpu_refine(Backend *backend, const atomic_bool *interrupt) {
 void gpu_adopt(Backend *backend) {
     Gpu *gpu = backend->state;
     Error error;
+    if (gpu->next && !gpu_check(gpu, gpu->next, &error))
+        stay_on_path(gpu, &error);
     if (gpu->next) {
         pipeline_free(gpu->pipeline);
         gpu->pipeline = gpu->next;

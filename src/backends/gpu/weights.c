@@ -147,11 +147,8 @@ bool gpu_weights_acquire(GpuWeights *weights, TensorUse use, bool is_half, Devic
             return FAIL(error, "out of memory");
         const bool ok = device->ops->allocate(device, blob.size, blob.data, &shared->memory, error);
         free(blob.data);
-        if (!ok) {
-            error_prefix(error, "the net does not fit in the memory of %s; use a smaller one, or fp16",
-                         device->name);
-            return false;
-        }
+        if (!ok)
+            return error_for_lack_of_memory(error, device);
     }
     shared->users++;
     *memory = shared->memory;
