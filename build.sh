@@ -92,7 +92,7 @@ test)
     ninja -C build/release test-programs
     [ -x build/venv/bin/pip ] || python3 -m venv build/venv
     build/venv/bin/pip install --quiet --disable-pip-version-check -r tests/requirements.txt
-    exec build/venv/bin/pytest --numprocesses=2
+    exec build/venv/bin/pytest --numprocesses=2 --dist=worksteal
     ;;
 -h | --help)
     usage

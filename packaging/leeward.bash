@@ -7,7 +7,7 @@ _leeward() {
     if [[ $mode == nets && $prev == nets ]]; then
         choices="list get"
     elif [[ $mode == nets ]]; then
-        choices=$("$1" nets list | sed -n 's/^[ *] \([a-z][^ ]*\) .*/\1/p')
+        choices=$("$1" nets names)
     elif [[ $split == true || $prev == -[a-z] ]]; then
         choices=$("$1" "$mode" --help | sed -n "s/.* ${prev}[^ =]*\(, --[a-z-]*\)\?=<\(.*, .*\)>.*/\2/p" | head -n 1 | tr -d ,)
         [[ -n $choices ]] || _filedir

@@ -1,4 +1,4 @@
-"""A machine with NVIDIA's libraries, all of them stand-ins that compute on the CPU (see standin/standin.h)."""
+"""A machine with NVIDIA's libraries, all stand-ins that compute on the CPU (see standin/standin.h)."""
 
 import hashlib
 import shutil

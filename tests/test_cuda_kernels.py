@@ -1,15 +1,14 @@
-"""The CUDA fast paths: their results on the stand-ins, their launches, and what the real NVRTC makes of them."""
+"""The CUDA fast paths: results and launches on the stand-ins, and what the real NVRTC makes of them."""
 
-import dataclasses
 import re
 import subprocess
 
 import harness
-import make_net
 import netfile
 import numpy as np
 import pytest
 from harness import NETS, ROOT, check_nets, evaluate, run
+from random_nets import write_net
 
 FUSED = "one_pass=true,fused_tower=true"
 TENSOR = f"{FUSED},tensor_attention=true,own_product=true"
@@ -42,14 +41,6 @@ def test_parity(machine, path):
 )
 def test_parity_of_one_net(machine, path, net):
     check_path(machine, path, only=net)
-
-
-def write_net(tmp_path, shape, change=lambda weights: None, **sizes):
-    net = make_net.make_net(dataclasses.replace(make_net.SHAPES[shape], **sizes))
-    change(net.weights)
-    path = tmp_path / f"{shape}-{sizes.get('layers')}.pb.gz"
-    netfile.write_net(net, path)
-    return f"--weights={path}"
 
 
 def assert_like_cpu(net, *flags):
@@ -152,7 +143,7 @@ def test_own_product_is_on_tensor_cores_and_in_registers(major, capability, keys
 def test_one_pass_has_wide_accesses_and_no_branch(tmp_path):
     keys = "precision=fp16,one_pass=true"
     images = compile_for(13, 90, "<random t1>", keys, tmp_path, "finish_row")
-    # Those of the encoder's norms, and of the FFN's activation. The one branch is the loop after a kernel's end.
+    # The one branch is the loop after a kernel's end.
     code = [inspect("nvdisasm", image) for image in images]
     assert (
         sum(text.count(" BRA ") == 1 and "LDG.E.U16" not in text and "STG.E.128" in text for text in code)

@@ -55,6 +55,13 @@ def test_doctor_reports_a_driver_that_ends_the_process(bad_driver, statement, re
     assert "last words" in done.stderr
 
 
+def test_help_and_nets_outlive_a_driver_that_crashes(bad_driver):
+    bad_driver("abort()")
+    assert "cpu, " in run("--help").stdout
+    done = run("nets", "list")
+    assert "leeward nets get t1" in done.stdout and "crashed with signal 6" in done.stderr
+
+
 @pytest.mark.parametrize("statement", ["sleep(900)", "close(1); sleep(900)"])
 def test_doctor_stops_a_driver_that_hangs(bad_driver, monkeypatch, statement):
     monkeypatch.setenv("LEEWARD_SILENCE_SECONDS", "0.3")

@@ -1,4 +1,4 @@
-"""How a GPU's fast paths are checked, chosen, remembered and dropped, on the stand-ins with planted faults."""
+"""How a GPU's fast paths are checked, chosen, remembered and dropped, with planted faults."""
 
 import re
 import time
@@ -7,8 +7,8 @@ import pytest
 from harness import NETS, TOWER, Host, best_moves, evaluate, run, uci
 
 NET = f"--weights={NETS}/attn-pemap-smolgen-gating-mish.pb.gz"
-CANDIDATES = """graph_capture pedantic one_pass fused_tower tensor_attention half_sums own_product int8 own_int8
-    whole_waves timed_algorithms""".split()  # noqa: SIM905
+CANDIDATES = ["graph_capture", "pedantic", "one_pass", "fused_tower", "tensor_attention", "half_sums"]
+CANDIDATES += ["own_product", "int8", "own_int8", "whole_waves", "timed_algorithms"]
 HARD = "fen 8/8/7R/k7/8/8/8/2K5 w - - 33 80"  # A planted NaN comes at this count.
 
 

@@ -8,6 +8,7 @@ import subprocess
 import harness
 import pytest
 from harness import NETS, TOWER, check_nets, evaluate, run, shared
+from random_nets import write_net
 
 pytestmark = pytest.mark.unsanitized
 FLAGS = ["--backend=opencl", "--backend-opts=precision=fp32"]
@@ -77,11 +78,11 @@ def test_every_batch_size_with_the_parameters_of_a_uhd_620(layer):
 
 
 @pytest.mark.long
-def test_slow_gpu_with_much_memory_starts_in_fp32_and_loses_to_the_cpu(layer):
+def test_slow_gpu_starts_in_fp32_and_loses_to_the_cpu(layer):
     layer("GPU")
-    assert re.search(r"on opencl \(.*, fp32\)", run("eval", NET, FLAGS[0]).stderr)
-    assert re.search(r"passed over.*is slower than the CPU.*\n.* on cpu ", run("eval", NET).stderr)
-    assert "leeward nets get t1" in run("nets", "list").stdout
+    one_size = "--backend-opts=max_batch=1"
+    assert re.search(r"on opencl \(.*, fp32\)", run("eval", NET, FLAGS[0], one_size).stderr)
+    assert re.search(r"passed over.*slower than the CPU.*\n.* on cpu ", run("eval", NET, one_size).stderr)
 
 
 def test_cpu_device_is_used_only_by_name(device):
@@ -128,8 +129,19 @@ def test_tuning_shows_progress_and_keeps_parity(device):
         "attn-pemap-smolgen-gating-mish",
     ],
 )
-@pytest.mark.parametrize("keys", ["precision=fp32", f"precision=fp16,{FAST}"])
-def test_kernels_are_clean_under_oclgrind(net, keys, monkeypatch):
+def test_plain_kernels_are_clean_under_oclgrind(net, monkeypatch):
+    assert_clean_under_oclgrind(f"--weights={NETS / net}.pb.gz", "precision=fp32", monkeypatch)
+
+
+@pytest.mark.long
+@pytest.mark.parametrize("shape, width", [("tiny", 22), ("tower", 12)])
+def test_fast_kernels_are_clean_under_oclgrind(shape, width, monkeypatch, tmp_path):
+    """No tile, slab or work group divides these sizes."""
+    net = write_net(tmp_path, shape, layers=1, width=width, ffn=24, smolgen=4, head_width=2, hidden=8)
+    assert_clean_under_oclgrind(net, f"precision=fp16,{FAST}", monkeypatch)
+
+
+def assert_clean_under_oclgrind(net, keys, monkeypatch):
     """The start's self-test runs the net, and compares it with the CPU."""
     harness.require_backend("opencl")
     if not OCLGRIND.exists():
@@ -137,7 +149,7 @@ def test_kernels_are_clean_under_oclgrind(net, keys, monkeypatch):
     monkeypatch.setenv("OCL_ICD_VENDORS", str(OCLGRIND))
     monkeypatch.setenv("OCLGRIND_CHECK_API", "1")
     monkeypatch.setenv("OCLGRIND_DATA_RACES", "1")
-    done = run("eval", f"--weights={NETS / net}.pb.gz", FLAGS[0], f"--backend-opts={keys},max_batch=3")
+    done = run("eval", net, FLAGS[0], f"--backend-opts={keys},min_batch=5,max_batch=5")
     lines = done.stderr.splitlines()
     assert [line.split()[0] for line in lines] == ["compiling", "loaded"], done.stderr[:3000]
     assert "Oclgrind" in lines[1]

@@ -3,9 +3,9 @@
 
     ./build.sh test && build/venv/bin/python tools/check_gpu.py
 
-It runs `leeward gpucheck`, and adds what that cannot do by itself: parity with lc0's recorded outputs in fp32,
-in fp16 and on the fast paths, compute-sanitizer, and the card's busy share in a search. It gives up after a
-quarter of an hour. Speed has no part in the exit code.
+It runs `leeward gpucheck`, and adds what that cannot do by itself: parity with lc0's recorded outputs in
+fp32, in fp16 and on the fast paths, compute-sanitizer, and the card's busy share in a search. It gives up
+after a quarter of an hour. Speed has no part in the exit code.
 """
 
 import argparse

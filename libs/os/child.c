@@ -9,8 +9,8 @@
 #include "os/process.h"
 #include "os/system.h"
 
-// Lines are cut at LINE_SIZE. A process that is stuck inside a driver may never die, so it has DYING_MS.
-enum { LINE_SIZE = 16384, LONGEST_POLL_MS = 1000, DYING_MS = 2000 };
+// A process that is stuck inside a driver may never die, so it has DYING_MS.
+enum { LONGEST_POLL_MS = 1000, DYING_MS = 2000 };
 
 static const char SILENCE_VARIABLE[] = "LEEWARD_SILENCE_SECONDS";
 
@@ -20,7 +20,7 @@ struct Child {
     Notifier lines;
     double silence_seconds, silent_ms;
     int length;
-    char line[LINE_SIZE];
+    char line[CHILD_LINE_SIZE];
 };
 
 static bool override_silence(double *seconds, Error *error) {
@@ -64,7 +64,7 @@ static void end_line(Child *child) {
 
 // Returns whether anything came.
 static bool receive(Child *child, int wait_ms) {
-    char bytes[LINE_SIZE];
+    char bytes[CHILD_LINE_SIZE];
     const double start = clock_ms();
     const int count = process_read(child->process, bytes, sizeof bytes, wait_ms);
     // A longer wait means that we were suspended, as by Ctrl-Z, and the child with us.
@@ -72,7 +72,7 @@ static bool receive(Child *child, int wait_ms) {
     for (int i = 0; i < count; i++) {
         if (bytes[i] == '\n')
             end_line(child);
-        else if (child->length < LINE_SIZE - 1)
+        else if (child->length < CHILD_LINE_SIZE - 1)
             child->line[child->length++] = bytes[i];
     }
     return count > 0;

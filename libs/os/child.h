@@ -10,6 +10,8 @@ typedef struct ChildOutcome {
     int code; // The exit status, or for a crash the signal; on Windows, the exception's code.
 } ChildOutcome;
 
+enum { CHILD_LINE_SIZE = 16384 }; // A longer line is cut.
+
 typedef struct Child Child;
 
 // `arguments` follow the program's name, and end in NULL. The child shares our standard error, and does not

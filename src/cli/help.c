@@ -1,23 +1,43 @@
 // The option table, printed for people.
 #include <stdio.h>
 
+#include "cli/isolate.h"
 #include "cli/modes.h"
 #include "engine/options.h"
 #include "selfplay/selfplay.h"
 
-// lczero-client takes the best backend whose name it sees anywhere in --help.
-static void format_working_backends(char *text, size_t size) {
-    text_copy(text_of(AUTO_BACKEND), text, size);
+enum { RANGE_SIZE = 256 };
+
+bool list_gpu_backends_task(Settings *settings, const char *argument, Notifier lines, Error *error) {
+    (void)settings, (void)argument, (void)error;
     for (int i = 0; backend_at(i); i++)
-        if (!backend_at(i)->gpu_memory || backend_at(i)->gpu_memory(backend_at(i)))
-            text_append(text, size, ", %s", backend_at(i)->name);
+        if (backend_at(i)->gpu_memory && backend_at(i)->gpu_memory(backend_at(i)))
+            notify(lines, "%s", backend_at(i)->name);
+    return true;
+}
+
+static void append_name(void *text, const char *name) {
+    text_append(text, RANGE_SIZE, ", %s", name);
+}
+
+// lczero-client takes the best backend whose name it sees anywhere in --help. A driver that crashes only ends
+// the list of GPUs.
+static void format_working_backends(char text[RANGE_SIZE]) {
+    static Settings settings;
+    settings_init(&settings);
+    text_copy(text_of(AUTO_BACKEND), text, RANGE_SIZE);
+    run_isolated("list-gpu-backends", "", &settings, SURVEY_SILENCE_SECONDS, (Notifier){append_name, text},
+                 &(Error){0});
+    for (int i = 0; backend_at(i); i++)
+        if (!backend_at(i)->gpu_memory)
+            append_name(text, backend_at(i)->name);
 }
 
 static void print_flag(const Option *option) {
-    char range[256];
+    char range[RANGE_SIZE];
     option_format_range(option, range, sizeof range);
     if (option->type == OPTION_BACKEND)
-        format_working_backends(range, sizeof range);
+        format_working_backends(range);
     printf(option->letter ? "  -%c, " : "      ", option->letter);
     if (option->type == OPTION_FLAG)
         printf("--[no-]%s", option->flag);
@@ -56,7 +76,7 @@ static void print_table(const char *title, unsigned scopes, bool with_effect) {
     for (const Option *option = OPTIONS; option < OPTIONS + OPTION_COUNT; option++) {
         if (!option_in_scope(option, scopes) || (option->help != NULL) != with_effect)
             continue;
-        char range[256] = "see [backends](backends.md)"; // They differ from build to build.
+        char range[RANGE_SIZE] = "see [backends](backends.md)"; // They differ from build to build.
         if (option->type != OPTION_BACKEND)
             option_format_range(option, range, sizeof range);
         printf("|");

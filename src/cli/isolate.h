@@ -6,6 +6,9 @@
 // The hidden mode that the child starts in.
 #define ISOLATED_MODE "isolated-task"
 
+// A survey only loads libraries and lists devices, but a driver may take many seconds to wake its cards.
+enum { SURVEY_SILENCE_SECONDS = 60 };
+
 // How long a task that opens a backend may be silent. Compiling or calibrating a large net takes minutes.
 enum { BACKEND_SILENCE_SECONDS = 300 };
 
@@ -14,7 +17,7 @@ enum { BACKEND_SILENCE_SECONDS = 300 };
 typedef bool IsolatedTask(Settings *settings, const char *argument, Notifier lines, Error *error);
 
 // Each has a row in the table of isolate.c.
-IsolatedTask check_gpu_task, describe_gpu_task, measure_gpu_task;
+IsolatedTask check_gpu_task, describe_gpu_task, list_gpu_backends_task, measure_gpu_task;
 IsolatedTask survey_libraries_task, test_backend_task, test_settings_task, time_backend_task;
 
 // For a task's remarks that nobody needs to read: they only tell the parent that it is not hung.

@@ -121,6 +121,12 @@ bool run_nets(char **arguments, int count, Notifier notices, Error *error) {
         list_nets();
         return true;
     }
+    if (count == 1 &&
+        strcmp(arguments[0], "names") == 0) { // For a shell's completion, which cannot wait for a GPU.
+        for (const KnownNet *net = NETS; net < NETS + COUNT_OF(NETS); net++)
+            puts(net->name);
+        return true;
+    }
     if (count <= 2 && strcmp(arguments[0], "get") == 0)
         return get_net(count == 2 ? arguments[1] : NULL, error);
     return FAIL(error, "usage: leeward nets list, or leeward nets get [NAME | URL]");

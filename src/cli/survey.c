@@ -4,9 +4,6 @@
 #include "cli/isolate.h"
 #include "cli/modes.h"
 
-// A survey only loads libraries and lists devices, but a driver may take many seconds to wake its cards.
-enum { SURVEY_SILENCE_SECONDS = 60 };
-
 bool survey_libraries_task(Settings *settings, const char *name, Notifier lines, Error *error) {
     KeyTree tree;
     if (!keys_parse(&tree, settings->backend.options, error))

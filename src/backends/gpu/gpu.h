@@ -36,6 +36,9 @@ typedef struct Gpu {
 bool gpu_read_rules(RaceRules *rules, const Device *device, KeyList keys, GpuPrecision precision,
                     Error *error);
 
+// rules.c: the path without what the race has added. If it has left fp16, so does that.
+CandidateSet gpu_plain_part(const Gpu *gpu, CandidateSet on);
+
 // open.c: takes over the device, which may be NULL after a failure.
 bool gpu_open(Backend *backend, const BackendConfig *config, Device *device, GpuPrecision precision,
               Error *error);

@@ -29,15 +29,10 @@ void gpu_close_lane(Lane *lane) {
     free(self);
 }
 
-// What is left of a path when all that the user has not forced is taken off, down to the card's plain path.
-static CandidateSet plain_part(const Gpu *gpu, CandidateSet on) {
-    return on & gpu->rules.start.on;
-}
-
 // The next start finds out which candidate it was. What the user has forced is never ruled out.
 static void remember_failure(Gpu *gpu, CandidateSet on, CandidateSet safe, const EvalRequest *position) {
     RaceRecord *record = &gpu->racer.record;
-    const CandidateSet plain = plain_part(gpu, on);
+    const CandidateSet plain = gpu_plain_part(gpu, on);
     const bool blames_fp16 = (plain & ~safe & ONLY(CANDIDATE_FP16)) && !(gpu->rules.keys.forced & ~safe);
     if (blames_fp16) {
         race_record_suspect(record, safe, safe, NULL);
@@ -57,7 +52,7 @@ static void note_device_failure(Gpu *gpu) {
         return;
     gpu->has_failed = true;
     gpu_stop_refining(gpu);
-    remember_failure(gpu, gpu->pipeline->path.on, plain_part(gpu, gpu->pipeline->path.on), NULL);
+    remember_failure(gpu, gpu->pipeline->path.on, gpu_plain_part(gpu, gpu->pipeline->path.on), NULL);
 }
 
 bool gpu_submit(Lane *lane, Error *error) {
@@ -98,7 +93,7 @@ static bool step_down(Gpu *gpu, Error *error) {
         return FAIL(error, "no path is right on %s", gpu->context.device->name);
     Path path = gpu->pipeline->path;
     const CandidateSet failed = path.on;
-    path.on = plain_part(gpu, failed) != failed ? plain_part(gpu, failed) : 0;
+    path.on = gpu_plain_part(gpu, failed) != failed ? gpu_plain_part(gpu, failed) : 0;
     if (!failed)
         return FAIL(error, "the net's output on %s is not finite", gpu->context.device->name);
     char dropped[256] = "";

@@ -59,18 +59,18 @@ bool gpu_switch(Gpu *gpu, const Path *path, Error *error) {
 // us.
 static bool start(Gpu *gpu, Error *error) {
     RaceRecord *record = &gpu->racer.record;
-    const Path *plain = &gpu->rules.start;
     const Outcome *verdict = &record->outcomes[STARTING_PATH];
     if (verdict->verdict == VERDICT_WRONG)
         return FAIL(error, "%s has failed its race: %s; update its driver, or run leeward tune to try again",
                     gpu->context.device->name, verdict->detail);
     if (gpu_switch(gpu, &record->path, error))
         return true;
-    if (record->path.on & ~plain->on) {
+    if (record->path.on & ~gpu->rules.start.on) {
         notify(gpu->context.notifier, "falling back to the plain path: %s", error->message);
-        race_record_init(record, &gpu->rules);
+        const CandidateSet safe = gpu_plain_part(gpu, record->path.on);
+        race_record_suspect(record, safe, safe, NULL);
         race_record_save(record, gpu->racer.key);
-        if (gpu_switch(gpu, plain, error))
+        if (gpu_switch(gpu, &record->path, error))
             return true;
     }
     Path in_fp32 = record->path;

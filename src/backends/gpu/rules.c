@@ -54,3 +54,10 @@ bool gpu_read_rules(RaceRules *rules, const Device *device, KeyList keys, GpuPre
         rules->keys.forbidden = ~rules->start.on;
     return true;
 }
+
+CandidateSet gpu_plain_part(const Gpu *gpu, CandidateSet on) {
+    const CandidateSet start = gpu->rules.start.on;
+    return on & ONLY(CANDIDATE_FP16)
+               ? start
+               : candidates_without(gpu->context.device->candidates, start, CANDIDATE_FP16) & on;
+}

@@ -69,9 +69,11 @@ static bool uses_portable_product(const Planner *planner) {
     return path_has(planner->path, CANDIDATE_OWN_PRODUCT) && !planner->device->fuses_epilogue;
 }
 
+// cuDNN's fast convolution always takes the bias, and leaves an activation that it lacks.
 static bool library_does_tail(const Planner *planner, const NetOp *op) {
     return planner->device->fuses_epilogue &&
-           (op->activation == ACTIVATION_NONE || op->activation == ACTIVATION_RELU);
+           (op->activation == ACTIVATION_NONE || op->activation == ACTIVATION_RELU ||
+            op->kind == OP_CONVOLUTION);
 }
 
 // A library that fuses is hard to beat, so ours takes only the large layers that it would leave unfinished.

@@ -8,6 +8,8 @@
 // A large net takes a while to load, and so does one of CLBlast's compiles.
 enum { SILENCE_SECONDS = 180, POLL_MS = 2, LOCK_POLL_MS = 5, LOCK_PATIENCE_MS = 120000 };
 
+_Static_assert(sizeof WIRE_RECORD + RECORD_TEXT_SIZE <= CHILD_LINE_SIZE, "a record must fit a line");
+
 // Only a fault is worth a notice to someone who has not asked for progress.
 static void announce(const Racer *racer, int candidate) {
     if (racer->progress.emit)
@@ -128,7 +130,8 @@ bool racer_run(Racer *racer, const atomic_bool *interrupt) {
     while (racer->child || !racer->has_ended) {
         if (interrupt && *interrupt)
             return false;
-        if (racer->raced_ms > 1000 * racer->seconds) {
+        // Only between steps, so that one that hangs is not taken for a slow card.
+        if (racer->raced_ms > 1000 * racer->seconds && (!racer->child || racer->pulses > racer->answers)) {
             give_up(racer, "its time is up");
             break;
         }
