@@ -179,8 +179,8 @@ CUresult cuEventSynchronize(CUevent hEvent) {
     run_until(hEvent->stream, hEvent->position);
     hEvent->stream = NULL;
     in_flight--;
-    const bool is_late =
-        (batches[standin_card()] += !hEvent->ends_timing) > standin_setting("STANDIN_LOST", INT32_MAX);
+    batches[standin_card()] += !hEvent->ends_timing;
+    const bool is_late = batches[standin_card()] > standin_setting("STANDIN_LOST", INT32_MAX);
     return is_lost || (is_late && standin_card() == 0) ? CUDA_ERROR_LAUNCH_FAILED : CUDA_SUCCESS;
 }
 

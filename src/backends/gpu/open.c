@@ -30,7 +30,7 @@ bool gpu_check(Gpu *gpu, Pipeline *pipeline, Error *error) {
 
 // The old pipeline goes between the new one's weights and its buffers. So weights that both use stay on the
 // card, and the buffers never take memory twice. If even the weights do not fit, it goes first.
-static bool load_in_place(Gpu *gpu, const Path *path, Error *error) {
+static Pipeline *load_in_place(Gpu *gpu, const Path *path, Error *error) {
     Pipeline *pipeline = pipeline_create(&gpu->context, path, error);
     LoadStatus status = pipeline ? LOAD_UNFINISHED : LOAD_FAILED;
     while (status == LOAD_UNFINISHED && pipeline->loaded_count < pipeline->plan.count)
@@ -38,21 +38,20 @@ static bool load_in_place(Gpu *gpu, const Path *path, Error *error) {
     const bool was_crowded = status == LOAD_NO_MEMORY && gpu->pipeline;
     pipeline_free(gpu->pipeline);
     gpu->pipeline = NULL;
-    if (status == LOAD_UNFINISHED && pipeline_load_part(pipeline, true, error) == LOAD_READY) {
-        gpu->pipeline = pipeline;
-        return true;
-    }
+    if (status == LOAD_UNFINISHED && pipeline_load_part(pipeline, true, error) == LOAD_READY)
+        return pipeline;
     pipeline_free(pipeline);
-    return was_crowded && load_in_place(gpu, path, error);
+    return was_crowded ? load_in_place(gpu, path, error) : NULL;
 }
 
 bool gpu_switch(Gpu *gpu, const Path *path, Error *error) {
     context_recover(&gpu->context);
-    if (load_in_place(gpu, path, error) && gpu_check(gpu, gpu->pipeline, error))
-        return true;
-    pipeline_free(gpu->pipeline);
-    gpu->pipeline = NULL;
-    return false;
+    Pipeline *pipeline = load_in_place(gpu, path, error);
+    if (pipeline && gpu_check(gpu, pipeline, error))
+        gpu->pipeline = pipeline;
+    else
+        pipeline_free(pipeline);
+    return gpu->pipeline != NULL;
 }
 
 // The earlier race's path; or else the plain one; or else that in fp32, if the user has left the choice to
