@@ -38,7 +38,8 @@ def kept_file(output):
 @pytest.mark.threads
 @pytest.mark.parametrize("ending", ["quit", "end of input", signal.SIGTERM, signal.SIGINT])
 def test_nibbler_resumes_and_saves_with_no_button(file, ending):
-    with Host(*flags_for(file)) as host:
+    # A shell's background job, as the tests may be, ignores SIGINT, and the engine would inherit that.
+    with Host(*flags_for(file), preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL)) as host:
         assert "loaded 299 positions" in host.ask("uci; setoption name MultiPV value 500; isready", "readyok")
         host.ask("ucinewgame; setoption name Hash value 16; isready; ucinewgame", "readyok")
         assert last_nodes(host.ask("position startpos; go nodes 2", "bestmove")) == 300

@@ -29,7 +29,7 @@ static double fill_weights(const SearchReport *report, const TemperatureParams *
         const bool is_poor = !report->is_by_policy && move->q < most_visited->q - params->value_cutoff / 50;
         const bool is_unsafe = move->verdict.rank < report->moves[0].verdict.rank;
         weights[i] = is_unsafe || is_poor ? 0 : weight;
-        largest = fmax(largest, weights[i]);
+        largest = MAX(largest, weights[i]); // GCC 12 for Arm crashes on fmax() here.
     }
     return largest;
 }

@@ -280,7 +280,8 @@ static Net *make_net(Maker *maker, Error *error) {
         return NULL;
     }
     Pb__Format format = {.weights_encoding = ENCODING_LINEAR16, .network_format = &header};
-    return net_lower(&(Pb__Net){.format = &format, .weights = &maker->weights}, hash, (HeadChoice){.ignores_unknown_fields = true}, error);
+    return net_lower(&(Pb__Net){.format = &format, .weights = &maker->weights}, hash,
+                     (HeadChoice){.ignores_unknown_fields = true}, error);
 }
 
 Net *net_synthesize(const char *shape, Error *error) {

@@ -19,8 +19,8 @@ static bool is_new_module(const Plan *plan, int index) {
     return true;
 }
 
-static bool compile_plan(const Nvrtc *nvrtc, int capability, const Plan *plan, const char *only, const char *folder,
-                         Error *error) {
+static bool compile_plan(const Nvrtc *nvrtc, int capability, const Plan *plan, const char *only,
+                         const char *folder, Error *error) {
     bool ok = true;
     for (int i = 0; ok && i < plan->count; i++) {
         if (!is_new_module(plan, i) || (only && strcmp(only, plan->commands[i].kernel) != 0))
