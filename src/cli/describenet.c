@@ -36,9 +36,7 @@ bool describe_gpu_task(Settings *settings, const char *argument, Notifier lines,
     text_copy(text_of(ops->name), choice->name, sizeof choice->name);
     Backend *backend = backend_open(choice, SIGNS_OF_LIFE, error);
     if (backend && backend->refines_slowly) {
-        if (backend->can_refine)
-            notify(STDERR_NOTICES, "racing the GPU's fast paths, once for this card and net");
-        backend_settle(backend, SIGNS_OF_LIFE);
+        finish_race(backend, STDERR_NOTICES);
         notify(lines, "GPU path: %s (%s)", backend->ops->name, backend->details);
         backend_report(backend, (Notifier){indent, &lines});
     }

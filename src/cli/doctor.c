@@ -82,9 +82,7 @@ bool test_settings_task(Settings *settings, const char *argument, Notifier lines
     static Probe probe;
     Backend *backend = backend_open(&settings->backend, lines, error);
     if (backend && backend->refines_slowly) {
-        if (backend->can_refine)
-            notify(lines, "racing the GPU's fast paths, once for this card and net");
-        backend_settle(backend, SIGNS_OF_LIFE);
+        finish_race(backend, lines);
         backend_report(backend, lines);
     }
     const char *name = backend && probe_record(&probe, backend, error) ? backend->ops->name : NULL;

@@ -41,6 +41,9 @@ void report_libraries(const Settings *settings);
 Backend *open_for_survey(const char *name, const Settings *settings, bool may_race, NetSource *source,
                          Error *error);
 
+// For an isolated task that reports on a GPU: settles the backend, and tells `waiting` if that takes a race.
+void finish_race(Backend *backend, Notifier waiting);
+
 // Prints the option table as Markdown, for docs/options.md.
 bool run_options(Settings *settings, Error *error);
 

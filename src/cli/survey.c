@@ -1,4 +1,4 @@
-// What doctor, gpucheck and sysbench share.
+// What describenet, doctor, gpucheck and sysbench share.
 #include <stdio.h>
 
 #include "cli/isolate.h"
@@ -53,4 +53,10 @@ Backend *open_for_survey(const char *name, const Settings *settings, bool may_ra
     if (backend && (may_race || !backend->refines_slowly))
         backend_settle(backend, SIGNS_OF_LIFE);
     return backend;
+}
+
+void finish_race(Backend *backend, Notifier waiting) {
+    if (backend->can_refine)
+        notify(waiting, "racing the GPU's fast paths, once for this card and net");
+    backend_settle(backend, SIGNS_OF_LIFE);
 }

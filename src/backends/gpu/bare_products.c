@@ -27,9 +27,7 @@ static void enqueue_products(const void *context) {
 static double time_products(Gpu *gpu, Pipeline *pipeline, Error *error) {
     Device *device = gpu->context.device;
     BarePass pass = {.pipeline = pipeline, .size = pipeline_full_size(pipeline)};
-    size_t largest = 0;
-    for (int slot = 0; slot < MAX_SLOTS; slot++)
-        largest = MAX(largest, pipeline->plan.slot_sizes[slot]);
+    const size_t largest = plan_largest_slot(&pipeline->plan);
     if (!trial_fill(&gpu->trial, pipeline, pass.size, error) ||
         !device->ops->allocate(device, largest * (size_t)pass.size, NULL, &pass.spare, error))
         return 0;

@@ -91,9 +91,7 @@ static int size_within(const GpuContext *context, int limit) {
 
 static LoadStatus load_buffers(Pipeline *pipeline, bool may_shrink, Error *error) {
     const GpuContext *context = pipeline->context;
-    size_t largest = 1;
-    for (int slot = 0; slot < MAX_SLOTS; slot++)
-        largest = MAX(largest, pipeline->plan.slot_sizes[slot]);
+    const size_t largest = plan_largest_slot(&pipeline->plan);
     // The kernels count a buffer's bytes in ints.
     int capacity = size_within(context, (int)MIN((size_t)context->max_batch, INT_MAX / largest));
     while (capacity && !allocate_slots(pipeline, capacity, error))

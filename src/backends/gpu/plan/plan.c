@@ -130,6 +130,13 @@ void plan_free(Plan *plan) {
     *plan = (Plan){0};
 }
 
+size_t plan_largest_slot(const Plan *plan) {
+    size_t largest = 1;
+    for (int slot = 0; slot < MAX_SLOTS; slot++)
+        largest = MAX(largest, plan->slot_sizes[slot]);
+    return largest;
+}
+
 bool plans_are_equal(const Plan *a, const Plan *b) {
     bool are_equal = a->count == b->count;
     for (int i = 0; i < a->count && are_equal; i++)

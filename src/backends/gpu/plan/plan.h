@@ -40,6 +40,9 @@ typedef struct Plan {
 bool plan_make(Plan *plan, const Net *net, const Device *device, const Path *path, Error *error);
 void plan_free(Plan *plan);
 
+// In bytes for each position.
+size_t plan_largest_slot(const Plan *plan);
+
 // Whether the two do the same. A candidate that changes nothing in a net's plan is not worth a trial.
 bool plans_are_equal(const Plan *a, const Plan *b);
 
