@@ -25,7 +25,7 @@ def report(*flags):
 
 
 def playing(*flags):
-    return re.search(r"on cuda-auto \(Stand-in 0, (.*)\)", run("eval", *flags).stderr)[1]
+    return re.search(r"on cuda\S* \(Stand-in 0, (.*)\)", run("eval", *flags).stderr)[1]
 
 
 def test_winner_plays_from_the_next_start_and_a_slow_one_does_not(machine):
@@ -117,6 +117,9 @@ def test_plain_path_that_is_wrong_at_another_size_is_refused(machine):
     flags = racing(machine, "one_pass", sizes="minibatch-size=8,min_batch=8,max_batch=12", backend="cuda")
     assert report(*flags)["plain path"].startswith("DROPPED, wrong; in batches of 12")
     assert "has failed its race: in batches of 12" in run("eval", *flags, status=1).stderr
+    machine.set(fault="")
+    assert "plain path: right" in run("tune", *flags).stderr
+    assert playing(*flags) == "fp32; one_pass"
 
 
 def test_race_stands_still_during_a_search(machine):

@@ -115,6 +115,12 @@ bool backend_choices_are_equal(const BackendChoice *a, const BackendChoice *b) {
            strcmp(a->weights, b->weights) == 0;
 }
 
+void backend_choice_add_key(BackendChoice *choice, const char *item) {
+    const Text options = text_trim(text_of(choice->options));
+    const bool needs_comma = options.length && options.start[options.length - 1] != ',';
+    text_append(choice->options, sizeof choice->options, "%s%s", needs_comma ? "," : "", item);
+}
+
 Backend *backend_open(const BackendChoice *choice, Notifier notifier, Error *error) {
     KeyTree tree;
     if (!keys_parse(&tree, choice->options, error)) {

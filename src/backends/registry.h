@@ -12,5 +12,8 @@ typedef struct BackendChoice {
 
 bool backend_choices_are_equal(const BackendChoice *a, const BackendChoice *b);
 
+// Adds `key=value` to the outermost list of its options.
+void backend_choice_add_key(BackendChoice *choice, const char *item);
+
 // Loads the net, opens the backend, and says which they are. What the user named is never replaced.
 Backend *backend_open(const BackendChoice *choice, Notifier notifier, Error *error);

@@ -44,9 +44,7 @@ static double race_and_time(Backend *backend, double seconds, Notifier lines, Er
 
 // It plays the path that the race has stored, and does not go on with a race that has run out of time.
 static bool search_briefly(Settings *settings, double backend_rate, Notifier lines, Error *error) {
-    char *options = settings->backend.options;
-    text_append(options, sizeof settings->backend.options, "%srace_seconds=0",
-                *options && options[strlen(options) - 1] != ',' ? "," : "");
+    backend_choice_add_key(&settings->backend, "race_seconds=0");
     settings->bench = (BenchSettings){.nodes = -1, .movetime = SEARCH_MS, .position_count = 1};
     SearchRates rates;
     if (!measure_search(settings, SIGNS_OF_LIFE, &rates, error))
@@ -66,7 +64,9 @@ bool check_gpu_task(Settings *settings, const char *argument, Notifier lines, Er
             return FAIL(error, "there is no GPU that this build can use");
         text_copy(text_of(ops->name), settings->backend.name, sizeof settings->backend.name);
     }
-    Backend *backend = backend_open(&settings->backend, lines, error);
+    BackendChoice anew = settings->backend;
+    backend_choice_add_key(&anew, FORGET_RACE_KEY "=true");
+    Backend *backend = backend_open(&anew, lines, error);
     const Gpu *gpu = backend ? gpu_of(backend) : NULL;
     if (backend && !gpu)
         error_set(error, "%s is no GPU backend", backend->ops->name);

@@ -1,5 +1,6 @@
 #include <string.h>
 
+#include "backends/gpu/gpu.h"
 #include "cli/modes.h"
 
 static bool tune(const BackendChoice *choice, double seconds, Error *error) {
@@ -17,6 +18,7 @@ static bool tune(const BackendChoice *choice, double seconds, Error *error) {
 bool run_tune(Settings *settings, Error *error) {
     BackendChoice *choice = &settings->backend;
     double seconds = settings->bench.tune_seconds;
+    backend_choice_add_key(choice, FORGET_RACE_KEY "=true");
     if (strcmp(choice->name, AUTO_BACKEND) != 0)
         return tune(choice, seconds, error);
     const BackendOps *first = first_gpu_backend();

@@ -108,14 +108,17 @@ static bool prepare_racer(Gpu *gpu, const Backend *backend, const BackendConfig 
     racer->key = race_record_key(&gpu->context, &gpu->rules);
     racer->backend = backend->ops->name;
     racer->seconds = INFINITY;
-    if (!keys_real(config->keys, "race_seconds", 0, 1e6, &racer->seconds, error))
+    bool forgets = false;
+    if (!keys_real(config->keys, "race_seconds", 0, 1e6, &racer->seconds, error) ||
+        !keys_flag(config->keys, FORGET_RACE_KEY, &forgets, error))
         return false;
     racer->notifier = config->notifier;
     text_append(racer->options, sizeof racer->options, RACE_KEY "=true");
     keys_flatten(config->keys, "backend", racer->options, sizeof racer->options);
     text_append(racer->weights, sizeof racer->weights, "%s", config->net_path ? config->net_path : "");
     race_record_init(&racer->record, &gpu->rules);
-    race_record_load(&racer->record, racer->key);
+    if (!forgets)
+        race_record_load(&racer->record, racer->key);
     const bool has_work = (open & (~gpu->rules.start.on | MEASURED_CANDIDATES)) != 0;
     racer->has_ended = racer->record.is_complete || !has_work || !config->net_path || racer->seconds == 0;
     return true;
