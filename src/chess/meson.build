@@ -1,0 +1,17 @@
+sources += files(
+    'attacks.c',
+    'fen.c',
+    'game.c',
+    'line.c',
+    'mate.c',
+    'movegen.c',
+    'notation.c',
+    'pgn.c',
+    'pgn_words.c',
+    'position.c',
+    'progress.c',
+    'san.c',
+    'table_bans.c',
+    'table_file.c',
+    'tablebase.c',
+)

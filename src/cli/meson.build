@@ -1,0 +1,17 @@
+sources += files(
+    'backendbench.c',
+    'benchmark.c',
+    'describenet.c',
+    'doctor.c',
+    'eval.c',
+    'gpu_race.c',
+    'gpucheck.c',
+    'help.c',
+    'isolate.c',
+    'nets.c',
+    'notices.c',
+    'survey.c',
+    'sysbench.c',
+    'tune.c',
+    'version.c',
+)

@@ -1,0 +1,20 @@
+sources += files(
+    'builder.c',
+    'describe.c',
+    'discover.c',
+    'fetch.c',
+    'format.c',
+    'heads.c',
+    'net.c',
+    'plan.c',
+    'planes.c',
+    'policy.c',
+    'synthetic.c',
+    'tensor.c',
+    'tower.c',
+    'transformer.c',
+    'unknown_fields.c',
+    'weights_file.c',
+)
+sources += custom_target(input: 'built_in.pb.gz', output: 'built_in_net.c',
+                         command: [python, files('../../tools/embed_net.py'), '@INPUT@', '@OUTPUT@'])

@@ -1,0 +1,16 @@
+sources += files(
+    'book.c',
+    'checkpoint.c',
+    'dealer.c',
+    'eval_cache.c',
+    'journal.c',
+    'match.c',
+    'pgn_file.c',
+    'players.c',
+    'record.c',
+    'results.c',
+    'runner.c',
+    'self_game.c',
+    'selfplay.c',
+    'turn.c',
+)

@@ -1,0 +1,5 @@
+sources += files(
+    'go.c',
+    'info.c',
+    'uci.c',
+)
