@@ -2,7 +2,7 @@
 // Each function reports its outcome itself.
 #pragma once
 
-#include "mcts/graph_file.h"
+#include "mcts/graph/file.h"
 #include "os/system.h"
 
 // Start with all but the notifiers zeroed.

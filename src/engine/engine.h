@@ -3,8 +3,8 @@
 #pragma once
 
 #include "engine/settings.h"
-#include "mcts/search.h"
-#include "mcts/time_manager.h"
+#include "mcts/search/search.h"
+#include "mcts/time/manager.h"
 
 typedef struct Engine Engine;
 

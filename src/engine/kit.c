@@ -123,12 +123,12 @@ bool kit_prepare(Kit *kit, const Job *job, const atomic_bool *interrupt, Error *
     return ok;
 }
 
-bool kit_search(Kit *kit, const Job *job, Chore chore, Error *error) {
+bool kit_search(Kit *kit, const Job *job, ExclusiveTask task, Error *error) {
     graph_clear(&kit->isolated_graph);
     kit->has_searched |= !job->is_isolated;
     kit->archive.has_news |= !job->is_isolated;
     Graph *graph = job->is_isolated ? &kit->isolated_graph : &kit->graph;
-    kit->is_broken = !search_run(job->search, graph, kit->backend, chore, error);
+    kit->is_broken = !search_run(job->search, graph, kit->backend, task, error);
     return !kit->is_broken;
 }
 

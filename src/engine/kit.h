@@ -3,7 +3,7 @@
 
 #include "engine/archive.h"
 #include "engine/settings.h"
-#include "mcts/search.h"
+#include "mcts/search/search.h"
 
 typedef struct Job {
     BackendChoice backend;
@@ -39,7 +39,7 @@ typedef struct Kit {
 
 // Does all of the job but its search. `interrupt` ends work that the job could do without.
 bool kit_prepare(Kit *kit, const Job *job, const atomic_bool *interrupt, Error *error);
-bool kit_search(Kit *kit, const Job *job, Chore chore, Error *error);
+bool kit_search(Kit *kit, const Job *job, ExclusiveTask task, Error *error);
 void kit_release(Kit *kit);
 
 // Work that makes the backend faster, for when there is nothing else to do.

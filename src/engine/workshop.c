@@ -79,7 +79,8 @@ static bool do_search(Workshop *workshop, const Job *job, Error *error) {
     count_unsaved_time(workshop);
     workshop->is_searching = true;
     plan_autosave(workshop);
-    const bool ok = kit_search(&workshop->kit, job, (Chore){&workshop->save_time, do_save, workshop}, error);
+    const bool ok =
+        kit_search(&workshop->kit, job, (ExclusiveTask){&workshop->save_time, do_save, workshop}, error);
     count_unsaved_time(workshop);
     workshop->is_searching = false;
     return ok;

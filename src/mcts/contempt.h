@@ -4,7 +4,7 @@
 // -1.
 #pragma once
 
-#include "mcts/node.h"
+#include "mcts/graph/node.h"
 #include "mcts/params.h"
 
 typedef struct Contempt {

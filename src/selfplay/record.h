@@ -2,7 +2,7 @@
 #pragma once
 
 #include "backends/backend.h"
-#include "mcts/report.h"
+#include "mcts/search/report.h"
 #include "net/policy.h"
 
 enum { RECORD_BEST_IS_PROVEN = 1 << 3, RECORD_ADJUDICATED = 1 << 5 };

@@ -1,7 +1,7 @@
 // One move of a game: starting its search, and acting on the result.
 #pragma once
 
-#include "mcts/stepped.h"
+#include "mcts/search/stepped.h"
 #include "selfplay/dealer.h"
 
 // A place for one game at a time.

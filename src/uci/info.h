@@ -2,7 +2,7 @@
 #pragma once
 
 #include "engine/settings.h"
-#include "mcts/search.h"
+#include "mcts/search/search.h"
 
 // The settings as they were at `go`: the host may change them while the search reports.
 typedef struct InfoStyle {

@@ -6,8 +6,8 @@
 #include "chess/movegen.h"
 #include "engine/options.h"
 #include "fuzz.h"
-#include "mcts/graph_file.h"
-#include "mcts/search.h"
+#include "mcts/graph/file.h"
+#include "mcts/search/search.h"
 
 enum { NET_HASH_OFFSET = 16 };
 
@@ -38,7 +38,7 @@ static void search(Graph *graph, Backend *backend, const char *position) {
     game_parse(&game, position, (Notifier){0}, &error);
     Search *running =
         search_start(&game, &settings.search, &limits, (SearchListener){.answer = check_answer}, &error);
-    const bool has_run = search_run(running, graph, backend, (Chore){0}, &error);
+    const bool has_run = search_run(running, graph, backend, (ExclusiveTask){0}, &error);
     assert(has_run);
     search_release(running);
     search_await_answer(running);

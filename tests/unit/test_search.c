@@ -6,7 +6,7 @@
 #include "chess/movegen.h"
 #include "chess/notation.h"
 #include "engine/options.h"
-#include "mcts/search.h"
+#include "mcts/search/search.h"
 #include "unit.h"
 
 typedef struct Rig {
@@ -70,7 +70,7 @@ static const SearchReport *search(Rig *rig, const char *position, int nodes) {
     const SearchLimits limits = {.time = {.target = INFINITY, .latest = INFINITY}, .nodes = nodes};
     Search *running = search_start(&game, &rig->settings.search, &limits,
                                    (SearchListener){.answer = keep_answer, .context = rig}, &error);
-    assert_true(running && search_run(running, &rig->graph, rig->backend, (Chore){0}, &error));
+    assert_true(running && search_run(running, &rig->graph, rig->backend, (ExclusiveTask){0}, &error));
     search_release(running);
     search_await_answer(running);
     search_release(running);

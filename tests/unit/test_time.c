@@ -1,4 +1,4 @@
-#include "mcts/time_manager.h"
+#include "mcts/time/manager.h"
 #include "unit.h"
 
 static TimePolicy policy_of(const char *text) {

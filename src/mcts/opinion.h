@@ -1,8 +1,0 @@
-// From the net's outputs to what a node stores.
-#pragma once
-
-#include "mcts/state.h"
-
-// The value for the side to move. It also writes the priors, in the order of the legal moves.
-Score opinion_of(const Search *search, const Position *position, const EvalResult *result, int move_count,
-                 float *priors);

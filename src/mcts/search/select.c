@@ -1,0 +1,228 @@
+#include "mcts/search/select.h"
+
+#include <assert.h>
+#include <math.h>
+
+#include "chess/progress.h"
+#include "simd/quad.h"
+
+// There every sound move has the same value, so the length must outweigh exploration.
+static const MovesLeftParams MATING_ENDING = {
+    .max_effect = 0.5F, .slope = 0.06F, .scaled_factor = 1, .draw_plies = 50};
+
+// Both outweigh any value and any exploration term.
+static const float FAVOUR = 1000, LAST_RESORT = 200;
+
+// The root has an edge for every move. Elsewhere, the index after the last edge is the likeliest move without
+// one.
+static float prior_of(const Selector *selector, int index, const Edge *edge) {
+    return selector->root ? selector->root->priors[index]
+                          : prior_value(edge ? edge->prior : selector->node->next_prior);
+}
+
+static float claim_discount(const Selector *selector, const Edge *edges) {
+    float best = 0;
+    for (int i = 0; i < selector->node->edge_count; i++) {
+        if (selector->root->claimable[i] && edges[i].visits) {
+            const MoveTerms terms = selector_terms(selector, i, &edges[i]);
+            best = fmaxf(best, terms.q + terms.length_bonus);
+        }
+    }
+    return best;
+}
+
+Selector selector_for(const SearchParams *params, const Graph *graph, const Node *node, const RootView *root,
+                      const Position *position, bool has_moves_left) {
+    const Edge *edges = graph_edges(graph, node);
+    Selector selector = {
+        .params = params,
+        .node = node,
+        .root = root,
+        // A proven root is still searched, and needs its mean for that.
+        .summary = node_summarize(node, edges, params->sticky_endgames && !root),
+        .draw_score = position->side == WHITE ? params->draw_score : -params->draw_score,
+    };
+    for (int i = 0; i < node->edge_count; i++)
+        selector.visited_policy += edges[i].visits ? prior_of(&selector, i, &edges[i]) : 0;
+
+    const Score mean = selector.summary.score;
+    const float visits = (float)selector.summary.visits;
+    const Cpuct *cpuct = root && params->root_has_own_cpuct ? &params->root_cpuct : &params->cpuct;
+    const Fpu *fpu = root && params->root_fpu.strategy != FPU_SAME ? &params->root_fpu : &params->fpu;
+    selector.exploration =
+        (cpuct->init + cpuct->factor * logf(1 + visits / cpuct->base)) * sqrtf(MAX(visits - 1, 1));
+    selector.first_play_value =
+        fpu->strategy == FPU_ABSOLUTE
+            ? fpu->value
+            : mean.wl + selector.draw_score * mean.d - fpu->value * sqrtf(selector.visited_policy);
+    Color winner = WHITE;
+    if (params->finishes_endgames && is_mating_ending(position, &winner))
+        selector.length = &MATING_ENDING;
+    else if ((has_moves_left || params->finishes_endgames) && fabsf(mean.wl) > params->moves_left.threshold)
+        selector.length = &params->moves_left;
+    if (root && root->has_claims)
+        selector.claim_discount = claim_discount(&selector, edges);
+    return selector;
+}
+
+// The winner prefers short games, and the loser long ones.
+static float length_bonus(const Selector *selector, float q, Score score) {
+    const MovesLeftParams *p = selector->length;
+    const float x = p->threshold > 0 && p->threshold < 1
+                        ? fmaxf(0, fabsf(q) - p->threshold) / (1 - p->threshold)
+                        : fabsf(q);
+    const Score mean = selector->summary.score;
+    const float longer = CLAMP(p->slope * (score.m - mean.m + p->draw_plies * (score.d - mean.d)),
+                               -p->max_effect, p->max_effect);
+    const float sign = (float)((q > 0) - (q < 0));
+    return -sign * longer * (p->constant_factor + x * (p->scaled_factor + x * p->quadratic_factor));
+}
+
+ALWAYS_INLINE MoveTerms terms_of(const Selector *selector, int index, const Edge *edge) {
+    MoveTerms terms = {selector->first_play_value, 0,
+                       selector->exploration * prior_of(selector, index, edge)};
+    if (edge && edge->visits) {
+        const Score score = selector->root ? root_score(edge) : edge->score;
+        terms.q = score.wl + selector->draw_score * score.d;
+        if (selector->length)
+            terms.length_bonus = length_bonus(selector, terms.q, score);
+        if (edge->upper == OUTCOME_LOSS)
+            terms.weight = 0;
+        if (selector->root && selector->root->claimable[index])
+            terms.q -= selector->claim_discount;
+    }
+    return terms;
+}
+
+MoveTerms selector_terms(const Selector *selector, int index, const Edge *edge) {
+    return terms_of(selector, index, edge);
+}
+
+// In a lost position an untried move starts below -1, and would never get a turn before a proven loss.
+ALWAYS_INLINE float value_of(const Selector *selector, MoveTerms terms, const Edge *edge) {
+    const bool is_last_resort = edge && edge->upper == OUTCOME_LOSS && selector->params->sticky_endgames;
+    return terms.q + terms.length_bonus - (is_last_resort ? LAST_RESORT : 0);
+}
+
+static float root_preference(const RootView *root, int index) {
+    if (!is_searchable(root, index))
+        return -INFINITY;
+    if (root->favoured[index])
+        return FAVOUR;
+    return root->pruned[index] ? -INFINITY : 0;
+}
+
+static float started_visits(const Edge *edge) {
+    return (float)edge->visits + (float)edge->in_flight;
+}
+
+typedef struct Contest {
+    int count;
+    float value[MAX_MOVES], weight[MAX_MOVES], started[MAX_MOVES], claim[MAX_MOVES + 4];
+} Contest;
+
+// Moves without an edge all have one value, so only the likeliest competes.
+static void enter_contestants(Contest *contest, const Selector *selector, const Edge *edges,
+                              uint32_t *shares) {
+    const Node *node = selector->node;
+    const RootView *root = selector->root;
+    for (int i = contest->count; i < MIN(node->edge_count + 1, node->move_count); i = ++contest->count) {
+        const Edge *edge = i < node->edge_count ? &edges[i] : NULL;
+        const MoveTerms terms = terms_of(selector, i, edge);
+        contest->value[i] = value_of(selector, terms, edge) + (root ? root_preference(root, i) : 0);
+        contest->weight[i] = terms.weight;
+        contest->started[i] = edge ? started_visits(edge) : 0;
+        contest->claim[i] = contest->value[i] + terms.weight / (1 + contest->started[i]);
+        shares[i] = 0;
+    }
+    for (int i = 0; i < 4; i++) // So that the claims can be read in fours.
+        contest->claim[contest->count + i] = -INFINITY;
+}
+
+// The best move, and how many of `visits` it takes before the runner-up passes it.
+static int find_leader(const Contest *contest, uint32_t visits, uint32_t *lead) {
+    assert(contest->count > 0);
+    Floats firsts = {-INFINITY, -INFINITY, -INFINITY, -INFINITY};
+    Floats seconds = firsts;
+    Ints places = {0, 1, 2, 3};
+    Ints here = places;
+    for (int i = 0; i < contest->count; i += 4, here += 4) {
+        const Floats claims = floats_load(contest->claim + i);
+        seconds = floats_max(seconds, floats_min(claims, firsts));
+        places = ints_choose(claims > firsts, here, places);
+        firsts = floats_max(claims, firsts);
+    }
+    // Each lane now meets the one two away, and then its neighbour. Of equal claims the earlier wins.
+    for (int distance = 2; distance; distance--) {
+#define ACROSS(v)                                                                                            \
+    { (v)[distance], (v)[1 ^ distance], (v)[2 ^ distance], (v)[3 ^ distance] }
+        const Floats rivals = ACROSS(firsts);
+        const Floats rival_seconds = ACROSS(seconds);
+        const Ints rival_places = ACROSS(places);
+#undef ACROSS
+        seconds = floats_max(floats_max(seconds, rival_seconds), floats_min(rivals, firsts));
+        places = ints_choose((rivals > firsts) | ((rivals == firsts) & (rival_places < places)), rival_places,
+                             places);
+        firsts = floats_max(rivals, firsts);
+    }
+    const int best = places[0];
+    const float runner_up = seconds[0];
+    *lead = visits;
+    if (visits > 1 && contest->value[best] < runner_up) {
+        const float room =
+            contest->weight[best] / (runner_up - contest->value[best]) - contest->started[best];
+        *lead = (uint32_t)CLAMP(room, 1, (float)visits);
+    }
+    return best;
+}
+
+// Most nodes of a descent get one visit, which needs no contest.
+static int best_for_one_visit(const Selector *selector, const Edge *edges) {
+    const Node *node = selector->node;
+    int best = node->edge_count;
+    float best_claim = -INFINITY;
+    if (node->edge_count < node->move_count) {
+        const MoveTerms terms = terms_of(selector, best, NULL);
+        best_claim = terms.q + terms.weight;
+    }
+    for (int i = node->edge_count - 1; i >= 0; i--) {
+        const MoveTerms terms = terms_of(selector, i, &edges[i]);
+        const float claim =
+            value_of(selector, terms, &edges[i]) + terms.weight / (1 + started_visits(&edges[i]));
+        best = claim >= best_claim ? i : best;
+        best_claim = MAX(claim, best_claim);
+    }
+    return best;
+}
+
+int selector_allot(const Selector *selector, Graph *graph, Node *node, LazyMoves *moves, uint32_t visits,
+                   uint32_t shares[MAX_MOVES]) {
+    if (visits == 1 && !selector->root) {
+        const int best = best_for_one_visit(selector, graph_edges(graph, node));
+        if (best == node->edge_count && !graph_open_edges(graph, node, best + 1, moves))
+            return 0;
+        graph_edges(graph, node)[best].in_flight++;
+        memset(shares, 0, (size_t)best * sizeof *shares);
+        shares[best] = 1;
+        return best + 1;
+    }
+    Contest contest;
+    contest.count = 0;
+    while (visits) {
+        if (contest.count < MIN(node->edge_count + 1, node->move_count))
+            enter_contestants(&contest, selector, graph_edges(graph, node), shares);
+        uint32_t lead = 0;
+        const int best = find_leader(&contest, visits, &lead);
+        if (best == node->edge_count) {
+            if (!graph_open_edges(graph, node, best + 1, moves))
+                break;
+            lead = 1; // Its nearest rival may be the next such move, which has yet to enter.
+        }
+        graph_edges(graph, node)[best].in_flight += lead;
+        shares[best] += lead;
+        visits -= lead;
+        contest.started[best] += (float)lead;
+        contest.claim[best] = contest.value[best] + contest.weight[best] / (1 + contest.started[best]);
+    }
+    return MIN(contest.count, node->edge_count);
+}

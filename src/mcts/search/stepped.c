@@ -1,0 +1,81 @@
+#include "mcts/search/stepped.h"
+
+#include <stdlib.h>
+
+#include "mcts/search/worker.h"
+
+struct SteppedSearch {
+    Search *search;
+    Worker worker;
+    Lane lane; // It only holds the batch, and is never submitted.
+    bool has_root;
+    EvalResult root_result;
+};
+
+SteppedSearch *stepped_start(const Game *game, const SearchParams *params, const SearchLimits *limits,
+                             Graph *graph, Backend *backend, Error *error) {
+    const int size = params->batch_size ? params->batch_size : backend->batch_size;
+    SteppedSearch *self = calloc(1, sizeof *self);
+    error_set(error, "out of memory for a search");
+    if (!self)
+        return NULL;
+    self->lane = (Lane){.backend = backend,
+                        .batch = {.capacity = size,
+                                  .requests = malloc((size_t)size * sizeof(EvalRequest)),
+                                  .results = malloc((size_t)size * sizeof(EvalResult))}};
+    self->search = search_create(game, params, limits, error);
+    if (!self->search || !self->lane.batch.requests || !self->lane.batch.results ||
+        !worker_init(&self->worker, self->search, &self->lane, size, error)) {
+        stepped_free(self);
+        return NULL;
+    }
+    search_attach(self->search, graph, backend->traits);
+    return self;
+}
+
+void stepped_free(SteppedSearch *self) {
+    if (!self)
+        return;
+    worker_free(&self->worker);
+    if (self->search)
+        search_free(self->search);
+    free(self->lane.batch.requests);
+    free(self->lane.batch.results);
+    free(self);
+}
+
+Batch *stepped_gather(SteppedSearch *self) {
+    Search *search = self->search;
+    if (search->halted)
+        return NULL;
+    if (search->graph_is_full)
+        search_make_room(search);
+    if (self->has_root)
+        worker_gather(&self->worker);
+    else
+        root_request(search, &self->lane);
+    return &self->lane.batch;
+}
+
+void stepped_absorb(SteppedSearch *self) {
+    if (self->has_root) {
+        worker_absorb(&self->worker, BATCH_DONE);
+        return;
+    }
+    self->has_root = true;
+    self->root_result = self->lane.batch.results[0];
+    root_adopt(self->search, &self->root_result);
+    search_account(self->search, &(Tally){0});
+}
+
+const SearchReport *stepped_report(SteppedSearch *self) {
+    Search *search = self->search;
+    monitor_enter(&search->monitor);
+    report_build(search, &search->report);
+    monitor_leave(&search->monitor);
+    return &search->report;
+}
+
+const EvalResult *stepped_root_result(const SteppedSearch *self) {
+    return &self->root_result;
+}

@@ -1,0 +1,24 @@
+// A search with no thread of its own, for playing many games at once: its owner takes each batch, has it
+// evaluated along with those of other searches, and hands it back.
+#pragma once
+
+#include "mcts/search/search.h"
+
+typedef struct SteppedSearch SteppedSearch;
+
+// The game must have a legal move. Of the limits, it keeps to the counts; the owner watches the time.
+// The backend is only asked what it is like.
+SteppedSearch *stepped_start(const Game *game, const SearchParams *params, const SearchLimits *limits,
+                             Graph *graph, Backend *backend, Error *error);
+void stepped_free(SteppedSearch *self);
+
+// The next batch, which may be empty, or NULL once a limit is reached. The first is the root alone.
+// Fill in its results, and call stepped_absorb().
+Batch *stepped_gather(SteppedSearch *self);
+void stepped_absorb(SteppedSearch *self);
+
+// These two need the first batch to have been absorbed.
+const SearchReport *stepped_report(SteppedSearch *self);
+
+// The net's own output for the root, with the logits in the order of generate_moves().
+const EvalResult *stepped_root_result(const SteppedSearch *self);

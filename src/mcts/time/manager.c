@@ -1,0 +1,114 @@
+#include "mcts/time/manager.h"
+
+#include <math.h>
+
+#include "base/keys.h"
+
+// Where a clock says nothing usable, the root's evaluation may take this long: a move from the net is worth
+// it.
+enum { EVALUATION_GRACE_MS = 100 };
+
+// Even a move that is played at once costs its lag, so a clock without enough increment must keep that back
+// for the rest of a very long game. The mean starts from some moves without lag, so that one stall is no
+// trend.
+enum { LONGEST_REMAINDER_MOVES = 150, PRIOR_LAGLESS_MOVES = 5 };
+
+bool time_policy_parse(const char *text, TimePolicy *policy, Notifier notifier, Error *error) {
+    KeyTree tree;
+    KeyList keys = {&tree, 0};
+    if (!keys_parse(&tree, text, error))
+        return false;
+    if (keys_children(keys, &keys, 1) > 1)
+        return FAIL(error, "it names several time managers");
+    const Text name = keys_name(keys);
+    TimePolicy read = {.midpoint_move = 51.5,
+                       .steepness = 7,
+                       .immediate_use = 1,
+                       .first_move_bonus = 1.8,
+                       .book_ply_bonus = 0.25,
+                       .slowmover = 1};
+    double percent = text_is(name, "alphazero") ? 12 : 0;
+    if (text_is(name, "smooth") || text_is(name, "simple"))
+        notify(notifier, "WARNING: the time manager '%.*s' is not built in; 'legacy' stands in for it",
+               TEXT_ARGS(name));
+    else if (name.length && !text_is(name, "legacy") && !text_is(name, "alphazero"))
+        return FAIL(error, "there is no time manager '%.*s'; there are legacy and alphazero",
+                    TEXT_ARGS(name));
+    if (!keys_real(keys, "midpoint-move", 1, 1000, &read.midpoint_move, error) ||
+        !keys_real(keys, "steepness", 1, 50, &read.steepness, error) ||
+        !keys_real(keys, "immediate-use", 0, 1, &read.immediate_use, error) ||
+        !keys_real(keys, "first-move-bonus", 0, 100, &read.first_move_bonus, error) ||
+        !keys_real(keys, "book-ply-bonus", 0, 100, &read.book_ply_bonus, error) ||
+        !keys_real(keys, "slowmover", 0, 100, &read.slowmover, error) ||
+        (percent > 0 && !keys_real(keys, "alphazero-time-pct", 0.01, 100, &percent, error)))
+        return false;
+    keys_report_unread(&tree, "the time manager", notifier);
+    read.fixed_share = percent / 100;
+    *policy = read;
+    return true;
+}
+
+// The median of what is left, if the lengths of games are log-logistic.
+static double expected_moves_left(const TimePolicy *policy, int game_ply) {
+    const double move = game_ply / 2.0;
+    const double midpoint = policy->midpoint_move;
+    return fmax(midpoint * pow(1 + 2 * pow(move / midpoint, policy->steepness), 1 / policy->steepness) - move,
+                1);
+}
+
+static double legacy_share(const TimePolicy *policy, TimeBank *bank, GameClock clock, double reserve,
+                           int game_ply) {
+    double moves = expected_moves_left(policy, game_ply);
+    if (clock.moves_to_go > 0)
+        moves = fmin(moves, clock.moves_to_go);
+    const double bonus = fmax(bank->saved, 0) * policy->immediate_use;
+    const double pool = fmax(0, clock.remaining + clock.increment * (moves - 1) - reserve - bonus);
+    double share = pool / moves;
+    if (!bank->has_searched)
+        share *= 1 + policy->first_move_bonus + policy->book_ply_bonus * MIN(game_ply, 12);
+    if (policy->slowmover < 1 || share * policy->slowmover > 200) {
+        bank->saved -= share * (policy->slowmover - 1);
+        share *= policy->slowmover;
+    }
+    bank->saved -= bonus;
+    bank->has_searched = true;
+    return share + bonus;
+}
+
+// No step counts for more than the overhead: the clock may have been set, or the host may round it.
+static double lag_reserve(TimeBank *bank, GameClock clock, double overhead, int game_ply) {
+    if (game_ply > 0 && game_ply == bank->next_ply) {
+        bank->total_lag += CLAMP(bank->next_clock - clock.remaining, -overhead, overhead);
+        bank->lag_count++;
+    }
+    const double lag = bank->total_lag / (bank->lag_count + PRIOR_LAGLESS_MOVES);
+    return fmax(lag - clock.increment, 0) *
+           (clock.moves_to_go > 0 ? clock.moves_to_go : LONGEST_REMAINDER_MOVES);
+}
+
+TimeBudget time_for_move(const TimePolicy *policy, TimeBank *bank, GameClock clock, double overhead,
+                         int game_ply) {
+    const double reserve = overhead + lag_reserve(bank, clock, overhead, game_ply);
+    const double usable = fmax(clock.remaining - reserve, 0);
+    const double wanted = policy->fixed_share > 0 ? usable * policy->fixed_share
+                                                  : legacy_share(policy, bank, clock, reserve, game_ply);
+    const double target = fmin(wanted, usable);
+    bank->next_ply = clock.moves_to_go == 1 ? 0 : game_ply + 2;
+    bank->next_clock = clock.remaining + clock.increment - target;
+    return (TimeBudget){.target = target,
+                        .latest =
+                            fmax(target, clock.remaining > 0 ? clock.remaining / 2 : EVALUATION_GRACE_MS),
+                        .may_end_early = true};
+}
+
+void time_settle(TimeBank *bank, TimeBudget budget, double used) {
+    bank->saved += budget.target - used;
+    bank->next_clock += fmax(budget.target - used, 0);
+}
+
+// The whole overhead would leave nothing of a short time, and the user asked for that much search.
+TimeBudget time_for_movetime(double movetime, double overhead) {
+    movetime = fmax(movetime, 0);
+    const double target = movetime - fmin(overhead, movetime / 20);
+    return (TimeBudget){.target = target, .latest = fmax(target, EVALUATION_GRACE_MS)};
+}
