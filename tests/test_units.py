@@ -1,4 +1,4 @@
-"""The C tests of unit/, one by one."""
+"""The C tests of every folder, one by one."""
 
 import harness
 import pytest

@@ -101,7 +101,7 @@ def test_book_of_one_long_line_of_no_break_spaces(tmp_path):
 )
 def test_each_allocation_may_fail(flags, stdin):
     """Whichever fails, the program does its work or says why not."""
-    library = harness.BUILD / "tests" / "libfailing_malloc.so"
+    library = harness.BUILD / "tests/support/libfailing_malloc.so"
     complaints = 0
     for number in range(1, 100000):
         environment = os.environ | {"LD_PRELOAD": str(library), "FAILING_ALLOCATION": str(number)}

@@ -6,7 +6,11 @@ import shutil
 import harness
 
 # What a kernel is compiled with besides its own source.
-HEADERS = ["tests/standin/cuda_on_cpu.inc", "tests/standin/warp.h", "libs/base/half.h"]
+HEADERS = [
+    "tests/support/standin/cuda_on_cpu.inc",
+    "tests/support/standin/warp.h",
+    "libs/base/half.h",
+]
 
 
 class Machine:
@@ -14,7 +18,7 @@ class Machine:
 
     def __init__(self, folder, monkeypatch):
         self.folder, self.monkeypatch = folder, monkeypatch
-        self.standin = harness.BUILD / "tests" / "libstandin.so"
+        self.standin = harness.BUILD / "tests/support/libstandin.so"
         folder.mkdir()
         monkeypatch.setenv("LD_LIBRARY_PATH", str(folder))
         for name in ("libcuda.so.1", "libcudnn.so.9"):

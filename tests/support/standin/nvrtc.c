@@ -90,9 +90,10 @@ static void remember(const char *path, int image) {
 
 nvrtcResult nvrtcCompileProgram(nvrtcProgram prog, int numOptions, const char *const *options) {
     // The sanitizer traps on a vector access that a GPU would fault on.
-    char command[4096] = "c++ -x c++ - -O2 -shared -fPIC -fno-strict-aliasing -fsanitize=alignment "
-                         "-fsanitize-undefined-trap-on-error -I'" SOURCE_ROOT "/libs' -include '" SOURCE_ROOT
-                         "/tests/standin/cuda_on_cpu.inc' -fno-gnu-unique -fno-exceptions -nostdlib -lm -lc";
+    char command[4096] =
+        "c++ -x c++ - -O2 -shared -fPIC -fno-strict-aliasing -fsanitize=alignment "
+        "-fsanitize-undefined-trap-on-error -I'" SOURCE_ROOT "/libs' -include '" SOURCE_ROOT
+        "/tests/support/standin/cuda_on_cpu.inc' -fno-gnu-unique -fno-exceptions -nostdlib -lm -lc";
     for (int i = 0; i < numOptions; i++) {
         prog->is_virtual |= strstr(options[i], "--gpu-architecture=compute_") != NULL;
         if (strncmp(options[i], "-D", 2) == 0)

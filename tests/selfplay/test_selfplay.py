@@ -89,7 +89,7 @@ def test_records_hold_the_nets_raw_output_in_format_1(net, tmp_path):
 
 def test_leelas_own_games_encode_the_same():
     files = sorted(shared("third-party/training").glob("*.gz"))
-    outputs = [run(file, program=harness.BUILD / "tests" / "replay_records").stdout for file in files]
+    outputs = [run(file, program=harness.BUILD / "tests/selfplay/replay_records").stdout for file in files]
     assert files and outputs == [
         f"{len(gzip.decompress(file.read_bytes())) // 8356} records agree\n" for file in files
     ]

@@ -100,7 +100,7 @@ def compile_for(major, capability, net, keys, folder, *kernel):
     libraries = ROOT / "build" / f"cuda{major}" / "lib"
     if not (ROOT / "build" / "cuda13" / "bin").exists():
         pytest.skip("needs .ci/get_cuda.py")
-    program = harness.BUILD / "tests" / "compile_kernels"
+    program = harness.BUILD / "tests/backends/cuda/compile_kernels"
     subprocess.check_call([program, libraries, str(major), str(capability), net, keys, folder, *kernel])
     images = sorted(folder.glob("*.cubin"))
     assert images

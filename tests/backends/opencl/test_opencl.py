@@ -57,7 +57,7 @@ def layer(device, monkeypatch):
     """standin/opencl_layer.c"""
     if "not a GPU" not in device:
         pytest.skip("the device is a GPU")
-    monkeypatch.setenv("OPENCL_LAYERS", str(harness.BUILD / "tests" / "libopencl_layer.so"))
+    monkeypatch.setenv("OPENCL_LAYERS", str(harness.BUILD / "tests/support/libopencl_layer.so"))
     return lambda name: monkeypatch.setenv(f"LAYER_{name}", "1")
 
 

@@ -9,7 +9,7 @@ import threading
 
 import pytest
 
-ROOT = pathlib.Path(__file__).resolve().parent.parent
+ROOT = pathlib.Path(__file__).resolve().parents[2]
 BUILD = ROOT / "build" / "release"
 NETS = ROOT / "tests" / "data" / "nets"
 TOWER = NETS / "se-convpolicy-wdl-mlh.pb.gz"

@@ -1,0 +1,1 @@
+unit_sources += files('test_contempt.c', 'test_search.c', 'test_time.c')
