@@ -5,6 +5,7 @@
 
 #include "net/built_in.h"
 #include "net/discover.h"
+#include "net/load.h"
 #include "net/synthetic.h"
 
 // As in lc0, "<built in>" is the net that is appended to the program, if one is.
@@ -56,8 +57,8 @@ const Net *net_source_load(NetSource *source, KeyList keys, Error *error) {
     if (!source->net || strcmp(heads, source->heads) != 0) {
         net_free(source->net);
         source->net =
-            load(source->path, (HeadChoice){policy_name, value_name, !moves_left, with_error, ignores_fields},
-                 error);
+            load(source->path,
+                 (HeadChoice){policy_name, value_name, !moves_left, with_error, ignores_fields, 0}, error);
         memcpy(source->heads, heads, sizeof heads);
     }
     return source->net;

@@ -9,7 +9,7 @@
 #include "base/random.h"
 #include "base/text.h"
 #include "net/discover.h"
-#include "net/net.h"
+#include "net/load.h"
 #include "os/download.h"
 #include "os/files.h"
 #include "version.h"

@@ -1,4 +1,5 @@
 // A net, lowered to one list of ops. Backends implement the ops and know no architecture.
+// A net that comes only as an ONNX model has that in place of ops.
 //
 // An op reads and writes buffers. For each position a buffer holds [rows, channels] floats, channels
 // last; rows is 64 (the squares), a head count, or 1. Flattening is just reading it with other sizes.
@@ -8,6 +9,7 @@
 
 #include "base/error.h"
 #include "net/activation.h"
+#include "net/onnx/model.h"
 
 // Below, f is the op's activation, and a missing bias or skip counts as zero.
 typedef enum {
@@ -84,8 +86,10 @@ typedef enum {
     INPUT_CANONICAL_V2 = 5,
     INPUT_HECTOPLIES_ARMAGEDDON = 132,
     INPUT_CANONICAL_V2_ARMAGEDDON = 133,
+    INPUT_CERES = 1000, // Ours, for an ONNX model of Ceres's kind. No weight file or record may claim it.
 } InputFormat;
 
+// Whether a file or an option may name it, which is so for all but INPUT_CERES.
 static inline bool input_format_exists(int64_t number) {
     return (number >= INPUT_CLASSICAL && number <= INPUT_CANONICAL_V2) ||
            number == INPUT_HECTOPLIES_ARMAGEDDON || number == INPUT_CANONICAL_V2_ARMAGEDDON;
@@ -99,6 +103,7 @@ typedef struct NetTraits {
 
 typedef struct Net {
     NetTraits traits;
+    OnnxModel *onnx; // If it is not NULL, the net has no ops, tensors or buffers.
     NetOp *ops;
     Tensor *tensors;
     NetBuffer *buffers;
@@ -120,19 +125,13 @@ typedef struct HeadChoice {
     const char *policy, *value;
     bool without_moves_left, with_error;
     bool ignores_unknown_fields; // Otherwise a net that has any is refused.
+    InputFormat input_format;    // For a bare ONNX model of lc0's kind, which states none. 0 is classical.
 } HeadChoice;
-
-// The error names the cause, and in the first the path.
-Net *net_load(const char *path, HeadChoice heads, Error *error);
-Net *net_load_unnamed(const char *path, HeadChoice heads, Error *error);
 
 // Gives the net one more holder. Its memory goes with the last holder's net_free().
 Net *net_share(const Net *net);
 void net_free(Net *net);
 
-// From a weight file's message. It uses up the message's tensors, which may only be freed afterwards.
-struct Pb__Net;
-Net *net_lower(const struct Pb__Net *file, uint64_t file_hash, HeadChoice heads, Error *error);
-
 // For one position, with convolutions counted as direct ones and the heads' legal-move ops left out.
+// 0 for an ONNX model.
 double net_multiply_adds(const Net *net);

@@ -9,6 +9,7 @@
 #include "base/random.h"
 #include "base/text.h"
 #include "net/format.h"
+#include "net/lower.h"
 #include "net/planes.h"
 #include "net/tensor.h"
 

@@ -1,6 +1,7 @@
 // A net either is refused with a reason, or runs.
 #include "backends/cpu/cpu.h"
 #include "fuzz.h"
+#include "net/load.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     Error error = {""};
