@@ -2,6 +2,7 @@
 #pragma once
 
 #include "engine/settings.h"
+#include "mcts/search/limits.h"
 
 // Those are tiny searches, on an empty graph: of the root alone, or of each move once.
 void style_apply(PlayStyle style, const Position *position, SearchParams *params, SearchLimits *limits);

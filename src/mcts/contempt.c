@@ -14,6 +14,7 @@ static double sech_squared(double x) {
     return 1 / (cosh(x) * cosh(x));
 }
 
+// The ratio and the shift, from the net's draw rate and the one that the user expects.
 static void from_draw_rates(const ContemptParams *params, double lead, double *ratio, double *shift) {
     const double reference = scale_at_draw_rate(params->draw_rate_reference);
     const double target =
@@ -24,8 +25,8 @@ static void from_draw_rates(const ContemptParams *params, double lead, double *r
              (sech_squared((1 - bias) / (2 * target)) + sech_squared((1 + bias) / (2 * target)));
 }
 
-// These three are lc0's fit to engine games: a rating for game pairs, and the scale and centre at that
-// rating.
+// The next three functions are lc0's fit to engine games. This one turns a rating into a rating for pairs of
+// games, and the others give the logistic variable's scale and centre at such a rating.
 static double pair_elo(double elo) {
     return elo + 125 * log1p(exp((2737 - elo) / 250));
 }
@@ -38,6 +39,7 @@ static double centre_at_elo(double elo) {
     return -PER_ELO * 15 * 425 * log1p(exp(6.75 - elo / 425) / 15);
 }
 
+// The ratio and the shift, from the two players' ratings (WDLCalibrationElo).
 static void from_calibration(const ContemptParams *params, double lead, double *ratio, double *shift) {
     const double reference = scale_at_draw_rate(params->draw_rate_reference);
     const double ours = pair_elo(params->calibration_elo);
@@ -50,17 +52,22 @@ Contempt contempt_for(const ContemptParams *params, Color engine, bool is_playin
     const double lead = CLAMP(params->elo_lead, -params->max_elo_lead, params->max_elo_lead);
     double ratio = 1;
     double shift = 0;
-    (params->calibration_elo > 0 ? from_calibration : from_draw_rates)(params, lead, &ratio, &shift);
+    if (params->calibration_elo > 0)
+        from_calibration(params, lead, &ratio, &shift);
+    else
+        from_draw_rates(params, lead, &ratio, &shift);
     shift *= (double)params->attenuation;
     if (params->mode == CONTEMPT_BLACK || (params->mode == CONTEMPT_PLAY && engine == BLACK))
         shift = -shift;
-    // Also for -0, since the graph's signature hashes the bits; and where extreme settings overflow.
+    // isnormal() also turns away an overflow from extreme settings, and -0, whose bits would change the hash
+    // of a graph's settings.
     if (params->mode == CONTEMPT_DISABLE || (params->mode == CONTEMPT_PLAY && !is_playing) ||
         !isnormal((float)shift))
         shift = 0;
     return (Contempt){(float)ratio, (float)shift, params->max_scale, params->objectivity};
 }
 
+// False if a win, a draw or a loss is all but impossible, where the logarithms would blow up.
 static bool to_logistic(Score score, float *centre, float *scale) {
     const float margin = 1e-4F;
     const float win = (1 + score.wl - score.d) / 2;

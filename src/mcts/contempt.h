@@ -1,11 +1,12 @@
-// Sharpens or softens the net's win, draw and loss, and shifts them for an assumed lead in Elo.
+// Sharpens or softens the net's win, draw and loss, and shifts them for an assumed lead in Elo. The method
+// and its formulas are lc0's WDL rescaling, so that its options mean the same here.
 //
 // The three are read as a logistic variable with centre mu and scale s, which wins above 1 and loses below
 // -1.
 #pragma once
 
-#include "mcts/graph/node.h"
 #include "mcts/params.h"
+#include "mcts/score.h"
 
 typedef struct Contempt {
     float ratio; // Multiplies s.

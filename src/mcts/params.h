@@ -11,12 +11,13 @@ typedef struct Cpuct {
 
 typedef enum { FPU_REDUCTION, FPU_ABSOLUTE, FPU_SAME } FpuStrategy;
 
-// The value of a move that has no visit yet.
+// First play urgency: the value of a move that has no visit yet.
 typedef struct Fpu {
     FpuStrategy strategy;
     float value;
 } Fpu;
 
+// The term of PUCT that makes the winner prefer short games, and the loser long ones.
 typedef struct MovesLeftParams {
     float max_effect, threshold, slope;
     float constant_factor, scaled_factor, quadratic_factor;
@@ -45,19 +46,19 @@ typedef struct ContemptParams {
 } ContemptParams;
 
 typedef struct SearchParams {
-    int threads;    // 0 is the backend's wish.
-    int batch_size; // 0 is the backend's wish.
+    int threads;    // 0 leaves it to the backend.
+    int batch_size; // 0 leaves it to the backend.
     int seed;       // 0 is a new one for each search.
     int multi_pv;
-    int multi_pv_share; // In per cent.
-    float choice_share; // The move played has at least this part of the most visited one's visits.
-    bool hurries_in_tables;
+    int multi_pv_share;     // The least part of the visits that each line gets, in per cent.
+    float choice_share;     // The move played has at least this part of the most visited one's visits.
+    bool hurries_in_tables; // In a tablebase win, only the moves that win fastest are searched.
 
     Cpuct cpuct, root_cpuct;
     bool root_has_own_cpuct;
     Fpu fpu, root_fpu;
     MovesLeftParams moves_left;
-    float draw_score; // For White.
+    float draw_score; // What a draw is worth to White, from -1 to 1.
     bool two_fold_draws, sticky_endgames, finishes_endgames;
 
     float policy_temperature;
@@ -77,23 +78,3 @@ typedef struct SearchParams {
     bool nodes_as_playouts;
     float nps_limit;
 } SearchParams;
-
-// Both in milliseconds from the start of the clock; infinite without a time limit.
-typedef struct TimeBudget {
-    double target;      // When to answer.
-    double latest;      // When to answer even though the root has no evaluation yet.
-    bool may_end_early; // By smart pruning. Not when the user asked for an amount of search.
-} TimeBudget;
-
-// The first limit that is reached ends the search. A count of 0 is no limit.
-typedef struct SearchLimits {
-    TimeBudget time;
-    int64_t nodes;    // With the visits of earlier searches,
-    int64_t playouts; // and without.
-    int depth, mate;
-    int promised_mate;   // What search_solved_mate() gave for the move before.
-    bool infinite;       // No answer before search_stop().
-    bool ponder;         // Likewise, and the clock stands, until search_ponder_hit().
-    bool ignores_proofs; // It goes on when the root is solved, so that the visits show the right move.
-    MoveList root_moves; // Empty for all.
-} SearchLimits;

@@ -5,6 +5,7 @@
 #include "chess/notation.h"
 #include "engine/output.h"
 #include "engine/style.h"
+#include "mcts/search/temperature.h"
 #include "os/clock.h"
 
 static const Seat *seat_of_mover(const Table *table, const Players *players) {

@@ -120,7 +120,7 @@ static void print_stats_line(const char *name, const char *index, const MoveRepo
         APPEND(&line, "(WL:  -.-----) (D: -.---) (M:  -.-) ");
     APPEND(&line, "(Q: %8.5f) ", (double)move->q);
     if (!is_root)
-        APPEND(&line, "(U: %6.5f) (S: %8.5f) ", (double)move->u, (double)move->claim);
+        APPEND(&line, "(U: %6.5f) (S: %8.5f) ", (double)move->u, (double)move->puct);
     if (move->has_own_wl)
         APPEND(&line, "(V: %7.4f) ", (double)move->own_wl);
     else

@@ -1,24 +1,31 @@
-// Frees memory in a full graph, a region at a time: what is kept slides to the region's start, and new nodes
-// take the rest. Nothing here grows with the graph, since links from elsewhere are left to go out of date.
-#include "base/random.h"
-#include "mcts/graph/graph.h"
+#include "mcts/graph/collect.h"
 
+#include "base/random.h"
+
+// A node's heat says how much it is worth keeping. One level is worth a doubling of its visits.
 enum {
     HEAT_LEVELS = 64,
-    PROOF_HEAT = 10,  // A won game is finished by following proofs.
-    MOST_COOLING = 4, // So much and no more, since the user may come back to a position hours later.
-    SAMPLED_BUCKETS = 256,
-    REGION_STRIDE = 100003, // A prime above any number of regions. The oldest lie together, and free little.
+    PROOF_HEAT = 10, // Extra for a proven node, since a won game is finished by following proofs.
+    // A node cools by one level for each lap of the collector without a visit, but by no more than this,
+    // since the user may come back to a position hours later.
+    MOST_COOLING = 4,
 };
 
-// The logarithm of the visits, less the laps without any.
+enum {
+    SAMPLED_BUCKETS = 256, // Of the hash table, for estimating how heat is spread over the graph.
+    // Regions are taken this far apart and not in order, because the oldest nodes lie together, are the
+    // hottest, and would give a long run of collections that free little. It is a prime above any number of
+    // regions, so each region gets one turn in a lap.
+    REGION_STRIDE = 100003,
+};
+
 static int heat_of(const Graph *graph, const Node *node) {
     const Summary summary = node_summarize(node, graph_edges(graph, node), true);
     return last_square(summary.visits) + (is_proven(summary.bounds) ? PROOF_HEAT : 0) + MOST_COOLING -
            node->idle_laps;
 }
 
-// The least heat at which those that have it take two thirds of the graph or less, by a sample.
+// The lowest threshold of heat that would free a third of the graph's memory or more, judged by a sample.
 static int least_heat_to_keep(const Graph *graph) {
     uint32_t units_by_heat[HEAT_LEVELS] = {0};
     uint32_t total = 0;
@@ -38,7 +45,8 @@ static int least_heat_to_keep(const Graph *graph) {
     return heat;
 }
 
-// Makes the hash table and the node's block name `place` instead. 0 drops it.
+// Tells the hash table and the node's block of edges that the node will move to `place`. If that is 0, the
+// node leaves the table, and its block becomes a gap.
 static void redirect_node(Graph *graph, NodeId id, NodeId place) {
     const Node *node = graph_node(graph, id);
     const NodeId replacement = place ? place : node->next;
@@ -55,6 +63,7 @@ static void redirect_node(Graph *graph, NodeId id, NodeId place) {
         graph_block(graph, node->edges)->owner = place;
 }
 
+// Decides whether the node stays, and prepares its move to `place` if it does.
 static bool keep_node(Graph *graph, NodeId id, NodeId place, int least_heat) {
     Node *node = graph_node(graph, id);
     const bool is_kept = heat_of(graph, node) >= least_heat;
@@ -63,6 +72,7 @@ static bool keep_node(Graph *graph, NodeId id, NodeId place, int least_heat) {
     return is_kept;
 }
 
+// A block of edges stays if it still has an owner, which is told of its move to `place`.
 static bool keep_block(Graph *graph, NodeId owner, uint32_t place) {
     if (owner) {
         graph_forget_old_links(graph, graph_node(graph, owner));
@@ -72,8 +82,11 @@ static bool keep_block(Graph *graph, NodeId owner, uint32_t place) {
 }
 
 NodeId graph_collect(Graph *graph, NodeId root) {
+    // 1. Mark what is left of the free space as a gap, so that a later walk over its region can step past it.
     if (graph->used < graph->limit)
         *graph_block(graph, graph->used) = (Block){.units = (uint16_t)(graph->limit - graph->used)};
+
+    // 2. Choose the threshold and the region. Flipping the region's lap outdates every link into it.
     const int least_heat = least_heat_to_keep(graph);
     const int shift = graph->region_shift;
     const uint32_t region =
@@ -81,19 +94,30 @@ NodeId graph_collect(Graph *graph, NodeId root) {
     graph->laps[region] ^= 1;
     graph->limit = (region + 1) << shift;
 
+    // 3. Walk through the region, and slide each node or block that stays down to `place`.
     const NodeId old_root = root;
     uint32_t place = MAX(region << shift, 1);
-    for (uint32_t unit = place, units = 0; unit < graph->limit; unit += units) {
+    for (uint32_t unit = place; unit < graph->limit;) {
         Block head;
         memcpy(&head, graph->arena + unit, sizeof head);
-        units = head.zero ? graph_node_units(head.zero) : head.units;
-        root = unit == old_root ? place : root;
-        if (head.zero ? keep_node(graph, unit, place, unit == old_root ? 0 : least_heat)
-                      : keep_block(graph, head.owner, place)) {
+        uint32_t units = head.units;
+        bool is_kept = false;
+        if (head.move_count) {
+            units = graph_node_units(head.move_count);
+            is_kept = keep_node(graph, unit, place, unit == old_root ? 0 : least_heat);
+        } else {
+            is_kept = keep_block(graph, head.owner, place);
+        }
+        if (unit == old_root)
+            root = place;
+        if (is_kept) {
             memmove(graph->arena + place, graph->arena + unit, units * sizeof *graph->arena);
             place += units;
         }
+        unit += units;
     }
+
+    // 4. The rest of the region is now the graph's free space.
     graph->used = place;
     return root;
 }

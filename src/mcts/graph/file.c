@@ -9,7 +9,7 @@
 #define VERSION "2\n"
 #define FIRST_VERSION "1\n"
 
-// These are the file's own, so that the graph's layout in memory is free to change.
+// The file has structs of its own, so that the graph's layout in memory is free to change.
 typedef struct FileHead {
     char magic[16];
     uint64_t net_hash, settings_hash, node_count;
@@ -47,24 +47,25 @@ typedef struct FileNode {
     FileEdge edges[MAX_MOVES];
 } FileNode;
 
-typedef struct Stream {
+// An open graph file, with the checksum of all that has been written to it or read from it.
+typedef struct CheckedFile {
     FILE *file;
     uLong checksum;
     bool is_first_version;
-} Stream;
+} CheckedFile;
 
-static void put(Stream *stream, const void *data, size_t size) {
+static void put(CheckedFile *stream, const void *data, size_t size) {
     stream->checksum = crc32_z(stream->checksum, data, size);
     fwrite(data, 1, size, stream->file);
 }
 
-static bool get(Stream *stream, void *data, size_t size) {
+static bool get(CheckedFile *stream, void *data, size_t size) {
     const size_t count = fread(data, 1, size, stream->file);
     stream->checksum = crc32_z(stream->checksum, data, count);
     return count == size;
 }
 
-static void put_node(Stream *stream, const Graph *graph, const Node *node) {
+static void put_node(CheckedFile *stream, const Graph *graph, const Node *node) {
     put(stream,
         &(FileNodeHead){node->hash,
                         node->check,
@@ -96,8 +97,8 @@ static void put_node(Stream *stream, const Graph *graph, const Node *node) {
     }
 }
 
-// Without a stream, it only counts.
-static uint64_t put_nodes(Stream *stream, const Graph *graph) {
+// Writes the nodes that have an evaluation, and returns their number. With a NULL stream it only counts them.
+static uint64_t put_nodes(CheckedFile *stream, const Graph *graph) {
     uint64_t count = 0;
     for (uint32_t bucket = 0; bucket < graph->bucket_count; bucket++) {
         for (NodeId id = graph->buckets[bucket]; id; id = graph_node(graph, id)->next) {
@@ -120,7 +121,7 @@ bool graph_has_evaluations(const Graph *graph) {
 
 GraphStamp graph_write(const Graph *graph, uint64_t net_hash, FILE *file) {
     FileHead head = {.net_hash = net_hash, .node_count = put_nodes(NULL, graph), .settings = graph->settings};
-    Stream stream = {.file = file};
+    CheckedFile stream = {.file = file};
     memcpy(head.magic, MAGIC VERSION, sizeof head.magic);
     put(&stream, &head, sizeof head);
     put_nodes(&stream, graph);
@@ -150,7 +151,7 @@ static bool is_sound(Score score) {
     return fabsf(score.wl) <= 1.01F && fabsf(score.d) <= 1.01F && fabsf(score.m) < 1e9F;
 }
 
-static bool get_node(Stream *stream, FileNode *node) {
+static bool get_node(CheckedFile *stream, FileNode *node) {
     const FileNodeHead *head = &node->head;
     bool ok = get(stream, &node->head, sizeof node->head) && head->move_count > 0 &&
               head->move_count <= MAX_MOVES && head->edge_count <= head->move_count && is_sound(head->own) &&
@@ -168,7 +169,7 @@ static bool get_node(Stream *stream, FileNode *node) {
     return ok && taken == head->edge_count;
 }
 
-static bool get_head(Stream *stream, FileHead *head, Error *error) {
+static bool get_head(CheckedFile *stream, FileHead *head, Error *error) {
     if (!get(stream, head, offsetof(FileHead, settings)) || memcmp(head->magic, MAGIC, strlen(MAGIC)) != 0)
         return FAIL(error, "it is not a graph file");
     stream->is_first_version = memcmp(head->magic, MAGIC FIRST_VERSION, sizeof head->magic) == 0;
@@ -179,7 +180,8 @@ static bool get_head(Stream *stream, FileHead *head, Error *error) {
     return get(stream, &head->settings, sizeof head->settings) || FAIL(error, "it is cut short");
 }
 
-static bool check_settings(const Stream *stream, FileHead *head, const SearchParams *params, Error *error) {
+static bool check_settings(const CheckedFile *stream, FileHead *head, const SearchParams *params,
+                           Error *error) {
     if (stream->is_first_version && !graph_settings_from_hash(head->settings_hash, params, &head->settings))
         return FAIL(error, "it was made with other settings, of contempt or several of PolicyTemperature, "
                            "HistoryFill, StickyEndgames and FinishEndgames; its format does not say which");
@@ -188,7 +190,8 @@ static bool check_settings(const Stream *stream, FileHead *head, const SearchPar
            FAIL(error, "it was made with %s", differences.message);
 }
 
-static bool check_body(Stream *stream, const Graph *graph, uint64_t net_hash, const FileHead *head,
+// The first pass: whether the file is whole, was made with this net, and fits into the graph.
+static bool check_body(CheckedFile *stream, const Graph *graph, uint64_t net_hash, const FileHead *head,
                        GraphStamp *stamp, Error *error) {
     FileNode node;
     uint64_t units = 1;
@@ -219,6 +222,7 @@ static NodeKey key_of(const FileNodeHead *head) {
     return (NodeKey){head->hash, head->check, head->bucket, 0};
 }
 
+// The second pass adds the nodes.
 static bool add_node(Graph *graph, const FileNode *stored) {
     const NodeId id = graph_add(graph, key_of(&stored->head), stored->head.move_count);
     Node *node = graph_node(graph, id);
@@ -232,6 +236,7 @@ static bool add_node(Graph *graph, const FileNode *stored) {
     return true;
 }
 
+// The third pass fills in the edges, which can now find their children.
 static bool fill_edges(Graph *graph, const FileNode *stored) {
     const NodeId id = graph_find(graph, key_of(&stored->head));
     Node *node = graph_node(graph, id);
@@ -254,7 +259,7 @@ static bool fill_edges(Graph *graph, const FileNode *stored) {
     return true;
 }
 
-static bool for_each_node(Stream *stream, uint64_t count, Graph *graph,
+static bool for_each_node(CheckedFile *stream, uint64_t count, Graph *graph,
                           bool (*visit)(Graph *, const FileNode *)) {
     FileNode node;
     const long start = stream->is_first_version ? offsetof(FileHead, settings) : sizeof(FileHead);
@@ -267,7 +272,7 @@ static bool for_each_node(Stream *stream, uint64_t count, Graph *graph,
 // It reads the file three times, and so needs no memory beside the graph.
 bool graph_load(Graph *graph, uint64_t net_hash, const SearchParams *params, const char *path,
                 GraphStamp *stamp, Error *error) {
-    Stream stream = {.file = fopen(path, "rb")};
+    CheckedFile stream = {.file = fopen(path, "rb")};
     FileHead head = {0};
     bool ok = (stream.file || FAIL(error, "%s", strerror(errno))) && get_head(&stream, &head, error) &&
               check_body(&stream, graph, net_hash, &head, stamp, error) &&
@@ -289,7 +294,7 @@ bool graph_load(Graph *graph, uint64_t net_hash, const SearchParams *params, con
 }
 
 bool graph_read_stamp(const char *path, GraphStamp *stamp) {
-    Stream stream = {.file = fopen(path, "rb")};
+    CheckedFile stream = {.file = fopen(path, "rb")};
     if (!stream.file)
         return false;
     FileHead head = {0};

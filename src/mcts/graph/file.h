@@ -22,5 +22,5 @@ bool graph_load(Graph *graph, uint64_t net_hash, const SearchParams *params, con
 // What the file says of itself, from its two ends alone. False if it is no graph file.
 bool graph_read_stamp(const char *path, GraphStamp *stamp);
 
-// Whether a file would get any node.
+// Whether graph_write() would write any node.
 bool graph_has_evaluations(const Graph *graph);

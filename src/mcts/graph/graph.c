@@ -67,7 +67,8 @@ bool graph_has_room(const Graph *graph) {
            graph_node_units(MAX_MOVES) + graph_block_units(MAX_MOVES, MAX_MOVES);
 }
 
-// Nothing may lie across two regions.
+// Returns the first of that many free units, or 0. Nothing may lie across two regions, so it leaves a gap at
+// the end of a region that is too short.
 static uint32_t allocate(Graph *graph, uint32_t units) {
     uint32_t used = atomic_load_explicit(&graph->used, memory_order_relaxed);
     uint32_t start = 0;
@@ -128,7 +129,7 @@ NodeId graph_add(Graph *graph, NodeKey key, int move_count) {
     NodeId head = atomic_load_explicit(bucket, memory_order_acquire);
     do {
         const NodeId rival = find_in_chain(graph, head, key);
-        if (rival) {
+        if (rival) { // Another thread was first. Our node becomes a gap.
             memcpy(node, &(Block){.units = (uint16_t)units}, sizeof(Block));
             return rival;
         }

@@ -16,7 +16,8 @@ NodeKey node_key(const Game *game) {
     };
 }
 
-// Paths with different counters reach a shared node, and would have its edges switch between two children.
+// Any shared bucket will do for a link. Paths with different counters reach a shared node, and an exact match
+// would have its edges switch back and forth between two children.
 bool node_serves(const Node *node, NodeKey key) {
     return node->hash == key.hash && node->check == key.check &&
            (node->bucket == key.bucket || MAX(node->bucket, key.bucket) < EXACT_CLOCK ||
@@ -76,8 +77,10 @@ bool node_is_playable(Node *node, const Edge *edges, LazyMoves *moves) {
 
 Edge node_take_move(Node *node, LazyMoves *moves) {
     Prior *place = next_prior_place(node);
-    const Edge edge = fresh_edge(
-        node->likeliest ? node->likeliest : lazy_moves(moves)->moves[place - node->priors], *place);
+    Move move = node->likeliest;
+    if (move == NO_MOVE)
+        move = lazy_moves(moves)->moves[place - node->priors];
+    const Edge edge = fresh_edge(move, *place);
     node->likeliest = NO_MOVE;
     *place = 0;
     node_find_next_prior(node);
@@ -91,8 +94,9 @@ int8_t trust_for_error(float error) {
     return (int8_t)((weight - 1) * TRUST_PER_VISIT);
 }
 
-// The winner takes the shortest way, and the loser the longest. A way through a tablebase is longer than any
-// mate.
+// The summary of a node whose outcome is proven. Its length is the winner's shortest way or the loser's
+// longest, where a way through a tablebase counts as longer than any mate. A win needs room on the 50-move
+// counter for its one move, and a loss for every move.
 static Summary summarize_proof(const Node *node, const Edge *edges, int outcome) {
     const Edge *chosen = edges;
     float best = -INFINITY;
@@ -112,8 +116,9 @@ static Summary summarize_proof(const Node *node, const Edge *edges, int outcome)
 }
 
 Summary node_summarize(const Node *node, const Edge *edges, bool proofs) {
-    Bounds bounds = {OUTCOME_LOSS, node->edge_count < node->move_count ? OUTCOME_WIN : OUTCOME_LOSS, false,
-                     0};
+    Bounds bounds = {.lower = OUTCOME_LOSS, .upper = OUTCOME_LOSS};
+    if (node->edge_count < node->move_count) // A move that has not been tried could win.
+        bounds.upper = OUTCOME_WIN;
     const float extra = (float)node->trust / TRUST_PER_VISIT;
     Score sum = {(1 + extra) * node->own.wl, (1 + extra) * node->own.d, (1 + extra) * node->own.m};
     uint64_t visits = 1;
@@ -134,7 +139,7 @@ Summary node_summarize(const Node *node, const Edge *edges, bool proofs) {
     return summary;
 }
 
-// A position that many parents share can be visited more often than any search's root.
+// The count saturates, since a position that many parents share can get more visits than any search's root.
 static void count_visits(Edge *edge, uint32_t visits) {
     edge->visits += MIN(visits, UINT32_MAX - edge->visits);
 }
@@ -178,19 +183,24 @@ void edge_absorb(Node *node, Edge *edge, const Summary *child, int clock, uint32
     // The edge takes its child's value, unless it has seen more than the child has: when the child was
     // dropped to free memory, or some visits ended in a repetition.
     const uint32_t weight = MAX(child->visits, visits);
-    const float rate =
-        is_proven(child->bounds) || weight >= edge->visits ? 1 : (float)weight / (float)edge->visits;
+    float rate = 1;
+    if (!is_proven(child->bounds) && weight < edge->visits)
+        rate = (float)weight / (float)edge->visits;
     move_towards(edge, (Score){-child->score.wl, child->score.d, child->score.m}, rate);
     edge->lower = -bounds.upper;
     edge->upper = -bounds.lower;
     edge->by_table = bounds.by_table;
-    if (is_decisive(bounds)) // The rule has no say after a reset of the counter, nor in play beyond it.
-        edge_set_span(node, edge, clock && clock <= FIFTY_MOVE_PLIES ? bounds.span + 1 : 1);
+    // The 50-move rule has no say in the rest of a proof after a move that resets the counter, nor where the
+    // host has played on beyond it.
+    const bool counter_runs_on = clock > 0 && clock <= FIFTY_MOVE_PLIES;
+    if (is_decisive(bounds))
+        edge_set_span(node, edge, counter_runs_on ? bounds.span + 1 : 1);
 }
 
 void edge_absorb_repetition(Edge *edge, int cycle) {
     count_visits(edge, 1);
-    // A short memory, since the edge's earlier visits may stem from a root where this was no repetition.
+    // The draw weighs at least an eighth, since the edge's earlier visits may stem from a root where this was
+    // no repetition.
     const uint32_t remembered_visits = 8;
     if (!is_proven(edge_bounds(edge)))
         move_towards(edge, (Score){0, 1, (float)cycle}, 1 / (float)MIN(edge->visits, remembered_visits));

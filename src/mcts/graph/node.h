@@ -1,6 +1,6 @@
 // The search graph's nodes and edges.
 //
-// A node is a position, and holds only the net's opinion of it. Visits and values are on the edges, so a
+// A node is a position, and holds only the net's evaluation of it. Visits and values are on the edges, so a
 // node's totals are always recomputed from them, and a position that several moves lead to is one node.
 #pragma once
 
@@ -8,58 +8,38 @@
 
 #include "base/half.h"
 #include "chess/game.h"
+#include "mcts/score.h"
 #include "os/thread.h"
 
 // An offset into the graph's arena, in units of 8 bytes. 0 is none.
 typedef uint32_t NodeId;
 
-typedef struct Score {
-    float wl, d; // The chance of a win less that of a loss; the chance of a draw.
-    float m;     // Plies to the end of the game.
-} Score;
-
-enum { OUTCOME_LOSS = -1, OUTCOME_DRAW = 0, OUTCOME_WIN = 1 };
-
-// The outcomes that are still possible with best play. When the two meet, the outcome is proven.
-typedef struct Bounds {
-    int lower, upper;
-    bool by_table; // The proof rests on a tablebase, so its plies are no distance to mate.
-    // The plies by which a proven win or loss may raise the 50-move counter before it mates or resets it. The
-    // proof holds only where the counter leaves that much room. 0 for other bounds, which hold everywhere.
-    uint8_t span;
-} Bounds;
-
-#define UNBOUNDED ((Bounds){OUTCOME_LOSS, OUTCOME_WIN, false, 0})
-
-// What is known of a position, for its side to move.
-typedef struct Summary {
-    Score score;
-    Bounds bounds;
-    uint32_t visits; // The node's own evaluation is the first.
-} Summary;
-
-// A float with 4 bits each of exponent and mantissa, from 2^-16 to 1, which sorts as an integer does. 0 is
-// none.
+// A move's probability by the net's policy, in one byte: a float with 4 bits each of exponent and mantissa,
+// from 2^-16 to 1, which sorts as an integer does. 0 is none.
 typedef uint8_t Prior;
 
-// A move that has been tried, for the player who makes it. Its m counts the plies after the move.
+// A move that has been tried. Its score and bounds are for the player who makes it, and the score's m counts
+// the plies after the move.
 typedef struct Edge {
     NodeId child; // A hint: read it with graph_child(), and check the child's key.
     uint32_t visits;
     Score score;
-    unsigned in_flight : 26, child_lap : 1, by_table : 1;
+    unsigned in_flight : 26; // Visits that have gone down this edge, and have no result yet.
+    unsigned child_lap : 1;  // Graph.laps of the child's region, when the link was made.
+    unsigned by_table : 1;   // With the next two and `span`, the edge's Bounds, packed.
     signed lower : 2, upper : 2;
     Move move;
     Prior prior;
-    uint8_t span; // As in Bounds, from the position before the move.
+    uint8_t span; // Counted from the position before the move.
 } Edge;
 
 // What makes two positions of a search the same node. The order of the moves before is not part of it.
 typedef struct NodeKey {
     uint64_t hash;  // The board, and the positions whose return would be a threefold repetition.
     uint32_t check; // More bits of the board: a false match would play illegal moves.
-    uint8_t bucket; // Of the 50-move counter.
-    uint8_t clock;  // The counter itself. It is not stored, and only decides whether a node's proofs hold.
+    uint8_t bucket; // The range of 50-move counters that share the node. See EXACT_CLOCK.
+    uint8_t
+        clock; // The exact 50-move counter. It is not stored, and only decides whether a node's proofs hold.
 } NodeKey;
 
 // Below EXACT_CLOCK, counters in one bucket share a node. From there on the 50-move rule is within the
@@ -80,17 +60,17 @@ typedef struct Node {
     uint16_t move_count, edge_count;
     uint32_t check;
     uint64_t hash;
-    NodeId next;    // In the hash table's chain.
-    uint32_t edges; // The arena offset of their block. They come by falling prior.
+    NodeId next;    // The next node in the hash table's chain.
+    uint32_t edges; // Where the block of its edges is in the arena. They are in order of falling prior.
     Score own;      // The net's evaluation, for the side to move.
     Move likeliest; // The first edge's move, or NO_MOVE. It saves generating the moves for that one.
     uint8_t bucket;
-    _Atomic uint8_t span; // No edge's is larger. It may be read without the lock.
+    _Atomic uint8_t span; // The largest span of its edges' proofs, or more. It may be read without the lock.
     unsigned char state : 4;
-    unsigned char idle_laps : 4; // Of the collector, since the last visit.
+    unsigned char idle_laps : 4; // The collector's laps since the last visit.
     int8_t trust;                // `own` counts for 1 + trust / TRUST_PER_VISIT visits in the node's mean.
     SpinLock lock;
-    Prior next_prior; // The largest of those below.
+    Prior next_prior; // The largest of `priors`, which is that of the next move to get an edge.
     Prior priors[];   // In the order of generate_moves(). 0 for a move that has an edge.
 } Node;
 
@@ -116,6 +96,7 @@ NodeKey node_key(const Game *game);
 // Whether an edge that leads to this node may be followed for a position with that key.
 bool node_serves(const Node *node, NodeKey key);
 
+// Whether positions with different 50-move counters use this node.
 static inline bool node_is_shared(const Node *node) {
     return node->bucket < EXACT_CLOCK;
 }
@@ -133,7 +114,8 @@ static inline bool node_has_evaluation(const Node *node) {
     return node->state >= NODE_LOADED;
 }
 
-// Whether it is ready. A loaded node becomes so here, if its moves are those of the position.
+// Whether the node's moves may be played. A node from a file is checked here, once: it becomes ready if its
+// moves are the position's legal ones.
 bool node_is_playable(Node *node, const Edge *edges, LazyMoves *moves);
 
 // Makes `next_prior` agree with `priors`.
@@ -145,32 +127,20 @@ Edge node_take_move(Node *node, LazyMoves *moves);
 // The weight that an evaluation deserves, by the net's estimate of its squared error; 0 is no estimate.
 int8_t trust_for_error(float error);
 
-// With `proofs` off, the outcomes of the edges say nothing of the node's.
+// The node's value: the mean of its own evaluation and of its edges' scores, weighted by their visits. With
+// `proofs`, edges that are proven can prove the node, and the proof replaces the mean.
 Summary node_summarize(const Node *node, const Edge *edges, bool proofs);
 
 // Counts `visits` more for an edge of the node, which found the position after the move to be as `child`
 // says. `clock` is the 50-move counter there.
 void edge_absorb(Node *node, Edge *edge, const Summary *child, int clock, uint32_t visits);
 
-// Sets the edge's span, and keeps the node's true.
+// Sets the edge's span, and raises the node's if that is lower.
 void edge_set_span(Node *node, Edge *edge, int span);
 
 // Counts a visit that ended in a draw by repetition, after a cycle of that many plies. That belongs to the
 // path that the visit took, so it moves the edge's value and proves nothing.
 void edge_absorb_repetition(Edge *edge, int cycle);
-
-static inline Summary proven_summary(int outcome, float plies, bool by_table) {
-    return (Summary){
-        {(float)outcome, outcome == OUTCOME_DRAW ? 1 : 0, plies}, {outcome, outcome, by_table, 0}, 1};
-}
-
-static inline bool is_proven(Bounds bounds) {
-    return bounds.lower == bounds.upper;
-}
-
-static inline bool is_decisive(Bounds bounds) {
-    return is_proven(bounds) && bounds.lower != OUTCOME_DRAW;
-}
 
 static inline Bounds edge_bounds(const Edge *edge) {
     return (Bounds){edge->lower, edge->upper, edge->by_table, edge->span};

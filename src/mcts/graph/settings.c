@@ -1,5 +1,6 @@
 #include "mcts/graph/settings.h"
 
+#include "base/half.h"
 #include "base/random.h"
 #include "base/text.h"
 
@@ -67,7 +68,8 @@ static bool has_hash(const GraphSettings *settings, uint64_t hash) {
     return own == hash;
 }
 
-// It tries each value up to 10 in steps of 0.001, which covers the flags and choices too.
+// Looks for settings with that hash which differ from `guess` in one value at most. It tries each value up to
+// 10 in steps of 0.001, which covers the flags and choices too.
 static bool find_near(const GraphSettings *guess, uint64_t hash, GraphSettings *made) {
     *made = *guess;
     for (int i = 0; i < GRAPH_SETTING_COUNT && !has_hash(made, hash); i++) {

@@ -23,10 +23,11 @@ typedef struct GraphSettings {
     float shift_in_play;
 } GraphSettings;
 
-// The last two arguments are as for contempt_for().
+// `engine` is the side that the search plays for, if `is_playing`; in analysis it plays for neither.
 GraphSettings graph_settings_for(const SearchParams *params, Color engine, bool is_playing);
 
-// If they do not, `differences` gets a list of those that were otherwise in `made`, by their options' names.
+// Whether the two are the same. If not, `differences` lists what was otherwise in `made`, by the options'
+// names.
 bool graph_settings_agree(const GraphSettings *made, const GraphSettings *now, Error *differences);
 
 // Whether searches under these options could have made such a graph, and so would go on with it.

@@ -1,14 +1,17 @@
-// The way up. Steps are settled from the last to the first, so a node is locked and recomputed once for a
-// whole descent, however many of its leaves lie below it.
-#include "mcts/search/worker.h"
+#include "mcts/search/backup.h"
 
+static uint32_t staying_in_flight(const Step *step, bool is_final) {
+    return is_final ? 0 : step->waiting;
+}
+
+// Whether the step has results for its edge, or visits to withdraw from it.
 static bool has_news(const Step *step, bool is_final) {
-    return step->done || step->in_flight > (is_final ? 0 : step->waiting);
+    return step->done || step->in_flight > staying_in_flight(step, is_final);
 }
 
 static void settle_edge(const Graph *graph, Node *node, Step *step, bool is_final) {
     Edge *edge = &graph_edges(graph, node)[step->edge];
-    const uint32_t staying = is_final ? 0 : step->waiting;
+    const uint32_t staying = staying_in_flight(step, is_final);
     edge->in_flight -= step->in_flight - staying;
     step->in_flight = staying;
     if (step->cycle > 0 && step->done) {
@@ -20,21 +23,22 @@ static void settle_edge(const Graph *graph, Node *node, Step *step, bool is_fina
     step->done = 0;
 }
 
-// The steps from `first` to `end` leave one node.
+// Settles the steps from `first` to `end`, which all leave one node, and hands the node's new value to the
+// step that leads into it.
 static void settle_node(Worker *worker, Step *first, const Step *end, bool is_final) {
     const Search *search = worker->search;
-    Node *node = graph_node(search->graph, first->node);
+    Node *node = graph_node(search->work.graph, first->node);
     uint32_t done = 0;
     spin_lock(&node->lock);
     node->idle_laps = 0;
-    Edge *edges = graph_edges(search->graph, node);
+    Edge *edges = graph_edges(search->work.graph, node);
     for (Step *step = first; step < end; step++) {
         done += step->done;
-        settle_edge(search->graph, node, step, is_final);
+        settle_edge(search->work.graph, node, step, is_final);
     }
     if (done && first->parent >= 0) {
         Step *parent = &worker->steps[first->parent];
-        parent->result = node_summarize(node, edges, search->params.sticky_endgames);
+        parent->result = node_summarize(node, edges, search->setup.params.sticky_endgames);
         parent->done = done;
     }
     spin_unlock(&node->lock);

@@ -1,19 +1,21 @@
-// The way down: one descent carries many visits, and splits them at each node.
-#include "mcts/search/worker.h"
+#include "mcts/search/descend.h"
 
+#include "mcts/search/select.h"
+
+// Ends `visits` of the step with a result that needed no net. `depth` is that of the position after the move.
 static void conclude(Worker *worker, Step *step, Summary result, uint32_t visits, int depth) {
     step->result = result;
     step->done = visits;
     tally_visits(&worker->tally, visits, depth);
-    // A line that has ended is searched to any depth.
+    // For a depth limit, a line that has ended counts as searched to that depth.
     if (step->cycle || is_proven(result.bounds) || depth == MAX_DEPTH)
-        worker->tally.depth_credit += visits * (int64_t)MAX(worker->search->limits.depth - depth, 0);
+        worker->tally.depth_credit += visits * (int64_t)MAX(worker->search->setup.limits.depth - depth, 0);
 }
 
 // Appends a step for each edge that gets some of the visits. The node must be locked.
 static void split(Worker *worker, const Selector *selector, NodeId id, int parent, LazyMoves *moves,
                   uint32_t visits, int depth) {
-    Graph *graph = worker->search->graph;
+    Graph *graph = worker->search->work.graph;
     Node *node = graph_node(graph, id);
     if (worker->step_count + (int)MIN(visits, node->move_count) > worker->step_capacity)
         return;
@@ -41,7 +43,7 @@ static void split(Worker *worker, const Selector *selector, NodeId id, int paren
 static bool is_repetition_draw(const Worker *worker, int depth) {
     const GameEntry *entry = game_last(&worker->path);
     return entry->repetitions >= 2 ||
-           (entry->repetitions == 1 && worker->search->params.two_fold_draws && entry->cycle <= depth);
+           (entry->repetitions == 1 && worker->search->setup.params.two_fold_draws && entry->cycle <= depth);
 }
 
 // A mate in one needs no net. The node is made all the same, so that the PV and the next search know the
@@ -63,26 +65,29 @@ static bool prove_mate(Graph *graph, Node *node, LazyMoves *moves) {
     return true;
 }
 
-// Acts on the node that a step has reached. Returns whether it is ours to evaluate.
+// Takes the step's visits into the node that it has reached: they end there, or are split among its edges, or
+// collide if another batch has the node. Returns true if the node is new, and this worker must evaluate it.
 static bool enter(Worker *worker, int index, LazyMoves *moves, int depth) {
     const Search *search = worker->search;
     Step *step = &worker->steps[index];
-    Node *node = graph_node(search->graph, step->child);
+    Node *node = graph_node(search->work.graph, step->child);
     spin_lock(&node->lock);
-    const bool is_ours = node->state == NODE_ABANDONED &&
-                         !(search->params.sticky_endgames && prove_mate(search->graph, node, moves));
+    const bool is_ours = node->state == NODE_ABANDONED && !(search->setup.params.sticky_endgames &&
+                                                            prove_mate(search->work.graph, node, moves));
     if (is_ours) {
         node->state = NODE_PENDING;
     } else if (node->state == NODE_LOADED &&
-               !node_is_playable(node, graph_edges(search->graph, node), moves)) {
+               !node_is_playable(node, graph_edges(search->work.graph, node), moves)) {
+        // A file has given it wrong moves, so only its value is used.
         conclude(worker, step, (Summary){node->own, UNBOUNDED, 1}, 1, depth);
     } else if (node->state == NODE_READY) {
-        const Selector selector = selector_for(&search->params, search->graph, node, NULL, moves->position,
-                                               search->traits.has_moves_left);
+        const Selector selector = selector_for(&search->setup.params, search->work.graph, node, NULL,
+                                               moves->position, search->work.traits.has_moves_left);
         const Summary *summary = &selector.summary;
         if (is_proven(summary->bounds) || depth == MAX_DEPTH)
             conclude(worker, step, *summary, 1, depth);
-        else if (summary->visits > step->known) // A transposition: the edge catches up at no cost.
+        // The node has had more visits than this edge, through other parents. The edge catches up for free.
+        else if (summary->visits > step->known)
             conclude(worker, step, *summary, MIN(step->in_flight, summary->visits - step->known), depth);
         else
             split(worker, &selector, step->child, index, moves, step->in_flight, depth);
@@ -97,52 +102,74 @@ static void add_to_batch(Worker *worker, int index, const MoveList *moves, int d
     leaf->depth = depth;
     leaf->position = *game_position(&worker->path);
     memcpy(leaf->moves, moves->moves, (size_t)moves->count * sizeof(Move));
-    lane_add(worker->lane, &worker->path, moves, worker->search->params.history_fill);
+    lane_add(worker->lane, &worker->path, moves, worker->search->setup.params.history_fill);
     worker->steps[index].waiting = 1;
 }
 
-// The path ends with the step's move. This is kept apart from the recursion, for its large frame.
+// Concludes the step if the game ends at the position after its move, or the tablebases know the outcome.
+// `table_outcome` is NULL unless they do. Returns false if the position has to be searched.
+static bool conclude_if_decided(Worker *worker, Step *step, LazyMoves *moves, bool is_drawn,
+                                const int *table_outcome, int depth) {
+    const Position *position = moves->position;
+    const bool has_moves = lazy_moves(moves)->count > 0;
+    if (!has_moves || is_drawn) {
+        const bool is_mate = !has_moves && position_checkers(position, position->side);
+        conclude(worker, step, proven_summary(is_mate ? OUTCOME_LOSS : OUTCOME_DRAW, 0, false), 1, depth);
+        return true;
+    }
+    if (!table_outcome)
+        return false;
+    // The probe gives no distance, so the parent's estimate stands in for one.
+    const float plies = fmaxf(graph_node(worker->search->work.graph, step->node)->own.m - 1, 0);
+    conclude(worker, step, proven_summary(*table_outcome, plies, true), 1, depth);
+    worker->tally.table_hits++;
+    return true;
+}
+
+// Handles the position after the step's move, with which the worker's path ends. It is not inlined, so that
+// its large stack frame is not repeated for each ply of the recursion.
 __attribute__((noinline)) static void arrive(Worker *worker, int index, int depth) {
-    Search *search = worker->search;
+    const Search *search = worker->search;
+    Graph *graph = search->work.graph;
     Step *step = &worker->steps[index];
+
+    // 1. A repetition depends on the path and not on the position, so it comes before any node.
     if (is_repetition_draw(worker, depth)) {
         step->cycle = game_last(&worker->path)->cycle;
         conclude(worker, step, (Summary){0}, 1, depth);
         return;
     }
+
+    // 2. Find the position's node. Draws by rule and tablebase positions have none.
     const Position *position = game_position(&worker->path);
     NodeKey key = node_key(&worker->path);
     step->clock = position->clock;
-    const bool is_drawn = is_dead_draw(position);
     LazyMoves moves;
     lazy_moves_start(&moves, position);
     int outcome = 0;
+    const bool is_drawn = is_dead_draw(position);
     const bool is_in_tables =
         !is_drawn && search->view.tables != TABLES_KNOW_DISTANCES && tablebase_probe(position, &outcome);
-    if (!step->child) { // It is most likely new. Its moves are ready by the time its bucket is in the cache.
-        graph_prefetch(search->graph, key);
+    if (!step->child) {
+        // It is most likely new. Generating its moves fills the wait for the hash table's cache line.
+        graph_prefetch(graph, key);
         lazy_moves(&moves);
     }
-    step->child = is_drawn || is_in_tables ? 0 : graph_follow(search->graph, step->child, &key);
+    step->child = is_drawn || is_in_tables ? 0 : graph_follow(graph, step->child, &key);
+
+    // 3. Without a node, the outcome is either known, or the position gets a new node.
     if (!step->child) {
-        const int move_count = lazy_moves(&moves)->count;
-        if (!move_count || is_drawn) {
-            const bool is_mate = !move_count && position_checkers(position, position->side);
-            conclude(worker, step, proven_summary(is_mate ? OUTCOME_LOSS : OUTCOME_DRAW, 0, false), 1, depth);
+        if (conclude_if_decided(worker, step, &moves, is_drawn, is_in_tables ? &outcome : NULL, depth))
             return;
-        }
-        if (is_in_tables) {
-            const float plies = fmaxf(graph_node(search->graph, step->node)->own.m - 1, 0);
-            conclude(worker, step, proven_summary(outcome, plies, true), 1, depth);
-            worker->tally.table_hits++;
-            return;
-        }
-        step->child = graph_add(search->graph, key, move_count);
+        step->child = graph_add(graph, key, lazy_moves(&moves)->count);
     }
+
+    // 4. Go into the node. If the graph was too full to add it, the visits count as collisions.
     if (step->child && enter(worker, index, &moves, depth))
         add_to_batch(worker, index, lazy_moves(&moves), depth);
 }
 
+// Follows the steps from `first` to `end`, and all below them, depth first.
 // `depth` is that of the positions after the steps' moves. Returns how many leaves they added to the batch.
 static uint32_t follow_steps(Worker *worker, int first, int end, int depth) {
     uint32_t waiting = 0;
@@ -166,9 +193,10 @@ void descend(Worker *worker, uint32_t visits) {
     Node *root = root_node(search);
     const int first = worker->step_count;
     spin_lock(&root->lock);
-    const Selector selector = selector_for(&search->params, search->graph, root, &search->view,
-                                           game_position(&worker->path), search->traits.has_moves_left);
-    split(worker, &selector, search->root, -1, NULL, visits, 0); // All its moves have edges.
+    const Selector selector = selector_for(&search->setup.params, search->work.graph, root, &search->view,
+                                           game_position(&worker->path), search->work.traits.has_moves_left);
+    split(worker, &selector, search->work.root, -1, NULL, visits,
+          0); // The root's moves all have edges, so none is generated.
     spin_unlock(&root->lock);
     follow_steps(worker, first, worker->step_count, 1);
 }

@@ -9,31 +9,32 @@ static Edge *find_edge(const Graph *graph, const Node *node, Move move) {
     return NULL;
 }
 
-// A position of a line, and the mate that the move into it has promised.
-typedef struct Promise {
+// A position of a line, and the mate that the edge into it says is there.
+typedef struct ExpectedMate {
     MoveList moves;
     int clock;
     int outcome, plies; // For its side to move.
-} Promise;
+} ExpectedMate;
 
-static bool edge_keeps(const Edge *edge, const Promise *promise) {
-    return edge->lower == promise->outcome && edge->upper == promise->outcome && !edge->by_table &&
-           (int)edge->score.m + 1 == promise->plies && promise->clock + edge->span <= FIFTY_MOVE_PLIES &&
-           move_list_find(&promise->moves, edge->move) >= 0;
+static bool edge_delivers(const Edge *edge, const ExpectedMate *expected) {
+    return edge->lower == expected->outcome && edge->upper == expected->outcome && !edge->by_table &&
+           (int)edge->score.m + 1 == expected->plies && expected->clock + edge->span <= FIFTY_MOVE_PLIES &&
+           move_list_find(&expected->moves, edge->move) >= 0;
 }
 
-// WALK_MATES here means that the node has a next move, which *next gets.
-static WalkEnd read_node(const Graph *graph, NodeId id, const Promise *promise, Edge *next) {
+// Looks in the node for a move that delivers the expected mate. If there is one, it returns WALK_MATES, and
+// *next is its edge.
+static WalkEnd read_node(const Graph *graph, NodeId id, const ExpectedMate *expected, Edge *next) {
     Node *node = graph_node(graph, id);
     const Edge *edges = graph_edges(graph, node);
     WalkEnd end = WALK_GAP;
     spin_lock(&node->lock);
     const Summary summary = node_summarize(node, edges, true);
-    if (is_proven(summary.bounds) && summary.bounds.lower == promise->outcome && !summary.bounds.by_table &&
-        (int)summary.score.m < promise->plies && promise->clock + summary.bounds.span <= FIFTY_MOVE_PLIES)
+    if (is_proven(summary.bounds) && summary.bounds.lower == expected->outcome && !summary.bounds.by_table &&
+        (int)summary.score.m < expected->plies && expected->clock + summary.bounds.span <= FIFTY_MOVE_PLIES)
         end = WALK_OUTDATED;
     for (int i = 0; i < node->edge_count; i++) {
-        if (edge_keeps(&edges[i], promise) && (end != WALK_MATES || edges[i].visits > next->visits)) {
+        if (edge_delivers(&edges[i], expected) && (end != WALK_MATES || edges[i].visits > next->visits)) {
             *next = edges[i];
             end = WALK_MATES;
         }
@@ -44,14 +45,15 @@ static WalkEnd read_node(const Graph *graph, NodeId id, const Promise *promise, 
 
 // The proof was made in the linked node. That may have another key than the position has in this game, when
 // other positions have been repeated here, so each of the two is tried.
-static WalkEnd step_on(const Graph *graph, const Game *line, const Promise *promise, Edge *edge, NodeId *id) {
+static WalkEnd step_on(const Graph *graph, const Game *line, const ExpectedMate *expected, Edge *edge,
+                       NodeId *id) {
     NodeKey key = node_key(line);
     const NodeId linked = graph_child(graph, edge);
     const NodeId candidates[] = {linked && graph_node(graph, linked)->check == key.check ? linked : 0,
                                  graph_follow(graph, 0, &key)};
     for (int i = 0; i < COUNT_OF(candidates); i++) {
         *id = candidates[i];
-        const WalkEnd end = *id ? read_node(graph, *id, promise, edge) : WALK_GAP;
+        const WalkEnd end = *id ? read_node(graph, *id, expected, edge) : WALK_GAP;
         if (end != WALK_GAP)
             return end;
     }
@@ -59,34 +61,34 @@ static WalkEnd step_on(const Graph *graph, const Game *line, const Promise *prom
 }
 
 MateWalk mate_line_walk(Search *search, Move first) {
-    Game *line = &search->line;
+    Game *line = &search->progress.line;
     Node *root = root_node(search);
     spin_lock(&root->lock);
-    Edge edge = *find_edge(search->graph, root, first);
+    Edge edge = *find_edge(search->work.graph, root, first);
     spin_unlock(&root->lock);
-    MateWalk walk = {.plies = (int)edge.score.m + 1, .last_child = search->root};
-    Promise promise = {.outcome = edge.lower};
+    MateWalk walk = {.plies = (int)edge.score.m + 1, .last_child = search->work.root};
+    ExpectedMate expected = {.outcome = edge.lower};
     do {
         walk.last_parent = walk.last_child;
         game_push(line, walk.moves[walk.length++] = edge.move);
         const Position *position = game_position(line);
-        generate_moves(position, &promise.moves);
-        promise.clock = walk.last_clock = position->clock;
-        promise.outcome = -promise.outcome;
-        promise.plies = walk.plies - walk.length;
-        if (promise.plies <= 0 && !promise.moves.count && position_checkers(position, position->side))
+        generate_moves(position, &expected.moves);
+        expected.clock = walk.last_clock = position->clock;
+        expected.outcome = -expected.outcome;
+        expected.plies = walk.plies - walk.length;
+        if (expected.plies <= 0 && !expected.moves.count && position_checkers(position, position->side))
             break;
-        if (promise.plies <= 0 || walk.length == MAX_PV_LENGTH || game_is_drawn_by_rule(line))
+        if (expected.plies <= 0 || walk.length == MAX_PV_LENGTH || game_is_drawn_by_rule(line))
             walk.end = WALK_BLOCKED;
         else
-            walk.end = step_on(search->graph, line, &promise, &edge, &walk.last_child);
+            walk.end = step_on(search->work.graph, line, &expected, &edge, &walk.last_child);
     } while (walk.end == WALK_MATES);
-    line->count = search->game.count;
+    line->count = search->setup.game.count;
     return walk;
 }
 
 void mate_line_update(Search *search, const MateWalk *walk) {
-    const Graph *graph = search->graph;
+    const Graph *graph = search->work.graph;
     const Node *child = graph_node(graph, walk->last_child);
     const Summary summary = node_summarize(child, graph_edges(graph, child), true);
     Node *parent = graph_node(graph, walk->last_parent);
@@ -97,10 +99,10 @@ void mate_line_update(Search *search, const MateWalk *walk) {
 
 // A position of a mate needs no net: its value is known, and the line's move is the one to try.
 static NodeId node_for(Search *search, const Game *path, Score own, Move move, LazyMoves *moves) {
-    Graph *graph = search->graph;
+    Graph *graph = search->work.graph;
     const MoveList *legal = lazy_moves(moves);
     NodeKey key = node_key(path);
-    NodeId id = path->count == search->game.count ? search->root : graph_follow(graph, 0, &key);
+    NodeId id = path->count == search->setup.game.count ? search->work.root : graph_follow(graph, 0, &key);
     if (!id && !(id = graph_add(graph, key, legal->count)))
         return 0;
     Node *node = graph_node(graph, id);
@@ -113,7 +115,8 @@ static NodeId node_for(Search *search, const Game *path, Score own, Move move, L
     return node_is_playable(node, graph_edges(graph, node), moves) ? id : 0;
 }
 
-// `outcome` is for the player of the first move. Returns the position's node, or 0.
+// Stores the rest of a line, from the last position of `path`. `outcome` is for the player of its first move.
+// Returns that position's node, or 0 if there is none.
 static NodeId store_from(Search *search, Game *path, const Move *line, int plies, int outcome) {
     if (!plies)
         return 0;
@@ -121,13 +124,13 @@ static NodeId store_from(Search *search, Game *path, const Move *line, int plies
     lazy_moves_start(&moves, game_position(path));
     const Score own = proven_summary(outcome, (float)plies, false).score;
     const NodeId id = node_for(search, path, own, *line, &moves);
-    Node *node = graph_node(search->graph, id);
-    Edge *edge = id ? graph_open_edge_of(search->graph, node, *line, &moves) : NULL;
+    Node *node = graph_node(search->work.graph, id);
+    Edge *edge = id ? graph_open_edge_of(search->work.graph, node, *line, &moves) : NULL;
     if (!edge)
         return id;
     game_push(path, *line);
     const int clock = game_position(path)->clock;
-    graph_link(search->graph, edge, store_from(search, path, line + 1, plies - 1, -outcome));
+    graph_link(search->work.graph, edge, store_from(search, path, line + 1, plies - 1, -outcome));
     game_pop(path);
     // The solver has kept to the 50-move rule, so its proof needs no more room than there is here.
     Summary after = proven_summary(-outcome, (float)(plies - 1), false);

@@ -1,4 +1,4 @@
-// The lines of proven mates in the graph: reading one, and storing one that the exhaustive search has found.
+// The lines of proven mates in the graph: reading one, and storing one that the mate solver has found.
 // The monitor must be held for all of these, and the graph be readable.
 #pragma once
 

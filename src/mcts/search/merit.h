@@ -1,7 +1,7 @@
 // The order of a position's moves, for the report and the PV.
 #pragma once
 
-#include "mcts/graph/node.h"
+#include "mcts/score.h"
 
 typedef struct Merit {
     int proof; // 2 for a mate, 1 for a win by the tables, and the negatives for losses.
@@ -10,8 +10,10 @@ typedef struct Merit {
 } Merit;
 
 static inline Merit merit_of(Bounds bounds, Score score, uint32_t visits, float q, float prior) {
-    return (Merit){is_proven(bounds) ? bounds.lower * (bounds.by_table ? 1 : 2) : 0, score.m, q, prior,
-                   visits};
+    int proof = 0;
+    if (is_proven(bounds))
+        proof = bounds.by_table ? bounds.lower : 2 * bounds.lower;
+    return (Merit){proof, score.m, q, prior, visits};
 }
 
 // Negative if `a` is the better move: the shortest win first, the longest loss last, and between them by

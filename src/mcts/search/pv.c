@@ -1,4 +1,5 @@
-// Principal variations: the best moves, read from the graph.
+#include "mcts/search/pv.h"
+
 #include "mcts/search/mate_line.h"
 #include "mcts/search/merit.h"
 
@@ -6,7 +7,8 @@ static Merit edge_merit(const Edge *edge) {
     return merit_of(edge_bounds(edge), edge->score, edge->visits, edge->score.wl, prior_value(edge->prior));
 }
 
-// The node's edge for that move, or for NO_MOVE its best. One without visits if there is none.
+// A copy of the node's edge for `move`, or of its best edge if `move` is NO_MOVE. If there is no such edge,
+// the result has no visits.
 static Edge read_edge(const Graph *graph, NodeId id, const Game *line, Move move) {
     Node *node = graph_node(graph, id);
     Edge chosen = fresh_edge(NO_MOVE, 0);
@@ -16,8 +18,12 @@ static Edge read_edge(const Graph *graph, NodeId id, const Game *line, Move move
     const int count = node_is_playable(node, graph_edges(graph, node), &moves) ? node->edge_count : 0;
     for (int i = 0; i < count; i++) {
         const Edge *edge = &graph_edges(graph, node)[i];
-        if (move ? edge->move == move : !i || compare_merit(edge_merit(edge), edge_merit(&chosen)) < 0)
+        if (move != NO_MOVE) {
+            if (edge->move == move)
+                chosen = *edge;
+        } else if (i == 0 || compare_merit(edge_merit(edge), edge_merit(&chosen)) < 0) {
             chosen = *edge;
+        }
     }
     spin_unlock(&node->lock);
     return chosen;
@@ -33,22 +39,24 @@ static bool trace_mate(Search *search, MoveReport *entry) {
 }
 
 void trace_pv(Search *search, MoveReport *entry) {
-    const Graph *graph = search->graph;
-    Game *line = &search->line;
+    const Graph *graph = search->work.graph;
+    Game *line = &search->progress.line;
     if (mate_distance(entry->bounds, entry->score) && !entry->is_claimable) {
         entry->lacks_mate_line = !trace_mate(search, entry);
         return;
     }
     entry->pv_length = 0;
-    for (Edge edge = read_edge(graph, search->root, line, entry->move); entry->pv_length < MAX_PV_LENGTH;) {
+    Edge edge = read_edge(graph, search->work.root, line, entry->move);
+    do {
         entry->pv[entry->pv_length++] = edge.move;
         game_push(line, edge.move);
-        NodeKey key = node_key(line);
-        const NodeId id = edge.visits && !game_is_drawn_by_rule(line)
-                              ? graph_follow(graph, graph_child(graph, &edge), &key)
-                              : 0;
-        if (!id || !(edge = read_edge(graph, id, line, NO_MOVE)).visits)
+        if (!edge.visits || game_is_drawn_by_rule(line))
             break;
-    }
-    line->count = search->game.count;
+        NodeKey key = node_key(line);
+        const NodeId id = graph_follow(graph, graph_child(graph, &edge), &key);
+        if (!id)
+            break;
+        edge = read_edge(graph, id, line, NO_MOVE);
+    } while (edge.visits && entry->pv_length < MAX_PV_LENGTH);
+    line->count = search->setup.game.count;
 }

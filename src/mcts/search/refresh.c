@@ -1,27 +1,25 @@
-// Edges learn of their children only when they are visited. These bring them up to date where the user will
-// look next: at the root, and along the moves that led to it. The graph must be ours alone.
-#include "mcts/search/state.h"
+#include "mcts/search/refresh.h"
 
 static Node *ready_node(const Graph *graph, NodeId id) {
     return id && node_has_evaluation(graph_node(graph, id)) ? graph_node(graph, id) : NULL;
 }
 
 static Summary summary_of(const Search *search, const Node *node) {
-    return node_summarize(node, graph_edges(search->graph, node), search->params.sticky_endgames);
+    return node_summarize(node, graph_edges(search->work.graph, node), search->setup.params.sticky_endgames);
 }
 
 void refresh_root_edge(Search *search, Edge *edge) {
-    const Graph *graph = search->graph;
-    game_push(&search->line, edge->move);
-    const bool is_threefold = game_last(&search->line)->repetitions >= 2;
-    const bool is_drawn = is_dead_draw(game_position(&search->line));
-    NodeKey key = node_key(&search->line);
+    const Graph *graph = search->work.graph;
+    game_push(&search->progress.line, edge->move);
+    const bool is_threefold = game_last(&search->progress.line)->repetitions >= 2;
+    const bool is_drawn = is_dead_draw(game_position(&search->progress.line));
+    NodeKey key = node_key(&search->progress.line);
     const NodeId id = graph_follow(graph, graph_child(graph, edge), &key);
-    game_pop(&search->line);
+    game_pop(&search->progress.line);
     const Node *child = ready_node(graph, id);
     if (!edge->visits || is_threefold || is_drawn || (is_proven(edge_bounds(edge)) && !child))
         return;
-    if (!child) {
+    if (!child) { // The collector has dropped it, so nothing is left to back the edge's visits.
         *edge = fresh_edge(edge->move, edge->prior);
         return;
     }
@@ -49,9 +47,9 @@ static Edge *edge_played(Graph *graph, Node *node, const GameEntry *before) {
 }
 
 void refresh_history(Search *search) {
-    Graph *graph = search->graph;
-    NodeId child = search->root;
-    for (Game past = search->game; --past.count > 0 && ready_node(graph, child);) {
+    Graph *graph = search->work.graph;
+    NodeId child = search->work.root;
+    for (Game past = search->setup.game; --past.count > 0 && ready_node(graph, child);) {
         // Where the host has played on in a game that was drawn, what came after says nothing of the move.
         const GameEntry *after = game_last(&past) + 1;
         if (after->repetitions >= 2 || is_dead_draw(&after->position))

@@ -2,8 +2,8 @@
 #pragma once
 
 #include <math.h>
+#include <string.h>
 
-#include "base/random.h"
 #include "chess/tablebase.h"
 #include "mcts/contempt.h"
 
@@ -15,15 +15,17 @@ typedef struct MoveReport {
     uint32_t visits, in_flight;
     Score score; // The root's, if the move has no visit.
     Bounds bounds;
-    float prior, q, u, claim; // As selection sees them.
-    TableVerdict verdict;     // Zero unless the root is in the tables.
-    bool is_claimable; // It lets a draw be claimed by the 50-move rule, and is ranked as if nobody would.
+    float prior;
+    float q, u, puct;     // Selection's value, its exploration term, and their sum with the moves-left term.
+    TableVerdict verdict; // Zero unless the root is in the tables.
+    bool is_claimable;    // It lets a draw be claimed by the 50-move rule, and is ranked as if nobody would.
     bool has_own_wl;
-    float own_wl;         // The net's opinion of the position after the move.
+    float own_wl;         // The net's own value of the position after the move, if `has_own_wl`.
     bool lacks_mate_line; // A mate is proven, but the graph no longer holds a line of that length to it.
     int pv_length;
-    Move pv[MAX_PV_LENGTH]; // Beyond the first `line_count` moves it may be the move alone. It ends where the
-                            // game would.
+    // It ends where the game would. Only the report's first `line_count` moves are sure to have more than the
+    // move itself.
+    Move pv[MAX_PV_LENGTH];
 } MoveReport;
 
 typedef struct SearchReport {
@@ -33,31 +35,24 @@ typedef struct SearchReport {
 
     int depth, seldepth; // The mean and the greatest depth of this search's visits; the root is 1.
     double elapsed_ms;
-    int64_t nodes;                 // With those of earlier searches.
-    int64_t playouts, evaluations; // Of this search.
-    double working_ms;             // Since its first result, for rates.
+    int64_t nodes;                 // The root's visits, with those of earlier searches.
+    int64_t playouts, evaluations; // The visits of this search alone, and how many of them used the net.
+    double working_ms;             // Since the root's evaluation arrived. Rates are measured over this.
     int64_t table_hits;
     bool is_in_tables;
     bool is_by_policy; // The moves are ranked by their priors alone.
     int fullness;      // Of the graph, in thousandths.
 
     MoveReport root; // `prior` is that of the visited moves together.
-    int move_count, line_count;
+    int move_count;
+    int line_count;              // How many of the moves MultiPV shows.
     MoveReport moves[MAX_MOVES]; // The best first. None if the game is over, or the search has failed.
 } SearchReport;
 
 // Makes the move at `index` the first.
 void report_promote(SearchReport *report, int index);
 
-// temperature.c: the index of the move to play, which is 0 unless a temperature is set.
-int sample_move(const SearchReport *report, const TemperatureParams *params, Random *random);
-
 // lc0's `centipawn` scale.
 static inline double centipawns_of(double wl) {
     return 90 * tan(1.5637541897 * wl);
-}
-
-// Moves until mate: positive if the move wins, negative if it loses, 0 if neither is proven.
-static inline int mate_distance(Bounds bounds, Score score) {
-    return is_proven(bounds) && !bounds.by_table ? bounds.lower * ((int)score.m / 2 + 1) : 0;
 }

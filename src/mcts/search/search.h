@@ -7,24 +7,10 @@
 
 #include "backends/backend.h"
 #include "mcts/graph/graph.h"
-#include "mcts/search/report.h"
+#include "mcts/search/callbacks.h"
+#include "mcts/search/limits.h"
 
 typedef struct Search Search;
-
-typedef enum {
-    ANSWER_SEARCHED,
-    ANSWER_GUESSED, // It fell due before the root had an evaluation. The report has one move, and no scores.
-    ANSWER_GAME_OVER,
-    ANSWER_FAILED,
-} AnswerKind;
-
-// The timekeeper calls these. In an answer, the move to play is the report's first.
-typedef struct SearchListener {
-    void (*progress)(void *context, const SearchReport *report); // Optional.
-    void (*answer)(void *context, const SearchReport *report, AnswerKind kind);
-    Notifier notifier;
-    void *context;
-} SearchListener;
 
 // The clock runs from this call. The result has two owners, the caller and whoever does the work, and each
 // calls search_release().
@@ -44,16 +30,9 @@ bool search_is_open_ended(Search *search);
 // if it never started, as when pondering misses.
 double search_await_answer(Search *search);
 
-// The moves of a mate whose line is not in the graph, or 0. The next search must be told, to find the rest.
+// The length in moves of a mate that the mate solver has found, or 0. The graph holds only one of its
+// defences, so the next search must be told (SearchLimits.promised_mate) to solve the one that is played.
 int search_solved_mate(Search *search);
-
-// Work on the graph that the search makes way for: once `due` (by clock_ms) has come, the workers finish
-// their batches, and go on after `run`, which must move `due` on. A zeroed one is none.
-typedef struct ExclusiveTask {
-    const _Atomic double *due;
-    void (*run)(void *context);
-    void *context;
-} ExclusiveTask;
 
 // Empties a graph that was made under other settings, and says so. search_run() starts with this.
 void search_fit_graph(const Search *search, Graph *graph);

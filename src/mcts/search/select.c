@@ -6,20 +6,23 @@
 #include "chess/progress.h"
 #include "simd/quad.h"
 
-// There every sound move has the same value, so the length must outweigh exploration.
+// The moves-left term for endings such as king and rook against king. There every sound move has the same
+// value, so the distance to mate must outweigh exploration.
 static const MovesLeftParams MATING_ENDING = {
     .max_effect = 0.5F, .slope = 0.06F, .scaled_factor = 1, .draw_plies = 50};
 
-// Both outweigh any value and any exploration term.
+// A bonus for a favoured root move, and a penalty for a proven loss. Each outweighs any value and any
+// exploration term.
 static const float FAVOUR = 1000, LAST_RESORT = 200;
 
-// The root has an edge for every move. Elsewhere, the index after the last edge is the likeliest move without
-// one.
+// `edge` is NULL for the likeliest move that has no edge yet. The root has no such move.
 static float prior_of(const Selector *selector, int index, const Edge *edge) {
-    return selector->root ? selector->root->priors[index]
-                          : prior_value(edge ? edge->prior : selector->node->next_prior);
+    if (selector->root)
+        return selector->root->priors[index];
+    return prior_value(edge ? edge->prior : selector->node->next_prior);
 }
 
+// The value of the best root move that lets a draw be claimed, or 0 if none is better than a draw.
 static float claim_discount(const Selector *selector, const Edge *edges) {
     float best = 0;
     for (int i = 0; i < selector->node->edge_count; i++) {
@@ -51,10 +54,11 @@ Selector selector_for(const SearchParams *params, const Graph *graph, const Node
     const Fpu *fpu = root && params->root_fpu.strategy != FPU_SAME ? &params->root_fpu : &params->fpu;
     selector.exploration =
         (cpuct->init + cpuct->factor * logf(1 + visits / cpuct->base)) * sqrtf(MAX(visits - 1, 1));
-    selector.first_play_value =
-        fpu->strategy == FPU_ABSOLUTE
-            ? fpu->value
-            : mean.wl + selector.draw_score * mean.d - fpu->value * sqrtf(selector.visited_policy);
+    if (fpu->strategy == FPU_ABSOLUTE)
+        selector.first_play_value = fpu->value;
+    else
+        selector.first_play_value =
+            mean.wl + selector.draw_score * mean.d - fpu->value * sqrtf(selector.visited_policy);
     Color winner = WHITE;
     if (params->finishes_endgames && is_mating_ending(position, &winner))
         selector.length = &MATING_ENDING;
@@ -68,9 +72,10 @@ Selector selector_for(const SearchParams *params, const Graph *graph, const Node
 // The winner prefers short games, and the loser long ones.
 static float length_bonus(const Selector *selector, float q, Score score) {
     const MovesLeftParams *p = selector->length;
-    const float x = p->threshold > 0 && p->threshold < 1
-                        ? fmaxf(0, fabsf(q) - p->threshold) / (1 - p->threshold)
-                        : fabsf(q);
+    // How decided the game is: from 0 at the threshold, to 1 for a sure result.
+    float x = fabsf(q);
+    if (p->threshold > 0 && p->threshold < 1)
+        x = fmaxf(0, x - p->threshold) / (1 - p->threshold);
     const Score mean = selector->summary.score;
     const float longer = CLAMP(p->slope * (score.m - mean.m + p->draw_plies * (score.d - mean.d)),
                                -p->max_effect, p->max_effect);
@@ -98,7 +103,8 @@ MoveTerms selector_terms(const Selector *selector, int index, const Edge *edge) 
     return terms_of(selector, index, edge);
 }
 
-// In a lost position an untried move starts below -1, and would never get a turn before a proven loss.
+// The part of the PUCT score that does not fall with visits. A proven loss is put last: in a lost position an
+// untried move starts below -1, and would otherwise never get a turn before it.
 ALWAYS_INLINE float value_of(const Selector *selector, MoveTerms terms, const Edge *edge) {
     const bool is_last_resort = edge && edge->upper == OUTCOME_LOSS && selector->params->sticky_endgames;
     return terms.q + terms.length_bonus - (is_last_resort ? LAST_RESORT : 0);
@@ -116,43 +122,47 @@ static float started_visits(const Edge *edge) {
     return (float)edge->visits + (float)edge->in_flight;
 }
 
-typedef struct Contest {
+// The PUCT scores of a node's moves while visits are shared out: puct = value + weight / (1 + started).
+typedef struct MoveScores {
     int count;
-    float value[MAX_MOVES], weight[MAX_MOVES], started[MAX_MOVES], claim[MAX_MOVES + 4];
-} Contest;
+    float value[MAX_MOVES], weight[MAX_MOVES], started[MAX_MOVES], puct[MAX_MOVES + 4];
+} MoveScores;
 
-// Moves without an edge all have one value, so only the likeliest competes.
-static void enter_contestants(Contest *contest, const Selector *selector, const Edge *edges,
-                              uint32_t *shares) {
+// Adds the moves that are not in `scores` yet. Moves without an edge all have the same value, so of those
+// only the likeliest can lead, and only it is added.
+static void score_new_moves(MoveScores *scores, const Selector *selector, const Edge *edges,
+                            uint32_t *shares) {
     const Node *node = selector->node;
     const RootView *root = selector->root;
-    for (int i = contest->count; i < MIN(node->edge_count + 1, node->move_count); i = ++contest->count) {
+    for (int i = scores->count; i < MIN(node->edge_count + 1, node->move_count); i = ++scores->count) {
         const Edge *edge = i < node->edge_count ? &edges[i] : NULL;
         const MoveTerms terms = terms_of(selector, i, edge);
-        contest->value[i] = value_of(selector, terms, edge) + (root ? root_preference(root, i) : 0);
-        contest->weight[i] = terms.weight;
-        contest->started[i] = edge ? started_visits(edge) : 0;
-        contest->claim[i] = contest->value[i] + terms.weight / (1 + contest->started[i]);
+        scores->value[i] = value_of(selector, terms, edge) + (root ? root_preference(root, i) : 0);
+        scores->weight[i] = terms.weight;
+        scores->started[i] = edge ? started_visits(edge) : 0;
+        scores->puct[i] = scores->value[i] + terms.weight / (1 + scores->started[i]);
         shares[i] = 0;
     }
-    for (int i = 0; i < 4; i++) // So that the claims can be read in fours.
-        contest->claim[contest->count + i] = -INFINITY;
+    for (int i = 0; i < 4; i++) // So that the scores can be read four at a time.
+        scores->puct[scores->count + i] = -INFINITY;
 }
 
 // The best move, and how many of `visits` it takes before the runner-up passes it.
-static int find_leader(const Contest *contest, uint32_t visits, uint32_t *lead) {
-    assert(contest->count > 0);
+static int find_leader(const MoveScores *scores, uint32_t visits, uint32_t *lead) {
+    assert(scores->count > 0);
+    // Each of four SIMD lanes finds the best and second best of every fourth score.
     Floats firsts = {-INFINITY, -INFINITY, -INFINITY, -INFINITY};
     Floats seconds = firsts;
     Ints places = {0, 1, 2, 3};
     Ints here = places;
-    for (int i = 0; i < contest->count; i += 4, here += 4) {
-        const Floats claims = floats_load(contest->claim + i);
-        seconds = floats_max(seconds, floats_min(claims, firsts));
-        places = ints_choose(claims > firsts, here, places);
-        firsts = floats_max(claims, firsts);
+    for (int i = 0; i < scores->count; i += 4, here += 4) {
+        const Floats four = floats_load(scores->puct + i);
+        seconds = floats_max(seconds, floats_min(four, firsts));
+        places = ints_choose(four > firsts, here, places);
+        firsts = floats_max(four, firsts);
     }
-    // Each lane now meets the one two away, and then its neighbour. Of equal claims the earlier wins.
+    // Merge the lanes: each with the one two away, and then with its neighbour. Of equal scores the earlier
+    // move wins.
     for (int distance = 2; distance; distance--) {
 #define ACROSS(v)                                                                                            \
     { (v)[distance], (v)[1 ^ distance], (v)[2 ^ distance], (v)[3 ^ distance] }
@@ -167,30 +177,30 @@ static int find_leader(const Contest *contest, uint32_t visits, uint32_t *lead) 
     }
     const int best = places[0];
     const float runner_up = seconds[0];
+    // The leader's score falls towards its value with each visit. Solve for where it meets the runner-up's.
     *lead = visits;
-    if (visits > 1 && contest->value[best] < runner_up) {
-        const float room =
-            contest->weight[best] / (runner_up - contest->value[best]) - contest->started[best];
+    if (visits > 1 && scores->value[best] < runner_up) {
+        const float room = scores->weight[best] / (runner_up - scores->value[best]) - scores->started[best];
         *lead = (uint32_t)CLAMP(room, 1, (float)visits);
     }
     return best;
 }
 
-// Most nodes of a descent get one visit, which needs no contest.
+// Most nodes of a descent get one visit, for which one pass over the edges is enough.
 static int best_for_one_visit(const Selector *selector, const Edge *edges) {
     const Node *node = selector->node;
     int best = node->edge_count;
-    float best_claim = -INFINITY;
+    float best_puct = -INFINITY;
     if (node->edge_count < node->move_count) {
         const MoveTerms terms = terms_of(selector, best, NULL);
-        best_claim = terms.q + terms.weight;
+        best_puct = terms.q + terms.weight;
     }
     for (int i = node->edge_count - 1; i >= 0; i--) {
         const MoveTerms terms = terms_of(selector, i, &edges[i]);
-        const float claim =
+        const float puct =
             value_of(selector, terms, &edges[i]) + terms.weight / (1 + started_visits(&edges[i]));
-        best = claim >= best_claim ? i : best;
-        best_claim = MAX(claim, best_claim);
+        best = puct >= best_puct ? i : best;
+        best_puct = MAX(puct, best_puct);
     }
     return best;
 }
@@ -206,23 +216,23 @@ int selector_allot(const Selector *selector, Graph *graph, Node *node, LazyMoves
         shares[best] = 1;
         return best + 1;
     }
-    Contest contest;
-    contest.count = 0;
+    MoveScores scores;
+    scores.count = 0;
     while (visits) {
-        if (contest.count < MIN(node->edge_count + 1, node->move_count))
-            enter_contestants(&contest, selector, graph_edges(graph, node), shares);
+        if (scores.count < MIN(node->edge_count + 1, node->move_count))
+            score_new_moves(&scores, selector, graph_edges(graph, node), shares);
         uint32_t lead = 0;
-        const int best = find_leader(&contest, visits, &lead);
+        const int best = find_leader(&scores, visits, &lead);
         if (best == node->edge_count) {
             if (!graph_open_edges(graph, node, best + 1, moves))
                 break;
-            lead = 1; // Its nearest rival may be the next such move, which has yet to enter.
+            lead = 1; // The runner-up may be the next move without an edge, which has no score yet.
         }
         graph_edges(graph, node)[best].in_flight += lead;
         shares[best] += lead;
         visits -= lead;
-        contest.started[best] += (float)lead;
-        contest.claim[best] = contest.value[best] + contest.weight[best] / (1 + contest.started[best]);
+        scores.started[best] += (float)lead;
+        scores.puct[best] = scores.value[best] + scores.weight[best] / (1 + scores.started[best]);
     }
-    return MIN(contest.count, node->edge_count);
+    return MIN(scores.count, node->edge_count);
 }

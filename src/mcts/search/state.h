@@ -1,130 +1,145 @@
-// What the threads of one search share. Private to src/mcts/.
+// What the threads of one search share. Private to src/mcts/search/.
+//
+// Each struct here has one rule for who may touch it, which its comment gives. Locks are taken in this order:
+// the monitor of SearchProgress, then one node's lock. No thread holds the locks of two nodes.
 #pragma once
 
 #include "base/random.h"
 #include "chess/mate.h"
-#include "mcts/search/search.h"
-#include "mcts/search/select.h"
+#include "mcts/graph/graph.h"
+#include "mcts/search/callbacks.h"
+#include "mcts/search/limits.h"
+#include "mcts/search/root_view.h"
+#include "mcts/time/search_clock.h"
 #include "os/clock.h"
 
-// A visit that gets this far takes the value of the node there.
+// In plies. A visit that gets this far takes the value of the node there.
 enum { MAX_DEPTH = 512 };
 
-// Counts of one batch, or of the whole search.
-typedef struct Tally {
-    int64_t playouts, evaluations, depth_sum, batches, table_hits;
-    int64_t depth_credit; // For a depth limit: the plies by which lines that have ended stayed short of it.
-    int seldepth;
-} Tally;
-
-typedef enum {
-    GRAPH_NOT_READY,
-    GRAPH_READABLE,
-    GRAPH_BUSY, // The collector has it, or the work is over: `snapshot` holds the result.
-} GraphAccess;
-
-struct Search {
-    // Fixed from the start.
+// What was asked for. search_create() and search_start() write it; after that all threads only read it.
+typedef struct SearchSetup {
     Game game;
     SearchParams params;
     SearchLimits limits;
     SearchListener listener;
     Contempt contempt;
     MoveList legal_moves;
-    double start_time;
-    Thread timekeeper;
+    double start_time; // Of `go`, by clock_ms().
+} SearchSetup;
 
-    // Written only while `access` keeps the timekeeper out and no worker runs.
+// What the search works on. The thread in search_run() owns it, and writes it only while no worker runs and
+// SearchProgress.access keeps the timekeeper out.
+typedef struct SearchWork {
     Graph *graph;
+    NodeId root;
     NetTraits traits;
     ExclusiveTask task;
-    NodeId root;
+} SearchWork;
 
-    RootView view; // Guarded by the root node's lock.
+// Atomics, which any thread may read and write without a lock. Workers look at them for every batch.
+typedef struct SearchSignals {
+    atomic_int owners;         // How many calls of search_release() are still to come.
+    atomic_bool answered;      // The listener has had its answer.
+    atomic_bool halted;        // The search is over. Workers give up their batches.
+    atomic_bool graph_is_full; // Workers finish their batches and return, so that the collector can run.
+    atomic_bool wants_solver;  // Workers finish their batches and return, so that the mate solver can run.
+    _Atomic int64_t unclaimed_visits; // What the node limit has left, less what batches in flight have taken.
+    // The root's visits so far, or those still to come if they are fewer. It limits a batch's collisions.
+    _Atomic int64_t search_size;
+} SearchSignals;
 
-    atomic_int owners;
-    atomic_bool answered;
-    atomic_bool halted;        // Workers give up their batches.
-    atomic_bool graph_is_full; // Workers finish their batches, and make way for the collector.
-    atomic_bool wants_solver;  // They make way for the exhaustive search likewise.
-    _Atomic int64_t allowance; // Visits that the node limit has left, less those that batches have claimed.
-    _Atomic int64_t horizon;   // The visits so far or still to come, if fewer. It bounds collisions.
+// Counts of one batch, or of the whole search.
+typedef struct Tally {
+    int64_t playouts;    // Visits that got a result,
+    int64_t evaluations; // of which these got it from the net.
+    int64_t depth_sum, batches, table_hits;
+    int64_t depth_credit; // For a depth limit: the plies by which lines that have ended stayed short of it.
+    int seldepth;         // The depth of the deepest visit.
+} Tally;
 
-    Monitor monitor; // Guards the rest. Take it before a node's lock, never after.
-    GraphAccess access;
-    bool pondering, stop_requested, finished, failed;
-    double clock_start, stop_time, answer_time, first_result_time;
-    MateLine mate;                       // From the exhaustive search.
-    int mate_to_shorten, shortened_mate; // In moves: the length that it is to beat or 0, and the last one.
-    int mended_mates; // How many of the root's moves had a mate score when it last completed their lines.
+// Whether the timekeeper may read the graph for a report.
+typedef enum {
+    GRAPH_NOT_READY, // The root has no evaluation yet.
+    GRAPH_READABLE,
+    GRAPH_BUSY, // The collector has it, or the work is over. SearchProgress.snapshot holds the result.
+} GraphAccess;
+
+// What the mate solver has done in this search. Lengths are in moves.
+typedef struct SolverProgress {
+    MateLine mate;         // The mate that it has found, or an empty line.
+    int mate_to_shorten;   // The graph's mate that it is now asked to beat, or 0.
+    int shortened_mate;    // The last one that it was asked to beat. It is not asked twice.
+    int repaired_mates;    // How many of the root's moves had a mate score when it last repaired their lines.
     bool has_refuted_mate; // It has shown that the mate of `go mate` does not exist.
-    Tally tally;
-    int64_t playout_limit;
-    uint32_t kld_visits[MAX_MOVES]; // The root's edges at the last checkpoint.
-    int64_t kld_total;
-    Random random;
-    SearchReport snapshot;
+} SolverProgress;
 
-    // The timekeeper's own.
-    SearchReport report;
-    Game line; // For walking along a PV. It is used under the monitor.
-};
+// The visits of the root's edges when MinimumKLDGainPerNode was last tested.
+typedef struct KldSample {
+    uint32_t visits[MAX_MOVES];
+    int64_t total;
+} KldSample;
+
+// How far the search has come. Whoever holds `monitor` owns the rest of it.
+typedef struct SearchProgress {
+    Monitor monitor;
+    GraphAccess access;
+    SearchClock clock;
+    Tally tally;
+    int64_t playout_limit; // What the limits on nodes and playouts leave for this search.
+    SolverProgress solver;
+    KldSample kld;
+    Random random; // For noise and temperature.
+    SearchReport snapshot;
+    Game line; // The game, with room to play a PV after it. Whoever pushes moves onto it takes them back.
+} SearchProgress;
+
+// The timekeeper's thread owns this. A stepped search has no such thread, and uses only the report.
+typedef struct Timekeeper {
+    Thread thread;
+    SearchReport report; // The listener reads it while the monitor is free.
+} Timekeeper;
+
+typedef struct Search {
+    SearchSetup setup;
+    SearchWork work;
+    // root.c fills it in before any other thread looks. After that it is written under the root node's lock.
+    RootView view;
+    SearchSignals signals;
+    SearchProgress progress;
+    Timekeeper timekeeper;
+} Search;
+
+// A search with no timekeeper and no graph yet.
+Search *search_create(const Game *game, const SearchParams *params, const SearchLimits *limits, Error *error);
+void search_free(Search *search);
+
+// The root's own visit, and those of the moves that `searchmoves` allows. The root must be locked.
+int64_t root_visits(const Search *search);
 
 static inline Node *root_node(const Search *search) {
-    return graph_node(search->graph, search->root);
+    return graph_node(search->work.graph, search->work.root);
+}
+
+static inline Edge *root_edges(const Search *search) {
+    return graph_edges(search->work.graph, root_node(search));
+}
+
+// False for the stepped searches of self-play, whose visits must stay those that lc0 would make.
+static inline bool has_timekeeper(const Search *search) {
+    return search->setup.listener.answer != NULL;
 }
 
 static inline bool task_is_due(const Search *search) {
-    return search->task.due && clock_ms() >= *search->task.due;
+    return search->work.task.due && clock_ms() >= *search->work.task.due;
 }
 
 // One node asks for the net's own move, as with Maia, whatever the graph knows from earlier searches.
 static inline bool plays_by_policy(const Search *search) {
-    return search->limits.nodes == 1 && !search->limits.mate;
+    return search->setup.limits.nodes == 1 && !search->setup.limits.mate;
 }
 
-// A counter beyond 100 is reached only from a root where the host has played on. There the search plays on
-// too, and RootView allows for the claim. So only 100 itself is a draw.
+// A 50-move counter beyond 100 is reached only from a root where the host has played on. There the search
+// plays on too, and RootView allows for a claim. So only a counter of exactly 100 is a draw.
 static inline bool is_dead_draw(const Position *position) {
     return position->clock == FIFTY_MOVE_PLIES || position_lacks_mating_material(position);
 }
-
-static inline int mean_depth(const Tally *tally) {
-    return (int)MAX(tally->depth_sum / MAX(tally->playouts, 1), 1);
-}
-
-// search.c: a search without its timekeeper, and its parts.
-Search *search_create(const Game *game, const SearchParams *params, const SearchLimits *limits, Error *error);
-void search_free(Search *search);
-void search_attach(Search *search, Graph *graph, NetTraits traits);
-void search_make_room(Search *search);
-
-// root.c: finds or adds the root, and puts it in the batch with the game's real history. The timekeeper gets
-// in as soon as the root has any evaluation. search_account() must follow root_adopt(), and applies the
-// limits.
-void root_request(Search *search, Lane *lane);
-void root_adopt(Search *search, const EvalResult *result);
-
-// root.c: its own visit and those of the allowed moves. The root must be locked.
-int64_t root_visits(const Search *search);
-
-// solve.c: the exhaustive search for mates, before the workers start and when `wants_solver` calls for it.
-void solve_at_start(Search *search, Game *path);
-void solve_on_call(Search *search, Game *path);
-
-// refresh.c: the first makes an edge of the root say what the graph now knows of the move in this game, under
-// the monitor. The second passes what is known of the root up the game's earlier moves.
-void refresh_root_edge(Search *search, Edge *edge);
-void refresh_history(Search *search);
-
-// stop.c: adds a batch's counts, and ends the search if a rule says so. It takes the monitor.
-void search_account(Search *search, const Tally *batch);
-
-// pv.c: fills in the move's PV. The monitor must be held, and the graph readable.
-void trace_pv(Search *search, MoveReport *entry);
-
-// report.c: the monitor must be held, and the graph readable.
-void report_build(Search *search, SearchReport *report);
-
-// timekeeper.c
-void keep_time(void *search);

@@ -2,6 +2,10 @@
 
 #include <stdlib.h>
 
+#include "mcts/search/graph_access.h"
+#include "mcts/search/report_builder.h"
+#include "mcts/search/root.h"
+#include "mcts/search/stop.h"
 #include "mcts/search/worker.h"
 
 struct SteppedSearch {
@@ -14,7 +18,7 @@ struct SteppedSearch {
 
 SteppedSearch *stepped_start(const Game *game, const SearchParams *params, const SearchLimits *limits,
                              Graph *graph, Backend *backend, Error *error) {
-    const int size = params->batch_size ? params->batch_size : backend->batch_size;
+    const int size = worker_batch_size(params, backend);
     SteppedSearch *self = calloc(1, sizeof *self);
     error_set(error, "out of memory for a search");
     if (!self)
@@ -29,7 +33,8 @@ SteppedSearch *stepped_start(const Game *game, const SearchParams *params, const
         stepped_free(self);
         return NULL;
     }
-    search_attach(self->search, graph, backend->traits);
+    search_fit_graph(self->search, graph);
+    self->search->work = (SearchWork){.graph = graph, .traits = backend->traits};
     return self;
 }
 
@@ -46,10 +51,10 @@ void stepped_free(SteppedSearch *self) {
 
 Batch *stepped_gather(SteppedSearch *self) {
     Search *search = self->search;
-    if (search->halted)
+    if (search->signals.halted)
         return NULL;
-    if (search->graph_is_full)
-        search_make_room(search);
+    if (search->signals.graph_is_full)
+        make_room_in_graph(search);
     if (self->has_root)
         worker_gather(&self->worker);
     else
@@ -65,15 +70,15 @@ void stepped_absorb(SteppedSearch *self) {
     self->has_root = true;
     self->root_result = self->lane.batch.results[0];
     root_adopt(self->search, &self->root_result);
-    search_account(self->search, &(Tally){0});
+    account_for_batch(self->search, &(Tally){0});
 }
 
 const SearchReport *stepped_report(SteppedSearch *self) {
     Search *search = self->search;
-    monitor_enter(&search->monitor);
-    report_build(search, &search->report);
-    monitor_leave(&search->monitor);
-    return &search->report;
+    monitor_enter(&search->progress.monitor);
+    report_build(search, &search->timekeeper.report);
+    monitor_leave(&search->progress.monitor);
+    return &search->timekeeper.report;
 }
 
 const EvalResult *stepped_root_result(const SteppedSearch *self) {

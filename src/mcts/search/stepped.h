@@ -6,8 +6,8 @@
 
 typedef struct SteppedSearch SteppedSearch;
 
-// The game must have a legal move. Of the limits, it keeps to the counts; the owner watches the time.
-// The backend is only asked what it is like.
+// The game must have a legal move. The search keeps to the limits on nodes; the owner watches the time.
+// It reads the backend's traits and batch size, and never submits a batch to it.
 SteppedSearch *stepped_start(const Game *game, const SearchParams *params, const SearchLimits *limits,
                              Graph *graph, Backend *backend, Error *error);
 void stepped_free(SteppedSearch *self);
@@ -17,8 +17,9 @@ void stepped_free(SteppedSearch *self);
 Batch *stepped_gather(SteppedSearch *self);
 void stepped_absorb(SteppedSearch *self);
 
-// These two need the first batch to have been absorbed.
+// What the search has found so far. The first batch must have been absorbed.
 const SearchReport *stepped_report(SteppedSearch *self);
 
-// The net's own output for the root, with the logits in the order of generate_moves().
+// The net's own output for the root, with the logits in the order of generate_moves(). The first batch
+// must have been absorbed.
 const EvalResult *stepped_root_result(const SteppedSearch *self);

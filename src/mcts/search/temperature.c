@@ -1,7 +1,6 @@
-// Playing a move at random, by its share of the visits.
-#include <math.h>
+#include "mcts/search/temperature.h"
 
-#include "mcts/search/report.h"
+#include <math.h>
 
 static double temperature_at(const TemperatureParams *params, int game_ply) {
     const int moves = game_ply / 2;
@@ -14,7 +13,8 @@ static double temperature_at(const TemperatureParams *params, int game_ply) {
     return fmax((double)params->initial * CLAMP(left, 0, 1), params->endgame);
 }
 
-// Before the temperature. Returns the largest.
+// Each move's weight before the temperature is applied: its visits, or its prior. A move that is much worse
+// than the most visited one, or that spoils a tablebase result, gets 0. Returns the largest weight.
 static double fill_weights(const SearchReport *report, const TemperatureParams *params, bool by_prior,
                            double *weights) {
     const MoveReport *most_visited = report->moves;
@@ -26,6 +26,7 @@ static double fill_weights(const SearchReport *report, const TemperatureParams *
         const MoveReport *move = &report->moves[i];
         const double visits = report->is_by_policy ? 0 : move->visits;
         const double weight = by_prior ? (double)move->prior : fmax(0, visits + (double)params->visit_offset);
+        // The cutoff is in per cent of expected score, and Q spans 2.
         const bool is_poor = !report->is_by_policy && move->q < most_visited->q - params->value_cutoff / 50;
         const bool is_unsafe = move->verdict.rank < report->moves[0].verdict.rank;
         weights[i] = is_unsafe || is_poor ? 0 : weight;
@@ -42,6 +43,7 @@ int sample_move(const SearchReport *report, const TemperatureParams *params, Ran
     double largest = fill_weights(report, params, false, weights);
     if (largest <= 0)
         largest = fill_weights(report, params, true, weights);
+    // One pass picks by weight: each move takes over with the chance of its share of the total so far.
     int chosen = 0;
     double total = 0;
     for (int i = 0; i < report->move_count && largest > 0; i++) {

@@ -2,11 +2,17 @@
 
 #include <stdlib.h>
 
+#include "mcts/search/backup.h"
+#include "mcts/search/descend.h"
 #include "mcts/search/evaluation.h"
-#include "os/clock.h"
+#include "mcts/search/stop.h"
 
 // An edge counts the visits in flight of all threads in 26 bits.
 enum { MAX_COLLISIONS = 1 << 18 };
+
+int worker_batch_size(const SearchParams *params, const Backend *backend) {
+    return params->batch_size ? params->batch_size : backend->batch_size;
+}
 
 bool worker_init(Worker *worker, Search *search, Lane *lane, int batch_size, Error *error) {
     *worker = (Worker){.search = search, .lane = lane, .batch_size = batch_size};
@@ -14,10 +20,10 @@ bool worker_init(Worker *worker, Search *search, Lane *lane, int batch_size, Err
     worker->step_capacity = 2 * MAX_DEPTH + 64 * batch_size;
     worker->steps = malloc((size_t)worker->step_capacity * sizeof(Step));
     worker->leaves = malloc((size_t)batch_size * sizeof(Leaf));
-    lane->batch.cancel = &search->halted;
+    lane->batch.cancel = &search->signals.halted;
     if (!worker->steps || !worker->leaves)
         return FAIL(error, "out of memory for a search thread");
-    return game_copy(&worker->path, &search->game, MAX_DEPTH, error);
+    return game_copy(&worker->path, &search->setup.game, MAX_DEPTH, error);
 }
 
 void worker_free(Worker *worker) {
@@ -26,40 +32,44 @@ void worker_free(Worker *worker) {
     free(worker->leaves);
 }
 
-// Few in a small search, which thus stays close to one that takes a visit at a time.
-static int64_t collision_budget(const CollisionParams *params, int64_t horizon) {
+// How many visits of one batch may collide, by lc0's formula. A small search gets few, and so stays close to
+// one that makes a single visit at a time.
+static int64_t collision_budget(const CollisionParams *params, int64_t search_size) {
     const double most = MIN(params->most, MAX_COLLISIONS);
-    if (horizon >= params->ramp_end)
+    if (search_size >= params->ramp_end)
         return (int64_t)most;
-    if (horizon <= params->ramp_start)
+    if (search_size <= params->ramp_start)
         return 1;
-    const double progress = (double)(horizon - params->ramp_start) / (params->ramp_end - params->ramp_start);
+    const double progress =
+        (double)(search_size - params->ramp_start) / (params->ramp_end - params->ramp_start);
     return llround(1 + (most - 1) * pow(progress, params->ramp_power));
 }
 
 // Takes up to `wanted` visits from what the node limit has left.
 static int64_t claim_visits(Search *search, int64_t wanted) {
-    int64_t left = search->allowance;
-    while (left > 0 && !atomic_compare_exchange_weak(&search->allowance, &left, left - MIN(left, wanted))) {
+    int64_t left = search->signals.unclaimed_visits;
+    while (left > 0 && !atomic_compare_exchange_weak(&search->signals.unclaimed_visits, &left,
+                                                     left - MIN(left, wanted))) {
     }
     return CLAMP(left, 0, wanted);
 }
 
 static void gather(Worker *worker) {
     Search *search = worker->search;
-    const SearchParams *params = &search->params;
+    const SearchParams *params = &search->setup.params;
     const Batch *batch = &worker->lane->batch;
-    int64_t collisions_left = collision_budget(&params->collisions, search->horizon);
+    int64_t collisions_left = collision_budget(&params->collisions, search->signals.search_size);
     // A collision costs time and blurs the search, and only buys a fuller batch. That pays on a GPU alone.
     if (worker->lane->backend->uses_cpu || !worker->lane->backend->net_hash)
         collisions_left = MIN(collisions_left, worker->batch_size);
     const int64_t known_limit = MAX((int64_t)(params->out_of_order_factor * (float)worker->batch_size), 1);
     for (;;) {
-        // Results that were known already take no place in the batch, unless they must wait their turn.
+        // Send down as many visits as the batch has places for. With OutOfOrderEval, results that were known
+        // already are backed up at once and take no place, up to a limit.
         const int64_t known = worker->tally.playouts;
         const int64_t places = worker->batch_size - batch->count;
         const int64_t room = params->out_of_order ? MIN(places, known_limit - known) : places - known;
-        const int64_t visits = search->halted ? 0 : claim_visits(search, MIN(room, collisions_left));
+        const int64_t visits = search->signals.halted ? 0 : claim_visits(search, MIN(room, collisions_left));
         if (visits <= 0)
             return;
 
@@ -67,11 +77,12 @@ static void gather(Worker *worker) {
         const int leaves_before = batch->count;
         descend(worker, (uint32_t)visits);
         const int64_t collisions = visits - (worker->tally.playouts - known) - (batch->count - leaves_before);
-        search->allowance += collisions;
+        // A collision is no visit, so the node limit gets it back.
+        search->signals.unclaimed_visits += collisions;
         collisions_left -= collisions;
         if (params->out_of_order && worker->tally.playouts > known) {
             back_up(worker, first_step, false);
-            if (batch->count == leaves_before)
+            if (batch->count == leaves_before) // None of these steps waits for the net.
                 worker->step_count = first_step;
         }
         if (collisions_left <= 0)
@@ -84,7 +95,7 @@ static void store_result(Worker *worker, int place) {
     const EvalResult *result = &worker->lane->batch.results[place];
     const Leaf *leaf = &worker->leaves[place];
     Step *step = &worker->steps[leaf->step];
-    Node *node = graph_node(search->graph, step->child);
+    Node *node = graph_node(search->work.graph, step->child);
     float priors[MAX_MOVES];
     const Score own = score_from_net(search, &leaf->position, result, node->move_count, priors);
     spin_lock(&node->lock);
@@ -98,8 +109,9 @@ static void store_result(Worker *worker, int place) {
     worker->tally.evaluations++;
 }
 
+// The next visit that reaches the leaf will put it into a batch again.
 static void abandon_leaf(Worker *worker, int place) {
-    Node *node = graph_node(worker->search->graph, worker->steps[worker->leaves[place].step].child);
+    Node *node = graph_node(worker->search->work.graph, worker->steps[worker->leaves[place].step].child);
     spin_lock(&node->lock);
     node->state = NODE_ABANDONED;
     spin_unlock(&node->lock);
@@ -113,25 +125,50 @@ void worker_gather(Worker *worker) {
 
 void worker_absorb(Worker *worker, BatchStatus status) {
     Search *search = worker->search;
-    for (int place = 0; place < worker->lane->batch.count; place++)
-        (status == BATCH_DONE ? store_result : abandon_leaf)(worker, place);
+
+    // Store each leaf's value and priors in its node.
+    for (int place = 0; place < worker->lane->batch.count; place++) {
+        if (status == BATCH_DONE)
+            store_result(worker, place);
+        else
+            abandon_leaf(worker, place);
+    }
+
+    // Pass the values up to the root, and take this batch's visits out of flight.
     back_up(worker, 0, true);
+
+    // Tell the other threads what has come of the batch, and test the stopping rules.
     if (status == BATCH_FAILED)
-        search->halted = worker->failed = true;
-    if (!graph_has_room(search->graph))
-        search->graph_is_full = true;
+        search->signals.halted = worker->failed = true;
+    if (!graph_has_room(search->work.graph))
+        search->signals.graph_is_full = true;
     if (worker->tally.playouts)
-        search_account(search, &worker->tally);
+        account_for_batch(search, &worker->tally);
 }
 
+static bool must_return(const Search *search) {
+    const SearchSignals *signals = &search->signals;
+    return signals->halted || signals->graph_is_full || signals->wants_solver || task_is_due(search);
+}
+
+// Step 6 of the main loop in search.c.
 void worker_run(void *context) {
     Worker *worker = context;
     const Search *search = worker->search;
-    while (!search->halted && !search->graph_is_full && !search->wants_solver && !task_is_due(search)) {
+    while (!must_return(search)) {
+        // Step 6a. Select: descend from the root until the batch is full of new leaves.
         worker_gather(worker);
-        worker_absorb(worker,
-                      worker->lane->batch.count ? lane_evaluate(worker->lane, &worker->error) : BATCH_DONE);
-        if (!worker->tally.playouts && !search->halted)
-            clock_sleep_ms(0.05); // Every visit ran into another thread's batch.
+
+        // Step 6b. Evaluate the leaves. The batch is empty if every result was known already.
+        BatchStatus status = BATCH_DONE;
+        if (worker->lane->batch.count)
+            status = lane_evaluate(worker->lane, &worker->error);
+
+        // Step 6c. Expand the leaves, back their values up, and test the stopping rules.
+        worker_absorb(worker, status);
+
+        // Step 6d. If every visit ran into another thread's batch, give that batch a moment to finish.
+        if (!worker->tally.playouts && !search->signals.halted)
+            clock_sleep_ms(0.05);
     }
 }

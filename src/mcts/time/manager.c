@@ -4,14 +4,17 @@
 
 #include "base/keys.h"
 
-// Where a clock says nothing usable, the root's evaluation may take this long: a move from the net is worth
-// it.
+// With a clock at zero or a tiny movetime, the root's evaluation may still take this long: a move from the
+// net is far better than a guess.
 enum { EVALUATION_GRACE_MS = 100 };
 
-// Even a move that is played at once costs its lag, so a clock without enough increment must keep that back
-// for the rest of a very long game. The mean starts from some moves without lag, so that one stall is no
-// trend.
-enum { LONGEST_REMAINDER_MOVES = 150, PRIOR_LAGLESS_MOVES = 5 };
+enum {
+    // Even a move that is played at once costs its lag. Where the increment does not cover that, the lag of
+    // this many more moves is kept back.
+    LONGEST_REMAINDER_MOVES = 150,
+    // The mean lag starts as if this many moves had had none, so that one stall is not taken for a trend.
+    PRIOR_LAGLESS_MOVES = 5,
+};
 
 bool time_policy_parse(const char *text, TimePolicy *policy, Notifier notifier, Error *error) {
     KeyTree tree;
@@ -48,7 +51,7 @@ bool time_policy_parse(const char *text, TimePolicy *policy, Notifier notifier, 
     return true;
 }
 
-// The median of what is left, if the lengths of games are log-logistic.
+// The median number of moves still to play, if the lengths of games have a log-logistic distribution.
 static double expected_moves_left(const TimePolicy *policy, int game_ply) {
     const double move = game_ply / 2.0;
     const double midpoint = policy->midpoint_move;
@@ -56,6 +59,7 @@ static double expected_moves_left(const TimePolicy *policy, int game_ply) {
                 1);
 }
 
+// An even share of the time for the moves that are expected, plus time that earlier moves have saved.
 static double legacy_share(const TimePolicy *policy, TimeBank *bank, GameClock clock, double reserve,
                            int game_ply) {
     double moves = expected_moves_left(policy, game_ply);
@@ -75,7 +79,9 @@ static double legacy_share(const TimePolicy *policy, TimeBank *bank, GameClock c
     return share + bonus;
 }
 
-// No step counts for more than the overhead: the clock may have been set, or the host may round it.
+// Measures the last move's lag, by comparing the clock with what it should have been, and returns the time to
+// keep back for the lag of later moves. One move's lag counts for no more than the overhead, since the user
+// may have set the clock, or the host may round it.
 static double lag_reserve(TimeBank *bank, GameClock clock, double overhead, int game_ply) {
     if (game_ply > 0 && game_ply == bank->next_ply) {
         bank->total_lag += CLAMP(bank->next_clock - clock.remaining, -overhead, overhead);
@@ -90,15 +96,14 @@ TimeBudget time_for_move(const TimePolicy *policy, TimeBank *bank, GameClock clo
                          int game_ply) {
     const double reserve = overhead + lag_reserve(bank, clock, overhead, game_ply);
     const double usable = fmax(clock.remaining - reserve, 0);
-    const double wanted = policy->fixed_share > 0 ? usable * policy->fixed_share
-                                                  : legacy_share(policy, bank, clock, reserve, game_ply);
+    double wanted = usable * policy->fixed_share;
+    if (policy->fixed_share <= 0)
+        wanted = legacy_share(policy, bank, clock, reserve, game_ply);
     const double target = fmin(wanted, usable);
     bank->next_ply = clock.moves_to_go == 1 ? 0 : game_ply + 2;
     bank->next_clock = clock.remaining + clock.increment - target;
-    return (TimeBudget){.target = target,
-                        .latest =
-                            fmax(target, clock.remaining > 0 ? clock.remaining / 2 : EVALUATION_GRACE_MS),
-                        .may_end_early = true};
+    const double latest = clock.remaining > 0 ? clock.remaining / 2 : EVALUATION_GRACE_MS;
+    return (TimeBudget){.target = target, .latest = fmax(target, latest), .may_end_early = true};
 }
 
 void time_settle(TimeBank *bank, TimeBudget budget, double used) {
@@ -106,7 +111,8 @@ void time_settle(TimeBank *bank, TimeBudget budget, double used) {
     bank->next_clock += fmax(budget.target - used, 0);
 }
 
-// The whole overhead would leave nothing of a short time, and the user asked for that much search.
+// The overhead takes a twentieth at most. All of it would leave nothing of a short movetime, and the user has
+// asked for that much search.
 TimeBudget time_for_movetime(double movetime, double overhead) {
     movetime = fmax(movetime, 0);
     const double target = movetime - fmin(overhead, movetime / 20);

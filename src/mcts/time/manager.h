@@ -1,7 +1,11 @@
 // How much of a game's clock one move gets. Times are in milliseconds.
+//
+// The formulas and keys are those of lc0's `legacy` and `alphazero` time managers. The reserve for lag is
+// ours.
 #pragma once
 
-#include "mcts/params.h"
+#include "base/error.h"
+#include "mcts/time/budget.h"
 
 // The mover's clock, as `go` gives it.
 typedef struct GameClock {
@@ -11,18 +15,18 @@ typedef struct GameClock {
 
 // What the TimeManager option says.
 typedef struct TimePolicy {
-    double midpoint_move, steepness;         // Of the distribution of game lengths.
-    double immediate_use;                    // The share of saved time that the next move gets.
+    double midpoint_move, steepness; // The median length of a game in moves, and how little lengths vary.
+    double immediate_use;            // The share of saved time that the next move gets.
     double first_move_bonus, book_ply_bonus; // For a game's first search, which has no graph to build on.
-    double slowmover;
-    double fixed_share; // If positive, each move simply gets this much of the clock.
+    double slowmover;                        // Multiplies each move's share. Later moves pay for it.
+    double fixed_share;                      // If positive, each move simply gets this much of the clock.
 } TimePolicy;
 
 bool time_policy_parse(const char *text, TimePolicy *policy, Notifier notifier, Error *error);
 
-// Zeroed for each game.
+// What the time manager remembers from move to move. It is zeroed for each game.
 typedef struct TimeBank {
-    double saved;
+    double saved; // What earlier moves have left of their budgets.
     bool has_searched;
     int next_ply;      // Of our next move, or 0 if its clock cannot be foretold.
     double next_clock; // What that move's clock would be without lag.
@@ -30,11 +34,12 @@ typedef struct TimeBank {
     int lag_count;
 } TimeBank;
 
-// Also takes from the bank what the budget includes of it.
+// The budget for a move. Saved time that goes into it is taken out of the bank.
 TimeBudget time_for_move(const TimePolicy *policy, TimeBank *bank, GameClock clock, double overhead,
                          int game_ply);
 
 // Pays in what the search left of its budget, or takes out the excess.
 void time_settle(TimeBank *bank, TimeBudget budget, double used);
 
+// The budget for `go movetime`.
 TimeBudget time_for_movetime(double movetime, double overhead);

@@ -1,0 +1,7 @@
+// Reads the graph into a report: the root's moves in order of merit, with their lines.
+#pragma once
+
+#include "mcts/search/state.h"
+
+// Workers may be running. The monitor must be held, and the graph be readable.
+void report_build(Search *search, SearchReport *report);

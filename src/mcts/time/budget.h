@@ -1,0 +1,11 @@
+// The time that one search may take.
+#pragma once
+
+#include <stdbool.h>
+
+// The times are milliseconds from the start of the search's clock, and infinite without a time limit.
+typedef struct TimeBudget {
+    double target;      // When to answer.
+    double latest;      // When to answer even though the net has not evaluated the root yet.
+    bool may_end_early; // Smart pruning may end it. False when the user asked for an amount of search.
+} TimeBudget;
