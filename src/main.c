@@ -5,7 +5,7 @@
 #include "backends/gpu/race/wire.h"
 #include "cli/isolate.h"
 #include "cli/modes.h"
-#include "engine/flags.h"
+#include "options/flags.h"
 #include "selfplay/selfplay.h"
 #include "uci/uci.h"
 

@@ -7,7 +7,7 @@
 #include "backends/verify.h"
 #include "cli/isolate.h"
 #include "cli/modes.h"
-#include "engine/flags.h"
+#include "options/flags.h"
 #include "os/allowance.h"
 #include "os/cache.h"
 #include "simd/isa.h"

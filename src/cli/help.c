@@ -3,7 +3,7 @@
 
 #include "cli/isolate.h"
 #include "cli/modes.h"
-#include "engine/options.h"
+#include "options/options.h"
 #include "selfplay/selfplay.h"
 
 enum { RANGE_SIZE = 256 };

@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "cli/modes.h"
-#include "engine/options.h"
+#include "options/options.h"
 #include "os/process.h"
 
 static const struct {

@@ -1,7 +1,7 @@
 // Tasks that load a vendor's driver. Each runs in a child process, so that a crash or a hang is a result.
 #pragma once
 
-#include "engine/settings.h"
+#include "options/settings.h"
 
 // The hidden mode that the child starts in.
 #define ISOLATED_MODE "isolated-task"

@@ -1,7 +1,7 @@
 // The modes other than UCI. Each prints its results on standard output, and its remarks on standard error.
 #pragma once
 
-#include "engine/settings.h"
+#include "options/settings.h"
 
 extern const Notifier STDERR_NOTICES;
 

@@ -4,9 +4,9 @@
 
 #include "cli/isolate.h"
 #include "cli/modes.h"
-#include "engine/options.h"
 #include "net/discover.h"
 #include "net/fetch.h"
+#include "options/options.h"
 
 #define LEELA(file) "https://storage.lczero.org/files/networks-contrib/" file ".pb.gz"
 #define MAIA(elo)                                                                                            \

@@ -2,9 +2,9 @@
 // Call it from one thread. Only the functions that say so block.
 #pragma once
 
-#include "engine/settings.h"
 #include "mcts/search/search.h"
 #include "mcts/time/manager.h"
+#include "options/settings.h"
 
 typedef struct Engine Engine;
 

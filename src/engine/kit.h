@@ -2,8 +2,8 @@
 #pragma once
 
 #include "engine/archive.h"
-#include "engine/settings.h"
 #include "mcts/search/search.h"
+#include "options/settings.h"
 
 typedef struct Job {
     BackendChoice backend;

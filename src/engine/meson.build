@@ -1,10 +1,7 @@
 sources += files(
     'archive.c',
     'engine.c',
-    'flags.c',
     'kit.c',
-    'option_table.c',
-    'options.c',
     'output.c',
     'strength.c',
     'style.c',

@@ -5,7 +5,7 @@
 
 #include "base/random.h"
 #include "chess/tablebase.h"
-#include "engine/flags.h"
+#include "options/flags.h"
 #include "selfplay/selfplay.h"
 
 // lc0's, on which the training server relies.

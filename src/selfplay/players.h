@@ -1,7 +1,7 @@
 // The two players: their settings with each colour, and what evaluates their positions.
 #pragma once
 
-#include "engine/settings.h"
+#include "options/settings.h"
 #include "selfplay/eval_cache.h"
 
 enum { MAX_EVALUATORS = 4 };

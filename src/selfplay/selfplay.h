@@ -1,7 +1,7 @@
 // The selfplay mode: many games at once, for training or as a match, in the form that lczero-client reads.
 #pragma once
 
-#include "engine/settings.h"
+#include "options/settings.h"
 
 // It reads its own flags, since they may have scopes.
 bool selfplay_run(char **arguments, int count, Notifier notices, Error *error);

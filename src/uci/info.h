@@ -1,8 +1,8 @@
 // A search's report as `info` lines, in lc0's form.
 #pragma once
 
-#include "engine/settings.h"
 #include "mcts/search/search.h"
+#include "options/settings.h"
 
 // The settings as they were at `go`: the host may change them while the search reports.
 typedef struct InfoStyle {

@@ -2,8 +2,8 @@
 
 #include <stdio.h>
 
-#include "engine/options.h"
 #include "engine/output.h"
+#include "options/options.h"
 #include "os/lines.h"
 #include "os/log.h"
 #include "os/termination.h"

@@ -1,6 +1,6 @@
 // The config file. Whatever it sets, each option then shows a value that it would take.
-#include "engine/flags.h"
 #include "fuzz.h"
+#include "options/flags.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     static Settings settings;

@@ -4,10 +4,10 @@
 
 #include "base/buffer.h"
 #include "chess/movegen.h"
-#include "engine/options.h"
 #include "fuzz.h"
 #include "mcts/graph/file.h"
 #include "mcts/search/search.h"
+#include "options/options.h"
 
 enum { NET_HASH_OFFSET = 16 };
 

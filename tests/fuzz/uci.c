@@ -4,8 +4,8 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include "engine/options.h"
 #include "fuzz.h"
+#include "options/options.h"
 #include "os/lines.h"
 #include "uci/uci.h"
 

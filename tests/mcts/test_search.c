@@ -5,8 +5,8 @@
 #include "base/random.h"
 #include "chess/movegen.h"
 #include "chess/notation.h"
-#include "engine/options.h"
 #include "mcts/search/search.h"
+#include "options/options.h"
 #include "unit.h"
 
 typedef struct Rig {

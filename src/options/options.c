@@ -1,4 +1,4 @@
-#include "engine/options.h"
+#include "options/options.h"
 
 #include <assert.h>
 #include <stdio.h>

@@ -1,7 +1,7 @@
 // An option is one row of one table, which drives UCI, flags, the config file, --help and the docs.
 #pragma once
 
-#include "engine/settings.h"
+#include "options/settings.h"
 
 // As the value of ConfigFile, this asks for a search of the usual folders.
 #define DEFAULT_CONFIG "lc0.config"

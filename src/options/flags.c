@@ -1,4 +1,4 @@
-#include "engine/flags.h"
+#include "options/flags.h"
 
 #include <stdio.h>
 #include <string.h>

@@ -1,7 +1,7 @@
 // Options from the command line and from the config file.
 #pragma once
 
-#include "engine/options.h"
+#include "options/options.h"
 
 // How the error for an unknown flag starts. The words are lc0's, and lczero-client looks for them.
 #define UNKNOWN_FLAG "Unknown command line flag: "

@@ -1,8 +1,8 @@
 // Every option. Names, flags, ranges and defaults are lc0's, where lc0 has the option.
-#include "engine/options.h"
 #include "mcts/contempt.h"
 #include "mcts/graph/graph.h"
 #include "mcts/time/manager.h"
+#include "options/options.h"
 #include "os/log.h"
 
 #define AT(member) .offset = offsetof(Settings, member), .size = sizeof(((Settings *)0)->member)

@@ -1,0 +1,5 @@
+sources += files(
+    'flags.c',
+    'option_table.c',
+    'options.c',
+)
