@@ -18,6 +18,6 @@ libs_sources = files(
     'os/thread.c',
     'simd/isa.c',
 )
-foreach name : ['allowance.c', 'http.c', 'memory.c', 'process.c', 'system.c', 'termination.c']
+foreach name : ['resources.c', 'http.c', 'memory.c', 'process.c', 'system.c', 'termination.c']
     libs_sources += files('os' / (is_windows ? 'windows' : 'posix') / name)
 endforeach

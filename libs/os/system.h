@@ -1,5 +1,5 @@
 // What POSIX and Windows do differently, beyond what MinGW's C library evens out. posix/ and windows/ each
-// have this, allowance.h, http.h, memory.h, process.h and termination.h. A call that fails without an Error
+// have this, resources.h, http.h, memory.h, process.h and termination.h. A call that fails without an Error
 // sets errno.
 #pragma once
 

@@ -5,7 +5,7 @@
 #include <stdlib.h>
 
 #include "net/policy.h"
-#include "os/allowance.h"
+#include "os/resources.h"
 #include "simd/quad.h"
 
 Backend *backend_start(const BackendOps *ops, const BackendConfig *config, Error *error) {

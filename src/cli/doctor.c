@@ -8,8 +8,8 @@
 #include "cli/isolate.h"
 #include "cli/modes.h"
 #include "options/flags.h"
-#include "os/allowance.h"
 #include "os/cache.h"
+#include "os/resources.h"
 #include "simd/isa.h"
 
 static void report_processor(void) {

@@ -6,8 +6,8 @@
 #include "backends/gpu/gpu.h"
 #include "cli/isolate.h"
 #include "cli/modes.h"
-#include "os/allowance.h"
 #include "os/clock.h"
+#include "os/resources.h"
 
 static const char *const NETS[] = {SYNTHETIC_NET("bt4"), SYNTHETIC_NET("15x192")};
 

@@ -5,8 +5,8 @@
 #include "chess/movegen.h"
 #include "cli/isolate.h"
 #include "cli/modes.h"
-#include "os/allowance.h"
 #include "os/clock.h"
+#include "os/resources.h"
 
 static const int BATCH_SIZES[] = {1, 8, 16, 32, 64, 128, 256, 512};
 

@@ -5,8 +5,8 @@
 #include "engine/strength.h"
 #include "engine/style.h"
 #include "engine/workshop.h"
-#include "os/allowance.h"
 #include "os/clock.h"
+#include "os/resources.h"
 
 struct Engine {
     const Settings *settings;

@@ -4,7 +4,7 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "os/allowance.h"
+#include "os/resources.h"
 
 static size_t offset_of(const Option *option) {
     return option->size ? option->offset

@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "os/allowance.h"
+#include "os/resources.h"
 
 static void describe(Backend *backend) {
     const Children *children = backend->state;

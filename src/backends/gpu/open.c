@@ -4,8 +4,8 @@
 #include <stdlib.h>
 
 #include "backends/gpu/gpu.h"
-#include "os/allowance.h"
 #include "os/clock.h"
+#include "os/resources.h"
 
 // A few positions cannot tell how well a net bears fp16, which is the race's job. They do show a wrong
 // kernel.

@@ -5,9 +5,9 @@
 
 #include "backends/samples.h"
 #include "backends/verify.h"
-#include "os/allowance.h"
 #include "os/cache.h"
 #include "os/clock.h"
+#include "os/resources.h"
 #include "simd/isa.h"
 
 // Raise the version when a correction changes what the CPU computes.

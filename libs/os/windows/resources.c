@@ -1,4 +1,4 @@
-#include "os/allowance.h"
+#include "os/resources.h"
 
 #include <windows.h>
 
