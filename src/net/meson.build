@@ -1,5 +1,6 @@
 sources += files(
     'builder.c',
+    'ceres.c',
     'describe.c',
     'discover.c',
     'fetch.c',

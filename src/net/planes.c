@@ -4,15 +4,10 @@
 
 #include "chess/fen.h"
 
-enum {
-    HISTORY_SLOTS = HISTORY_PLANES / STEP_PLANES,
-    CASTLING_PLANE = 104,
-    SIDE_PLANE = 108,
-    ARMAGEDDON_PLANE = 110
-};
+enum { ARMAGEDDON_PLANE = 110 };
 
 static bool is_canonical(InputFormat format) {
-    return format >= INPUT_CANONICAL;
+    return format >= INPUT_CANONICAL && format != INPUT_CERES;
 }
 
 static Bitboard as_seen_by(Color side, Bitboard set) {
@@ -121,16 +116,40 @@ static void write_castling(const Position *position, InputFormat format, Bitboar
     }
 }
 
+static void encode_for_ceres(const Game *game, Orientation orientation, InputPlanes *planes) {
+    const Position *position = game_position(game);
+    Bitboard *squares = planes->squares;
+    *planes = (InputPlanes){.clock = (float)position->clock};
+    for (int slot = 0; slot < HISTORY_SLOTS; slot++)
+        write_slot(squares + (ptrdiff_t)STEP_PLANES * slot, &game->entries[MAX(game->count - 1 - slot, 0)],
+                   false, orientation);
+    write_castling(position, INPUT_CLASSICAL, squares + CASTLING_PLANE);
+
+    // Ceres finds a double step by comparing the last two boards. So it counts even if no pawn can take it,
+    // and an en passant square in a FEN does not.
+    const Bitboard pawns_now = squares[PIECE_TYPES + PAWN];
+    const Bitboard pawns_before = squares[STEP_PLANES + PIECE_TYPES + PAWN];
+    const Bitboard left = pawns_before & ~pawns_now, reached = pawns_now & ~pawns_before;
+    squares[SIDE_PLANE] = reached & (left >> 16);
+}
+
 Orientation planes_encode(const Game *game, InputFormat format, HistoryFill fill, InputPlanes *planes) {
     const Position *position = game_position(game);
     const Orientation orientation = planes_orientation(position, format);
+    if (format == INPUT_CERES) {
+        encode_for_ceres(game, orientation, planes);
+        return orientation;
+    }
     const Bitboard if_black = position->side == BLACK ? ALL_SQUARES : 0;
     Bitboard *squares = planes->squares;
     // The usual orientations are spelt out, so that each gets code without tests.
-    const int slots = orientation.flips ? write_history(game, format, fill, orientation, squares)
-                      : position->side == WHITE
-                          ? write_history(game, format, fill, (Orientation){WHITE, 0}, squares)
-                          : write_history(game, format, fill, (Orientation){BLACK, 0}, squares);
+    int slots = 0;
+    if (orientation.flips)
+        slots = write_history(game, format, fill, orientation, squares);
+    else if (position->side == WHITE)
+        slots = write_history(game, format, fill, (Orientation){WHITE, 0}, squares);
+    else
+        slots = write_history(game, format, fill, (Orientation){BLACK, 0}, squares);
     memset(squares + (ptrdiff_t)STEP_PLANES * slots, 0,
            (size_t)(INPUT_PLANES - STEP_PLANES * slots) * sizeof *squares);
     write_castling(position, format, squares + CASTLING_PLANE);

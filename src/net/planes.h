@@ -8,7 +8,12 @@ enum {
     INPUT_PLANES = 112,
     BOARD_PLANES = 12, // The first: our pawns, knights, bishops, rooks, queens and king, then theirs.
     STEP_PLANES = 13,  // For each position of the history, the latest first.
-    HISTORY_PLANES = 8 * STEP_PLANES,
+    HISTORY_SLOTS = 8,
+    HISTORY_PLANES = HISTORY_SLOTS * STEP_PLANES,
+    CASTLING_PLANE = 104, // The first of four. Classically: our a-side and h-side rights, then theirs.
+    // Classically, full if Black is to move. The canonical formats put the en passant file here instead, and
+    // INPUT_CERES the pawn that has just made a double step.
+    SIDE_PLANE = 108,
     CLOCK_PLANE = 109,
 };
 
@@ -37,4 +42,6 @@ static inline int orient_square(Orientation orientation, int square) {
     return orientation.flips & FLIP_DIAGONAL ? square_at(7 - rank_of(square), 7 - file_of(square)) : square;
 }
 
+// Encodes the game's last position with its history. INPUT_CERES ignores `fill`: those nets always get the
+// game's first position in place of earlier ones. net/ceres.h turns its planes into their real input.
 Orientation planes_encode(const Game *game, InputFormat format, HistoryFill fill, InputPlanes *planes);
