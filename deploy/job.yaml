@@ -1,4 +1,5 @@
-# Plain self-play onto a volume. Put a net at net.pb.gz on the volume, and name your image of Containerfile.
+# Self-play that writes its games to a volume. Put a net on the volume as net.pb.gz, build an image from
+# deploy/Containerfile, and give its name under `image` below.
 # A pod that is killed is replaced, and its successor resumes the unfinished games. The volume must support flock.
 apiVersion: v1
 kind: PersistentVolumeClaim
@@ -16,17 +17,17 @@ metadata:
   name: leeward-selfplay
 spec:
   parallelism: 1
-  completions: 10 # Each is one whole run of --games.
+  completions: 10 # Each completion is one run, with as many games as --games says.
   backoffLimit: 5
   podFailurePolicy:
     rules:
-      - action: Ignore # Preemption is no failure.
+      - action: Ignore # A pod that is preempted does not count towards backoffLimit.
         onPodConditions:
           - type: DisruptionTarget
   template:
     spec:
       restartPolicy: Never
-      terminationGracePeriodSeconds: 1 # There is nothing left to save.
+      terminationGracePeriodSeconds: 1 # The engine saves as it plays, and needs no time to shut down.
       securityContext:
         runAsNonRoot: true
         fsGroup: 1000

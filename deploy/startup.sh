@@ -69,7 +69,7 @@ install() {
     apt_install "$@"
 }
 
-# A display controller of vendor 10de.
+# Looks on the PCI bus for a display controller (class 0x03) from NVIDIA (vendor 0x10de).
 has_nvidia_card() {
     local device
     for device in /sys/bus/pci/devices/*; do
@@ -78,7 +78,7 @@ has_nvidia_card() {
     return 1
 }
 
-# CUDA 12 serves old and new cards alike. The open kernel module needs a T4 or anything newer.
+# Prefers CUDA 12, which runs on more cards than 13. The open kernel module needs a T4 or anything newer.
 install_nvidia() {
     local system
     # shellcheck source=/dev/null
@@ -97,7 +97,7 @@ install_nvidia() {
         "-Dnvidia_libdirs=/usr/local/cuda-${version/-/.}/lib64")
 }
 
-# Each result gets its name last, so a boot that is cut off leaves nothing half made.
+# Gives a finished file its final name, so that a boot that is cut off leaves nothing half made under it.
 publish() {
     sync "$1"
     mv "$1" "$2"

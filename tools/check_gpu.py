@@ -31,7 +31,7 @@ class Check:
         self.failures = 0
 
     def run(self, *command: object, stdin: str = "") -> str:
-        """Its standard output. A failure is counted and shown, and gives nothing."""
+        """Runs a command and returns its output. A failure is counted and printed, and returns ""."""
         words = [str(word) for word in command]
         try:
             left = max(self.deadline - time.monotonic(), 0.001)
@@ -73,7 +73,7 @@ class Check:
             print(f"{tool:12} {net}: clean", keys, flush=True)
 
     def search(self, net: pathlib.Path) -> str:
-        """The card's busy share is by nvidia-smi's samples, over the last part of the search."""
+        """A search's speed, and how busy nvidia-smi found the card in the later part of that search."""
         query = [
             "nvidia-smi",
             "--query-gpu=utilization.gpu",
@@ -99,7 +99,8 @@ class Check:
         return f"{rates[-1] if rates else '?'} evaluations/s, card busy {busy}"
 
     def speed(self, shape: str) -> None:
-        net = self.args.build / "tests" / f"random-{shape}.pb.gz"  # Not where the engine would find it.
+        # In a subfolder, since the engine would take a net beside the program as its default.
+        net = self.args.build / "tests" / f"random-{shape}.pb.gz"
         if not net.exists():
             self.run(sys.executable, TOOLS / "make_net.py", shape, net)
         size = self.args.batch_size
@@ -118,7 +119,7 @@ class Check:
 
 
 def fast_paths_of(report: str) -> str:
-    """The keys that force our own kernels, as far as the oldest card in doctor's report can run them."""
+    """Backend keys that force those of our own kernels that every card in doctor's report can run."""
     capability = min(map(int, re.findall(r"CUDA gpu=.*, sm_(\d+),", report)), default=0)
     names = ["one_pass", "fused_tower"]
     if capability >= 80:

@@ -1,5 +1,8 @@
 #!/usr/bin/env python3
-"""Joins source files into one C string, for a compiler that runs later: embed_source.py NAME OUT FILE..."""
+"""Joins GPU kernels into one C string, which the engine compiles at run time.
+
+embed_source.py NAME OUT FILE...
+"""
 
 import pathlib
 import sys
@@ -10,10 +13,11 @@ def main() -> None:
     text = ""
     for path in map(pathlib.Path, paths):
         text += f'#line 1 "{path.name}"\n'
-        # The order of the files does the work of the includes. Blank lines keep the numbers right.
+        # The files come in the order of their includes, so those lines are not needed. Each is left
+        # blank, to keep the line numbers in the compiler's messages right.
         for line in path.read_text().splitlines():
             text += "\n" if line.startswith(("#include", "#pragma once")) else line + "\n"
-    # As numbers, since C need not accept a string literal this long.
+    # The text is written as an array of numbers, since C need not accept a string literal this long.
     pathlib.Path(out).write_text(f"const char {name}[] = {{{','.join(map(str, text.encode('ascii')))},0}};\n")
 
 

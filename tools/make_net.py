@@ -23,11 +23,11 @@ CLOCK_PLANE, SQUARES = 109, 64
 class Shape:
     layers: int
     width: int
-    heads: int = 0  # 0 is a residual tower.
+    heads: int = 0  # Attention heads. With none, the net is a residual tower.
     ffn: int = 0
     position_code: int = 32
     smolgen: int = 256
-    head_width: int = 0  # Of the value and moves-left heads. 0 is as in real nets.
+    head_width: int = 0  # Channels of the value and moves-left heads. 0 gives those of real nets.
     hidden: int = 128
     outliers: float = 1  # Makes a few channels of each layer this many times the others, as training does.
 
@@ -47,7 +47,11 @@ class Maker:
         self.random = np.random.default_rng(seed)
 
     def emphasis(self, channels: int) -> Any:
-        """One layer multiplies its outputs by this and the next divides by it, which keeps the net sound."""
+        """A factor for each channel, which makes a few of them outliers.
+
+        One layer multiplies its outputs by these and the next divides its inputs by them, so that the
+        activations after that keep their usual size.
+        """
         factors = np.ones(channels, dtype=np.float32)
         factors[5::50] = self.shape.outliers
         return factors
@@ -71,7 +75,11 @@ class Maker:
         store(block.biases, self.normal(0.1, len(weights)))
 
     def input_matrix(self, taps: int, extra: int) -> Any:
-        """Few planes are set on a square, and the clock plane goes up to 100."""
+        """The first layer's weights, for `taps` squares of each plane and `extra` other inputs.
+
+        They are larger than other layers', since few planes are set on any square. Those of the
+        50-move counter's plane are smaller, since its value goes up to 100.
+        """
         planes = self.normal(0.3 / math.sqrt(taps), self.shape.width, PLANES, taps)
         planes[:, CLOCK_PLANE] /= 20
         return np.hstack(

@@ -1,9 +1,10 @@
 #!/usr/bin/env python3
-"""Plays a match of two engines under fastchess. If it is cut off, the same command goes on with it.
+"""Plays a match of two engines under fastchess. If it is interrupted, the same command resumes it.
 
     match.py results/fpu NET BOOK "build/release/leeward FpuValue=0.4" build/release/leeward --sprt
 
-An engine is a program, and then its UCI options. The folder gets the games, and fastchess's state and log.
+Each engine is one argument: the program, followed by its UCI options as NAME=VALUE. The first argument
+is a folder, which gets the games and fastchess's state.
 """
 
 import argparse
@@ -55,11 +56,11 @@ def main() -> None:
         parser.add_argument(name, type=pathlib.Path)
     parser.add_argument("first")
     parser.add_argument("second")
-    parser.add_argument("--second-net", type=pathlib.Path, help="if the second engine has another")
+    parser.add_argument("--second-net", type=pathlib.Path, help="another net for the second engine")
     parser.add_argument("--nodes", type=int, default=200)
     parser.add_argument("--tc", help="a clock in place of nodes, such as 10+0.1")
     parser.add_argument("--games", type=int, default=600)
-    parser.add_argument("--sprt", action="store_true", help="stop once 0 or +20 Elo is ruled out")
+    parser.add_argument("--sprt", action="store_true", help="stop once a gain of 0 or of 20 Elo is ruled out")
     parser.add_argument("--concurrency", type=int, default=2)
     parser.add_argument("--fastchess", default="fastchess")
     args = parser.parse_args()

@@ -21,7 +21,7 @@ def net_class() -> Any:
 
 
 def new_net() -> Any:
-    """With the classical input, a WDL head and a moves-left head, and as yet no weights."""
+    """A net without weights, whose header names the classical input, a WDL and a moves-left head."""
     net = net_class()(magic=0x1C0)
     net.min_version.minor = 30
     net.format.weights_encoding = 1
@@ -31,14 +31,14 @@ def new_net() -> Any:
 
 
 def store(layer: Any, values: Any) -> None:
-    """As LINEAR16, which is what real nets use."""
+    """Puts the values into a layer as LINEAR16, the encoding of real nets: 16 bits from min to max."""
     low, high = float(values.min()), float(values.max())
     layer.min_val, layer.max_val = low, high
     layer.params = np.rint((values - low) * (65535 / ((high - low) or 1))).astype("<u2").tobytes()
 
 
 def values_of(layer: Any) -> Any:
-    """Of a layer in LINEAR16."""
+    """The values of a layer that is encoded as LINEAR16."""
     return layer.min_val + np.frombuffer(layer.params, "<u2") * ((layer.max_val - layer.min_val) / 65535)
 
 

@@ -3,7 +3,8 @@
 
     ponder_games.py "build/release/leeward --threads=1" BOOK.epd --games 100
 
-python-chess raises an error on an illegal move or a crash. This adds the clocks, and counts the hits.
+python-chess raises an error on an illegal move or a crash. This script also keeps the clocks, fails on
+a loss on time, and counts the hits: the moves that the opponent had pondered on.
 """
 
 import argparse
@@ -27,7 +28,7 @@ def play(args: argparse.Namespace, opening: str) -> collections.Counter[str]:
     expected = None
     command = shlex.split(args.engine)
     with SimpleEngine.popen_uci(command) as white, SimpleEngine.popen_uci(command) as black:
-        for engine in white, black:  # The net is loaded before the clocks start.
+        for engine in white, black:  # A first search loads the net before the clocks start.
             engine.play(board, Limit(nodes=1))
         while not board.is_game_over(claim_draw=True):
             limit = Limit(

@@ -55,7 +55,10 @@ INPUTS: dict[str, tuple[int, Callable[[int], Run]]] = {
 
 
 def measure(engine: pathlib.Path, arguments: list[str], script: str) -> str:
-    """By GNU time, since a child of this process would inherit its peak."""
+    """A run's processor time and peak memory.
+
+    GNU time measures them, because a direct child would count this process's peak memory as its own.
+    """
     command = ["time", "--format=%U %S %M", str(engine), *arguments]
     done = subprocess.run(command, input=script, capture_output=True, text=True, check=True)
     if "ERROR" in done.stdout:

@@ -3,7 +3,8 @@
 
     soak.py results/soak build/release/leeward BOOK CHESS960_BOOK TABLES --games 2000
 
-Games are played to their end. If it is cut off, the same command goes on with the first unfinished kind.
+A kind of game is a time control, standard chess or Chess960, and one or two threads. No game is
+adjudicated. If the run is interrupted, the same command resumes at the first unfinished kind.
 """
 
 import argparse

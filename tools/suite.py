@@ -5,9 +5,9 @@
     suite.py mates mates2000.epd "build/release/leeward -w NET" --seconds 2 --most 4
     suite.py endings KRk "build/release/leeward -w NET" --defender stockfish
 
-puzzles: how often the first move is right, in Lichess's format.
+puzzles: how often the first move is right, for a file in the format of Lichess's puzzles.
 mates:   how many `go mate` finds. It fails on a mate that is too short to be true, or whose PV does not mate.
-endings: how many random positions with those men White mates in, and in how many moves.
+endings: from how many random positions with those pieces White mates, and in how many moves.
 """
 
 import argparse
@@ -62,7 +62,7 @@ def solve_mates(engine: SimpleEngine, args: argparse.Namespace) -> None:
 
 
 def random_ending(men: str, chance: random.Random) -> chess.Board:
-    """White is to move, and nothing of White's is under attack."""
+    """A legal position with these pieces, in which White is to move and has no piece under attack."""
     while True:
         board = chess.Board(None)
         board.set_piece_map(
@@ -90,11 +90,11 @@ def main() -> None:
     suites = {"puzzles": solve_puzzles, "mates": solve_mates, "endings": play_endings}
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("suite", choices=suites)
-    parser.add_argument("what", help="a file, or an ending's men with Black's in lower case")
-    parser.add_argument("engine", help="a command line")
+    parser.add_argument("what", help="a file, or an ending's pieces, with Black's in lower case")
+    parser.add_argument("engine", help="the program and its flags, as one argument")
     parser.add_argument("--nodes", type=int, default=1000)
     parser.add_argument("--seconds", type=float, default=2)
-    parser.add_argument("--most", type=int, help="only the mates by the mover in up to so many moves")
+    parser.add_argument("--most", type=int, help="only mates by the side to move, in at most this many moves")
     parser.add_argument("--games", type=int, default=20)
     parser.add_argument("--defender", default="stockfish")
     args = parser.parse_args()

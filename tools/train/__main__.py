@@ -1,4 +1,4 @@
-"""Trains a net on V6 records. If it is cut off, the same command goes on with it.
+"""Trains a net on V6 records. If it is interrupted, the same command resumes it.
 
     cd tools && python -m train RUN_FOLDER DATA_FOLDER... --steps 20000
 
@@ -28,9 +28,10 @@ from train.records import read_records, samples_of
 from train.restore import restore
 
 CHECKPOINT_VERSION = 1
-VALUE_WEIGHT = 4  # In the loss, where the policy's is 1.
+VALUE_WEIGHT = 4  # The weight of the value's loss. That of the policy's is 1.
 HELD_OUT_SHARE, MOST_HELD_OUT = 0.02, 20000
-SHARD = 512  # With the kernels, the threads share a batch in parts of this size, each with its own norms.
+# With --kernels, the threads divide a batch in parts of this size. Batch norm sees one part at a time.
+SHARD = 512
 SETTINGS = ("blocks", "width", "steps", "batch", "rate", "result_share")
 
 
@@ -107,7 +108,7 @@ class Run:
             part.load_state_dict(saved[name])
 
     def save(self) -> None:
-        """Each file is replaced whole, and the net first, so that a finished run has its net."""
+        """Replaces each file whole. The net goes first, so that a finished checkpoint implies its net."""
         draft = self.args.folder / "unfinished.draft"
         self.args.folder.mkdir(parents=True, exist_ok=True)
         write_net(net_of(self.tower, self.step), draft)
@@ -125,7 +126,10 @@ class Run:
         return torch.autograd.grad((policy + VALUE_WEIGHT * value) / self.shards, self.parameters)
 
     def learn(self, samples: Any) -> None:
-        """One step, whose batch depends only on its number. Without castling, a board may be mirrored."""
+        """Takes one step. Its number seeds its batch, so that a resumed run sees the same batches.
+
+        Half of the boards without castling rights are mirrored left to right.
+        """
         args, random = self.args, np.random.default_rng(self.step)
         batch = samples[random.integers(len(samples), size=args.batch)]
         mirrored = (random.random(args.batch) < 0.5) & ~batch["castling"].any(1)
@@ -134,14 +138,17 @@ class Run:
         for parameter, first, *others in zip(self.parameters, *self.spread(self.gradients_on, *shards)):
             parameter.grad = sum(others, first).contiguous()
         self.step += 1
-        # It warms up for the first 2% of the run, and falls to nothing over the last 60%.
+        # The learning rate rises over the first 2% of the run, and falls to zero over the last 60%.
         done = self.step / (args.steps + 1)
         for optimizer in self.parts["muon"], self.parts["adam"]:
             optimizer.param_groups[0]["lr"] = args.rate * min(done / 0.02, 1, (1 - done) / 0.6)
             optimizer.step()
 
     def measure_norms(self, samples: Any) -> None:
-        """The norms' running statistics lag behind the weights, by enough to spoil a net saved in mid-run."""
+        """Measures the batch norms' statistics again, for the present weights.
+
+        Their running averages lag behind the weights, by enough to spoil a net that is saved in mid-run.
+        """
         random = np.random.default_rng(0)
         norms = [part for part in self.tower.modules() if isinstance(part, torch.nn.BatchNorm2d)]
         for norm in norms:
@@ -194,14 +201,20 @@ def main() -> None:
     parser.add_argument("--steps", type=positive, default=20000)
     parser.add_argument("--batch", type=positive, default=512)
     parser.add_argument("--rate", type=float, default=0.004)
-    parser.add_argument("--result-share", type=float, default=0.25, help="of the game's result in the value")
-    parser.add_argument("--start-from", type=pathlib.Path, help="a net of this trainer's, in this shape")
+    parser.add_argument(
+        "--result-share", type=float, default=0.25, help="the share of the game's result in the value target"
+    )
+    parser.add_argument("--start-from", type=pathlib.Path, help="a net from this trainer, of the same shape")
     parser.add_argument("--save-every", type=positive, default=1000)
     parser.add_argument("--device", default="cpu")
-    parser.add_argument("--bf16", action="store_true", help="faster where the hardware has it")
-    parser.add_argument("--compile", action="store_true", help="a fifth faster, after a minute or two")
-    parser.add_argument("--kernels", type=pathlib.Path, help="train_kernels.so: faster on a CPU, in fp32")
-    parser.add_argument("--threads", type=positive, default=1, help="for --kernels")
+    parser.add_argument("--bf16", action="store_true", help="compute in bf16, if the hardware has it")
+    parser.add_argument(
+        "--compile", action="store_true", help="use torch.compile: a fifth faster, but slow to start"
+    )
+    parser.add_argument(
+        "--kernels", type=pathlib.Path, help="the path of train_kernels.so, for fp32 on a CPU"
+    )
+    parser.add_argument("--threads", type=positive, default=1, help="threads that compute with --kernels")
     try:
         train(parser.parse_args())
     except (ValueError, OSError) as error:

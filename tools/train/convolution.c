@@ -11,11 +11,12 @@ bool convolution_apply(const float *in, const float *filters, float *out, int co
 bool convolution_filter_gradient(const float *in, const float *out_gradient, float *gradient, int count,
                                  int inputs, int outputs);
 
-// A group of boards stays in the second-level cache. A point's matrix has a row for each tile of the group,
-// and is followed by a gap, which keeps the 36 of them out of each other's cache sets.
+// Boards are convolved in groups that fit the second-level cache. Winograd's transform turns a group into 36
+// matrices, one for each point, with a row for each tile. A gap after each matrix keeps them from competing
+// for the same cache sets.
 enum { GROUP = 6, ROWS = GROUP * WINOGRAD_TILES, GAP = 16 };
 
-// The inputs must come in whole blocks, and the outputs in whole pairs of vectors.
+// The number of input channels must be a multiple of this, and that of output channels of 2 * LANES.
 enum { INPUT_BLOCK = 4 };
 
 typedef struct Points {
@@ -39,7 +40,8 @@ static void transform_in(const Kernels *kernels, const float *boards, int count,
                              points_of_board(points, board), points.stride);
 }
 
-// Fetches one point's share of a group of boards, so that the products hide the wait for memory.
+// Prefetches a 36th of a group of boards. It is called before each point's product, so that the products
+// hide the wait for memory.
 static void fetch_share(const float *boards, ptrdiff_t first, int count, int channels, int point) {
     const ptrdiff_t line = 16;
     const ptrdiff_t total = MIN(GROUP, count - first) * SQUARES * channels;

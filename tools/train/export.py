@@ -21,7 +21,7 @@ def store_convolution(block: Any, convolution: Convolution, filters: torch.Tenso
 
 
 def layers_of(tower: Tower, weights: Any) -> Iterator[tuple[Any, Any]]:
-    """Each place in the file, with the Convolution or the parameter that belongs there."""
+    """Pairs each layer of the weight file with the tower's Convolution or parameter that it holds."""
     yield weights.input, tower.input
     blocks: Any = tower.blocks
     for stored, block in zip(weights.residual, blocks):

@@ -1,6 +1,7 @@
 // Plays varied games with a UCI engine as the teacher, and writes its judgements as V6 records.
 //   label TEACHER FOLDER FIRST_GAME GAMES NODES [STUDENT_NET]
-// A game's number seeds it, and a game that is in the folder already is skipped, so a run can be repeated.
+// A game's number is its random seed. A game that is in the folder already is skipped, so the same command
+// resumes a run that was interrupted.
 #include <stdlib.h>
 #include <string.h>
 
@@ -18,23 +19,24 @@ enum { OPENING_PLIES = 8, DETOUR_PLIES = 4, SETTLED_PLIES = 6 };
 typedef struct Lesson {
     Teacher teacher;
     int nodes;
-    Backend *student; // Or NULL.
+    Backend *student; // NULL if there is none.
     Random random;
     Game game;
     char setup[SETUP_SIZE];
     Record records[MAX_RECORDS];
     int count;
-    int verdict; // The teacher's last on the game itself, in centipawns for White.
+    int verdict; // The teacher's latest score outside a detour, in centipawns for White.
 } Lesson;
 
-// A third of the games start without some of the men, for endings and for material that is not level.
+// A third of the games start with pieces missing, so that the data has endings and unequal material.
 static bool begin(Lesson *lesson, Error *error) {
     Position start;
     fen_parse(&(const char *){START_FEN}, &start, (Notifier){0}, error);
     const double absent_share =
         random_unit(&lesson->random) < 1 / 3.0 ? 0.8 * random_unit(&lesson->random) : 0;
     Bitboard kept = start.by_type[KING];
-    for (int square = 0; square < SQUARES / 2; square++) { // As a rule, a man goes with its opposite.
+    // A white piece and the black one opposite it usually stay or go together.
+    for (int square = 0; square < SQUARES / 2; square++) {
         const bool stays = random_unit(&lesson->random) >= absent_share;
         const bool differs = random_unit(&lesson->random) < absent_share / 6;
         kept |= (stays ? square_bit(square) : 0) | (stays != differs ? square_bit(square ^ 56) : 0);
@@ -53,7 +55,8 @@ static bool begin(Lesson *lesson, Error *error) {
     return ok;
 }
 
-// Far wider than the teacher's own chances, which are those of engines, and the same for any lead of a piece.
+// Centipawns as chances of a win and a draw. The curve is far flatter than the teacher's own, which is fitted
+// to games of engines, and so gives the same certain win for any lead of a piece or more.
 static Score score_of(int centipawns) {
     const float draw_margin = 120;
     const float scale = 200;
@@ -62,7 +65,8 @@ static Score score_of(int centipawns) {
     return (Score){win - loss, 1 - win - loss, 0};
 }
 
-// The best move gets half of the policy. The rest goes to each iteration's choice, the deeper the more.
+// The best move gets half of the policy. The other half is divided among the best moves of the teacher's
+// iterations, with more for the deeper ones.
 static void write_record(Record *record, const Game *game, const Judgement *judgement) {
     const Position *position = game_position(game);
     const int iterations = judgement->iterations;
@@ -104,8 +108,8 @@ static void advance(Lesson *lesson, Move move) {
     game_push(&lesson->game, move);
 }
 
-// A search spends most of its nodes a few doubtful moves away from good play. This labels such a line, and
-// takes it back.
+// A search spends most of its nodes a few doubtful moves away from good play. This plays such a line from the
+// student's guesses, labels it, and takes it back.
 static bool take_detour(Lesson *lesson, Move best, Error *error) {
     const size_t setup_length = strlen(lesson->setup);
     const int entries = lesson->game.count;
@@ -126,7 +130,8 @@ static bool take_detour(Lesson *lesson, Move best, Error *error) {
     return true;
 }
 
-// Random moves give lopsided positions, and some of these games go on to the mate.
+// The teacher plays with some random moves mixed in, which gives lopsided positions. Some of these games go
+// on to the mate; the others stop once they are decided.
 static bool play_wildly(Lesson *lesson, Error *error) {
     const bool is_played_out = happens(lesson, lesson->student ? 0.5 : 0.15);
     const double slip_chance = 0.1 * random_unit(&lesson->random);
@@ -146,7 +151,7 @@ static bool play_wildly(Lesson *lesson, Error *error) {
     return true;
 }
 
-// The student chooses the opening, and the teacher plays on while the game is open.
+// The student chooses the opening, and the teacher plays on until the game is won or dead level.
 static bool play_with_student(Lesson *lesson, Error *error) {
     for (int settled = 0; can_go_on(lesson) && settled < SETTLED_PLIES;) {
         const Position *position = game_position(&lesson->game);

@@ -14,19 +14,20 @@ from torch.nn import functional
 
 from train.records import NO_MOVE, PLAIN, POLICY
 
-# The planes that it sees, of lc0's 112: the men and the repetition, castling, the 50-move counter, and ones.
+# Those of lc0's 112 input planes that the net sees: the pieces and the repetition flag, the castling rights,
+# the 50-move counter, and the plane of ones.
 SEEN_PLANES = [*range(13), *range(104, 108), 109, 111]
 CLOCK_INPUT, CLOCK_SCALE = 17, 0.01
 HEAD_WIDTH, VALUE_CHANNELS, VALUE_HIDDEN = 32, 8, 64
 
-# By policy index, and with one more entry, which NO_MOVE picks.
+# Each move's from-square, to-square and promotion, by policy index. NO_MOVE (-1) picks an extra last entry.
 STARTS, ENDS, PROMOTIONS = torch.tensor([*POLICY, (0, 0, PLAIN)]).T
 INDEX = {move: index for index, move in enumerate(POLICY)}
 MIRRORED = np.array([*(INDEX[start ^ 7, end ^ 7, piece] for start, end, piece in POLICY), NO_MOVE])
 
 
 def inputs_of(samples: Any, mirrored: Any) -> tuple[Tensor, Tensor]:
-    """The planes and the legal moves. `mirrored` says which samples have their files reversed."""
+    """The input planes and the legal moves. `mirrored` says which samples to flip left to right."""
     count = len(samples)
     men = np.unpackbits(np.ascontiguousarray(samples["board"]).view(np.uint8), axis=1).reshape(
         count, 13, 8, 8
@@ -45,7 +46,7 @@ def inputs_of(samples: Any, mirrored: Any) -> tuple[Tensor, Tensor]:
 
 
 class Convolution(nn.Module):
-    """With its batch norm. The weights are kept as a matrix, which is what the optimizer takes."""
+    """A convolution and its batch norm. The weights are kept as a matrix, since Muon takes matrices."""
 
     def __init__(self, inputs: int, outputs: int, window: int = 3) -> None:
         super().__init__()

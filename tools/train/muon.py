@@ -1,4 +1,4 @@
-"""The Muon optimizer (Jordan and others, 2024), in fp32. PyTorch's is in bf16, which many CPUs crawl at."""
+"""The Muon optimizer (Jordan and others, 2024), in fp32. PyTorch's own uses bf16, slow on many CPUs."""
 
 import math
 from typing import Any
@@ -33,6 +33,7 @@ class Muon(torch.optim.Optimizer):
             for matrix in alike:
                 average = self.state[matrix].setdefault("momentum_buffer", torch.zeros_like(matrix))
                 directions.append(matrix.grad.lerp(average.lerp_(matrix.grad, 1 - MOMENTUM), MOMENTUM))
-            length = 0.2 * math.sqrt(max(shape))  # That of AdamW's steps, so that the two share a rate.
+            # This makes a step as long as AdamW's, so that one learning rate suits both optimizers.
+            length = 0.2 * math.sqrt(max(shape))
             for matrix, direction in zip(alike, orthogonalized(torch.stack(directions))):
                 matrix.mul_(1 - rate * WEIGHT_DECAY).sub_(direction, alpha=rate * length)

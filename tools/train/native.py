@@ -1,4 +1,4 @@
-"""A tower's body in training, on the kernels of convolution.c and scaling.c. Boards are channels last."""
+"""Trains a tower's body on the kernels of convolution.c and scaling.c. Boards have their channels last."""
 
 import ctypes
 import pathlib
@@ -53,7 +53,7 @@ class Convolve(Function):
     def backward(ctx: Any, *gradients: Tensor) -> tuple[Tensor | None, ...]:
         (boards, filters, out), (d_out, d_means, d_mean_squares) = ctx.saved_tensors, gradients
         kernels, (outputs, inputs) = ctx.kernels, filters.shape[:2]
-        # Only Scale uses the convolution, so its gradient is ours to change.
+        # d_out may be changed in place: it comes from Scale.backward, and nothing else reads it.
         kernels.call("moments_back", out, d_means, d_mean_squares, d_out, *d_means.shape)
         points = boards.new_zeros(POINTS, inputs * outputs)
         kernels.call("convolution_filter_gradient", boards, d_out, points, len(boards), inputs, outputs)
@@ -86,7 +86,7 @@ class Scale(Function):
 
 
 class NativeTower:
-    """Has the outputs and gradients of the tower in training, but leaves its running statistics alone."""
+    """Gives the outputs and gradients of a Tower in training mode, but updates no running statistics."""
 
     def __init__(self, tower: Tower, library: pathlib.Path) -> None:
         if len(tower.input.weight) % OUTPUT_BLOCK:

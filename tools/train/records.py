@@ -15,7 +15,7 @@ RECORD = np.dtype(
     + [("visits", "<u4"), ("played", "<u2"), ("best", "<u2"), ("kld", "<f4"), ("reserved", "<f4")]
 )
 
-# Of a position with more legal moves, the least likely are left out.
+# A sample keeps this many moves. If a position has more legal moves, the least likely are left out.
 MOVE_SLOTS = 64
 NO_MOVE = -1
 SAMPLE = np.dtype(
@@ -23,7 +23,9 @@ SAMPLE = np.dtype(
     + [("moves", "<i2", MOVE_SLOTS), ("policy", "<f2", MOVE_SLOTS)]
 )
 
-PLAIN = 3  # In place of a promotion to a queen, a rook or a bishop. One to a knight is a plain move.
+# A move's promotion is 0, 1 or 2 for a queen, a rook or a bishop, and otherwise this. In lc0's policy, a
+# promotion to a knight has the index of the plain move.
+PLAIN = 3
 
 
 def reaches(start: int, end: int) -> bool:
@@ -54,7 +56,7 @@ def read_records(path: pathlib.Path) -> Any:
 
 
 def samples_of(records: Any, result_share: float) -> Any:
-    """The value to learn is that of the search, mixed with the game's result."""
+    """Records as samples. The value target is the search's value, mixed with the game's result."""
     samples = np.zeros(len(records), SAMPLE)
     samples["board"] = records["planes"][:, :13]
     samples["castling"], samples["clock"] = records["castling"], records["clock"]

@@ -1,4 +1,4 @@
-"""A net that this trainer has written, back into a tower, to be trained further."""
+"""Reads a net that this trainer has written back into a Tower, so that it can be trained further."""
 
 import functools
 from typing import Any
@@ -20,7 +20,10 @@ def tensor_of(layer: Any, count: int) -> Tensor:
 
 
 def unfold_norm(lengths: Tensor, biases: Tensor, norm: Any, inputs: tuple[Tensor]) -> None:
-    """The file has the norm folded in. This makes it undo itself on these inputs, so nothing changes."""
+    """Sets a batch norm so that, on these inputs, it only multiplies by `lengths` and adds `biases`.
+
+    The file has each norm folded into its convolution, so the restored norm must not normalize again.
+    """
     variance, mean = torch.var_mean(inputs[0], (0, 2, 3), correction=0)
     norm.weight.copy_(lengths * (variance + norm.eps).sqrt())
     norm.bias.copy_(biases + lengths * mean)
@@ -30,7 +33,7 @@ def unfold_norm(lengths: Tensor, biases: Tensor, norm: Any, inputs: tuple[Tensor
 
 @torch.no_grad()
 def restore(tower: Tower, net: Any, planes: Tensor, moves: Tensor) -> None:
-    """The inputs are some thousand positions of the data."""
+    """Loads the net's weights. `planes` and `moves` are a few thousand positions to set the norms by."""
     if len(net.weights.residual) != len(tower.blocks):
         raise ValueError(f"the net to start from has {len(net.weights.residual)} blocks")
     hooks = []

@@ -20,7 +20,7 @@ typedef int LaneMask __attribute__((vector_size(sizeof(Lanes))));
     for (ptrdiff_t vectors = (channels) / LANES, row = 0, at = 0; row < (count)*SQUARES; row++)              \
         for (ptrdiff_t item = row / SQUARES * vectors, end = item + vectors; item < end; item++, at++)
 
-// Adds to the means and the mean squares.
+// Adds each board's mean and mean square of each channel to `means` and `mean_squares`.
 void moments(const Lanes *in, Lanes *means, Lanes *mean_squares, int count, int channels) {
     FOR_EACH_PLACE(count, channels) {
         const Lanes value = in[at];
@@ -29,7 +29,7 @@ void moments(const Lanes *in, Lanes *means, Lanes *mean_squares, int count, int 
     }
 }
 
-// Adds to d_in.
+// The gradient of moments(), which it adds to d_in.
 void moments_back(const Lanes *in, const Lanes *d_means, const Lanes *d_mean_squares, Lanes *d_in, int count,
                   int channels) {
     FOR_EACH_PLACE(count, channels) {
@@ -46,7 +46,7 @@ void scale(const Lanes *in, const Lanes *gains, const Lanes *shifts, const Lanes
     }
 }
 
-// Adds to d_gains and d_shifts.
+// The gradient of scale(). It sets d_in and d_skip, and adds to d_gains and d_shifts.
 void scale_back(const Lanes *in, const Lanes *gains, const Lanes *out, const Lanes *d_out, Lanes *d_in,
                 Lanes *d_gains, Lanes *d_shifts, Lanes *d_skip, int count, int channels) {
     FOR_EACH_PLACE(count, channels) {

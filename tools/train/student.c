@@ -13,7 +13,7 @@ Backend *student_open(const char *weights, Error *error) {
 
 bool student_guess(Backend *student, const Game *game, Move shunned, Random *random, Move *guess,
                    Error *error) {
-    const float temperature = 1.4F; // About the search's own.
+    const float temperature = 1.4F; // About the search's default PolicyTemperature.
     MoveList moves;
     generate_moves(game_position(game), &moves);
     Lane *lane = backend_lane(student, 0, 1, error);

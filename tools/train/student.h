@@ -4,9 +4,9 @@
 #include "backends/backend.h"
 #include "base/random.h"
 
-// NULL on failure. Close it with backend_close().
+// Opens the net on the CPU. Returns NULL on failure. Close it with backend_close().
 Backend *student_open(const char *weights, Error *error);
 
-// A legal move, drawn from the net's policy. It is `shunned` only if there is no other.
+// Draws a legal move at random from the net's policy. It avoids `shunned` unless there is no other move.
 bool student_guess(Backend *student, const Game *game, Move shunned, Random *random, Move *guess,
                    Error *error);

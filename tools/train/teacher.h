@@ -8,11 +8,11 @@
 enum { MAX_ITERATIONS = 64, MATE_CENTIPAWNS = 3000 };
 
 typedef struct Teacher {
-    FILE *input, *output; // Its own.
+    FILE *input, *output; // The teacher's standard input and output.
     int process;
 } Teacher;
 
-// For the side to move.
+// The teacher's score, for the side to move, and the moves that it preferred.
 typedef struct Judgement {
     int centipawns;
     Move best;
