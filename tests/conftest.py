@@ -7,6 +7,8 @@ import harness
 import pytest
 from nvidia_machine import Machine
 
+os.environ["ORT_DISABLE_TELEMETRY"] = "1"  # Or ONNX Runtime reports its use to its makers.
+
 
 def pytest_addoption(parser):
     parser.addoption("--build", default="build/release", help="the build folder to test")
@@ -41,6 +43,3 @@ def pytest_unconfigure(config):
         len(stats.get(key, [])) for key in ("passed", "failed", "error", "skipped")
     )
     print(f"{passed} passed, {failed + errors} failed" + (f", {skipped} skipped" if skipped else ""))
-    if tally := os.environ.get("LEEWARD_TALLY"):
-        with open(tally, "a") as file:
-            print(passed, failed + errors, skipped, file=file)

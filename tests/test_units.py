@@ -13,5 +13,5 @@ def pytest_generate_tests(metafunc):
 def test_unit(name):
     output = harness.run(name, program=harness.BUILD / "tests" / "unit").stdout
     if "SKIPPED" in output:
-        pytest.skip("this machine cannot run it")
+        harness.require_isa(name.split("_kernels")[0])  # Nothing else may make a C test skip.
     assert f"OK ] {name}" in output

@@ -6,7 +6,7 @@ import re
 import chess.engine
 import chess.syzygy
 import pytest
-from harness import best_moves, engine, run, shared, uci
+from harness import best_moves, engine, run, syzygy_tables, uci
 from training import games_in
 
 import chess
@@ -14,10 +14,7 @@ import chess
 
 @pytest.fixture
 def folder():
-    found = shared("third-party/syzygy")
-    if "no tablebases" in uci("position startpos; isready", f"--syzygy-paths={found}"):
-        pytest.skip("built without Fathom")
-    return found
+    return syzygy_tables()
 
 
 def random_ending(chooser):

@@ -17,10 +17,8 @@ NET = TRANSFORMER.read_bytes()  # Large enough for discovery.
 @pytest.fixture
 def server(monkeypatch):
     monkeypatch.setenv("no_proxy", "*")
+    harness.require_feature("curl")
     with serve(NET) as server:
-        if "cannot download" in run("nets", "get", f"{server.url}/missing", status=1).stderr:
-            pytest.skip("built without libcurl")
-        server.ranges.clear()
         yield server
 
 

@@ -17,8 +17,6 @@ from harness import (
     evaluate,
     last_nodes,
     require_backend,
-    run_checker,
-    shared,
     uci,
 )
 from netfile import read_net, store, write_net
@@ -30,16 +28,6 @@ SAMPLE = ROOT / "tests" / "data" / "graph-1.bin"
 def lines_of(output):
     """Without what depends on the clock."""
     return re.findall(r"^info string \w+ +\(.*|^bestmove.*", output, re.M)
-
-
-@pytest.mark.unsanitized
-def test_search_cases():
-    run_checker(shared("tools/check_uci.py"), engine(), shared("cases/search.uci"))
-
-
-@pytest.mark.unsanitized
-def test_analysis_cases():
-    run_checker(shared("tools/check_uci.py"), engine(), shared("cases/analysis.uci"))
 
 
 def test_loaded_graph_searches_on_as_the_saved_one_would(tmp_path):

@@ -10,7 +10,7 @@ import re
 
 import chess.syzygy
 import pytest
-from harness import Host, shared
+from harness import Host, chess_data
 
 import chess
 
@@ -168,7 +168,7 @@ def converse(tables, seed, seen):
 @pytest.mark.unsanitized
 def test_every_proof_is_true_and_every_search_ends():
     seen = collections.Counter()
-    with chess.syzygy.open_tablebase(shared("third-party/syzygy")) as tables:
+    with chess.syzygy.open_tablebase(chess_data("syzygy")) as tables:
         for seed in range(SEEDS):
             converse(tables, seed, seen)
     print(seen)

@@ -8,7 +8,18 @@ import subprocess
 import time
 
 import pytest
-from harness import NETS, ROOT, TOWER, TRANSFORMER, best_moves, check_nets, checkpoints_in, run, shared, uci
+from harness import (
+    NETS,
+    ROOT,
+    TOWER,
+    TRANSFORMER,
+    best_moves,
+    check_nets,
+    checkpoints_in,
+    chess_data,
+    run,
+    uci,
+)
 from net_server import serve
 
 pytestmark = pytest.mark.long
@@ -93,7 +104,7 @@ def test_search_with_cyrillic_paths(exe, tmp_path):
 
 
 def test_tables_in_a_cyrillic_folder(exe, tmp_path):
-    shutil.copytree(shared("third-party/syzygy"), tmp_path / "Таблицы" / "четыре")
+    shutil.copytree(chess_data("syzygy"), tmp_path / "Таблицы" / "четыре")
     flags = [f"--syzygy-paths=C:\\none;{dos(tmp_path)}\\Таблицы", f"--weights={TOWER}"]
     output = uci("position fen 8/8/8/4k3/8/8/8/KBN5 w - - 0 1; go nodes 30", *flags, program=exe)
     assert int(re.findall(r"score cp (\d+)", output)[-1]) >= 10000

@@ -64,9 +64,7 @@ class Client:
 @pytest.mark.unsanitized
 def test_help_names_no_gpu_backend_without_a_gpu(monkeypatch):
     monkeypatch.delenv("OCL_ICD_VENDORS")  # A CPU device must not count.
-    report = run("doctor", "--weights=/none", status=1).stdout  # Without a net it compiles nothing.
-    if "CUDA gpu=" in report or ", a GPU," in report:
-        pytest.skip("this machine has a GPU")
+    harness.require_no_gpu()
     done = run("--help")
     assert not [
         word

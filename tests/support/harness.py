@@ -3,26 +3,45 @@
 import json
 import pathlib
 import re
+import shutil
 import subprocess
 import sys
 import threading
 
 import pytest
+import this_machine
 
 ROOT = pathlib.Path(__file__).resolve().parents[2]
 BUILD = ROOT / "build" / "release"
 NETS = ROOT / "tests" / "data" / "nets"
 TOWER = NETS / "se-convpolicy-wdl-mlh.pb.gz"
 TRANSFORMER = NETS / "attn-pedense-multihead.pb.gz"
-ISAS = ["c", "avx2", "avxvnni", "avx512", "avx512vnni", "avx512bf16", "neon", "neondot"]
+ISAS = list(this_machine.ISA_FLAGS)
 
 
 def shared(path):
     """Data that may not be part of this repository."""
-    found = ROOT.parent / "shared" / path
-    if not found.exists():
+    folder = ROOT.parent / "shared"
+    if not folder.exists():
         pytest.skip(f"needs ../shared/{path}")
-    return found
+    return folder / path
+
+
+def chess_data(path):
+    folder = ROOT / "build" / "chess-data"
+    if not folder.exists():
+        pytest.skip("needs tests/support/get_chess_data.py")
+    return folder / path
+
+
+def syzygy_tables():
+    """The folder of all tables with 3 and 4 men, for an engine that can read them."""
+    require_feature("syzygy")
+    return chess_data("syzygy")
+
+
+def stockfish():
+    return shutil.which("stockfish") or shutil.which("/usr/games/stockfish") or pytest.skip("needs stockfish")
 
 
 def engine():
@@ -77,15 +96,25 @@ def check_nets(folder, *flags, reduced=False, only="", program=None):
     run_checker(ROOT / "tools" / "check_nets.py", program or engine(), folder, *checker_flags, "--", *flags)
 
 
-def require_backend(name):
-    if f" var {name} " not in uci("uci").replace("\n", " "):
+def require_feature(name):
+    """It asks the build's configuration. An engine that has lost the feature must fail the test."""
+    if f"#undef HAVE_{name.upper()}\n" in (BUILD / "src" / "build_features.h").read_text():
         pytest.skip(f"built without {name}")
 
 
+def require_backend(name):
+    require_feature(name.split("-")[0])
+
+
 def require_isa(isa):
-    flags = ["--backend=cpu", f"--weights={TOWER}", f"--backend-opts=isa={isa},precision=fp32"]
-    if "lacks" in run("eval", *flags, status=None).stderr:
+    if not this_machine.has_isa(isa):
         pytest.skip(f"this processor lacks {isa}")
+
+
+def require_no_gpu():
+    """NVIDIA's cards are hidden from CUDA in every test, so only those of OpenCL count."""
+    if "gpu" in this_machine.opencl_devices():
+        pytest.skip("this machine has a GPU")
 
 
 def checkpoints_in(folder):

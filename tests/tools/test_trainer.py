@@ -1,7 +1,6 @@
 """From labelled games and self-play to a net that the engine runs as PyTorch does."""
 
 import re
-import shutil
 import subprocess
 import sys
 
@@ -23,10 +22,7 @@ def kernels():
 
 
 def label(*arguments, **options):
-    stockfish = (
-        shutil.which("stockfish") or shutil.which("/usr/games/stockfish") or pytest.skip("needs stockfish")
-    )
-    return run(stockfish, *arguments, program=harness.BUILD / "label", **options)
+    return run(harness.stockfish(), *arguments, program=harness.BUILD / "label", **options)
 
 
 @pytest.fixture(scope="module")

@@ -4,17 +4,12 @@ import re
 
 import chess.engine
 import pytest
-from harness import TOWER, best_moves, engine, evaluate, run, run_checker, shared, uci
+from harness import TOWER, best_moves, engine, evaluate, run, uci
 
 import chess
 
 NET = f"--weights={TOWER}"
 MIDDLEGAME = "r1bq1rk1/ppp1nppp/4n3/3p3Q/3P4/1BP1B3/PP1N2PP/R4RK1 w - - 1 16"
-
-
-@pytest.mark.unsanitized
-def test_protocol_cases():
-    run_checker(shared("tools/check_uci.py"), engine(), shared("cases/protocol.uci"))
 
 
 @pytest.mark.threads

@@ -55,8 +55,7 @@ def share_of(net, format):
 
 
 def require_fast_integers():
-    if not re.search(r"Instruction sets:.* avx2", run("doctor").stdout):
-        pytest.skip("auto has no use for int16 on this processor")
+    require_isa("avx2")  # Without it, auto has no use for int16.
 
 
 @pytest.mark.long

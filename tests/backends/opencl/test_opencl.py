@@ -7,6 +7,7 @@ import subprocess
 
 import harness
 import pytest
+import this_machine
 from harness import NETS, TOWER, check_nets, evaluate, run, shared
 from random_nets import write_net
 
@@ -22,10 +23,8 @@ def device(monkeypatch):
     harness.require_backend("opencl")
     monkeypatch.delenv("OCL_ICD_VENDORS")
     monkeypatch.setenv("POCL_CACHE_DIR", str(harness.BUILD / "pocl-cache"))
-    # Without a net it tests no backend, and so compiles nothing.
-    if not (line := re.search("OpenCL gpu=0: .*", run("doctor", "--weights=/none", status=1).stdout)):
+    if not this_machine.opencl_devices():
         pytest.skip("there is no OpenCL device")
-    return line[0]
 
 
 def test_parity_of_small_nets(device):
@@ -55,8 +54,7 @@ def test_race(device):
 @pytest.fixture
 def layer(device, monkeypatch):
     """standin/opencl_layer.c"""
-    if "not a GPU" not in device:
-        pytest.skip("the device is a GPU")
+    harness.require_no_gpu()
     monkeypatch.setenv("OPENCL_LAYERS", str(harness.BUILD / "tests/support/libopencl_layer.so"))
     return lambda name: monkeypatch.setenv(f"LAYER_{name}", "1")
 
@@ -86,8 +84,7 @@ def test_slow_gpu_starts_in_fp32_and_loses_to_the_cpu(layer):
 
 
 def test_cpu_device_is_used_only_by_name(device):
-    if "not a GPU" not in device:
-        pytest.skip("the device is a GPU")
+    harness.require_no_gpu()
     assert re.search(r"passed over.*opencl.*is not a GPU\n.* on cpu ", run("eval", NET).stderr)
 
 
