@@ -6,6 +6,7 @@ project('leeward', 'c',
 
 cc = meson.get_compiler('c')
 is_windows = host_machine.system() == 'windows'
+is_macos = host_machine.system() == 'darwin'
 
 # No -march=native: the binary must run on any processor of its family.
 add_project_arguments('-D_GNU_SOURCE', '-fno-math-errno', language: 'c')
@@ -31,6 +32,8 @@ if is_windows
     add_project_arguments('-D_POSIX_THREAD_SAFE_FUNCTIONS', '-Wa,-muse-unaligned-vector-move', language: 'c')
     # Every thread gets the stack that it has on Linux.
     add_project_link_arguments('-static', '-Wl,--stack,8388608', '-lbcrypt', '-lwininet', '-lwinmm', language: 'c')
+elif is_macos
+    add_project_arguments('-DCL_SILENCE_DEPRECATION', language: 'c') # Apple marks all of OpenCL as deprecated.
 else
     dependencies += cc.find_library('dl', required: false)
 endif

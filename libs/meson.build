@@ -18,6 +18,15 @@ libs_sources = files(
     'os/thread.c',
     'simd/isa.c',
 )
-foreach name : ['resources.c', 'http.c', 'memory.c', 'process.c', 'system.c', 'termination.c']
-    libs_sources += files('os' / (is_windows ? 'windows' : 'posix') / name)
-endforeach
+if is_windows
+    foreach name : ['http.c', 'memory.c', 'process.c', 'resources.c', 'system.c', 'termination.c']
+        libs_sources += files('os/windows' / name)
+    endforeach
+else
+    foreach name : ['http.c', 'memory.c', 'process.c', 'system.c', 'termination.c']
+        libs_sources += files('os/posix' / name)
+    endforeach
+    foreach name : ['kernel.c', 'resources.c', 'system.c']
+        libs_sources += files('os' / (is_macos ? 'macos' : 'linux') / name)
+    endforeach
+endif

@@ -19,13 +19,13 @@ typedef struct CacheKey {
 void cache_key_add(CacheKey *key, const void *data, size_t size);
 void cache_key_add_text(CacheKey *key, const char *text);
 
-// False if the environment names none. It may not exist yet.
+// The cache's folder, which may not exist yet. False if the environment does not say where it is.
 bool cache_folder(char path[PATH_SIZE]);
 
 bool cache_read(CacheKey key, Blob *blob);
 
-// False while another process holds the entry's lock. Otherwise this one does, until it closes *descriptor;
-// that is -1 where there can be no lock, and so no entry to guard.
+// Takes the entry's lock, which this process then holds until it closes *descriptor. False if another process
+// holds it. Without a writable cache there is no entry to guard: it gives true, and *descriptor is -1.
 bool cache_lock(CacheKey key, int *descriptor);
 
 // Other processes see the old contents or the new, never a part.

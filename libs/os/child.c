@@ -6,10 +6,9 @@
 
 #include "base/text.h"
 #include "os/clock.h"
-#include "os/process.h"
 #include "os/system.h"
 
-// A process that is stuck inside a driver may never die, so it has DYING_MS.
+// A process that is stuck inside a driver may never die, so after killing one we wait at most DYING_MS.
 enum { LONGEST_POLL_MS = 1000, DYING_MS = 2000 };
 
 static const char SILENCE_VARIABLE[] = "LEEWARD_SILENCE_SECONDS";
@@ -86,7 +85,8 @@ static void kill_child(Child *child) {
     child->has_ended = true;
 }
 
-// The end of the output tells nothing: the child may have closed it, or passed it to children of its own.
+// The end of the output does not show whether the child has ended: the child may have closed it, or passed it
+// to children of its own.
 bool child_poll(Child *child, int wait_ms, ChildOutcome *outcome) {
     if (receive(child, wait_ms) && child->silent_ms == 0)
         return false;

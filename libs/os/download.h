@@ -10,7 +10,7 @@ typedef struct Download {
     int64_t most_bytes;
     bool shows_progress; // As a bar on standard error.
 
-    // The rest is download_run()'s to set.
+    // download_run() sets the fields below.
     int64_t kept; // Bytes of an earlier try.
     int64_t size, total;
     int status;

@@ -10,7 +10,8 @@
 #include "base/text.h"
 #include "os/clock.h"
 
-// The folders above may refuse to be made again in any way, as a drive's letter does. The last one decides.
+// Failures on the way are ignored: making a folder that exists can give any error, as it does for a drive's
+// letter. Only the result for the last folder counts.
 bool folder_make(const char *path, Error *error) {
     char part[PATH_SIZE];
     for (const char *end = path; *end && (end = strpbrk(end + 1, PATH_SEPARATORS));) {
@@ -113,9 +114,11 @@ bool file_rename_durably(int descriptor, const char *from, const char *to, Error
 bool draft_publish(FILE *file, const char *path, Error *error) {
     char draft[PATH_SIZE];
     path_of_draft(path, draft);
-    const bool ok = fflush(file) == 0 && !ferror(file)
-                        ? file_rename_durably(fileno(file), draft, path, error)
-                        : FAIL(error, "cannot write %s: %s", path, strerror(errno));
+    bool ok = false;
+    if (fflush(file) == 0 && !ferror(file))
+        ok = file_rename_durably(fileno(file), draft, path, error);
+    else
+        error_set(error, "cannot write %s: %s", path, strerror(errno));
     if (!ok)
         unlink(draft);
     fclose(file);

@@ -5,7 +5,7 @@
 
 enum { HTTP_OK = 200, HTTP_PARTIAL = 206, HTTP_BAD_RANGE = 416, HTTP_PATIENCE_SECONDS = 60 };
 
-// Either ends the transfer by failing.
+// Receives the answer. If either function fails, the transfer ends.
 typedef struct HttpSink {
     // Before the first bytes of the last answer's body. `length` is the body's, or -1.
     bool (*begin)(void *context, int status, int64_t length, Error *error);

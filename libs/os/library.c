@@ -6,6 +6,9 @@
 #include "base/text.h"
 #include "os/paths.h"
 
+// macOS's loader does not search Homebrew's folders, which are these on Apple silicon and on Intel.
+#define UNSEARCHED_FOLDERS BY_PLATFORM("", ":/opt/homebrew/lib:/usr/local/lib", "")
+
 // The failure that is reported is that of the first file that exists, or else the first folder's.
 static void *open_library(const char *file, const char *folders, Error *error) {
     Text rest = text_of(folders);
@@ -28,9 +31,15 @@ static void *open_library(const char *file, const char *folders, Error *error) {
     return NULL;
 }
 
+static bool searches_system(const char *folders) {
+    return !folders[0] || folders[0] == PATH_LIST_SEPARATOR;
+}
+
 bool library_load(const char *file, const char *folders, const LibrarySymbol *symbols, int count,
                   Error *error) {
-    void *library = open_library(file, folders, error);
+    char list[2 * PATH_SIZE];
+    snprintf(list, sizeof list, "%s%s", folders, searches_system(folders) ? UNSEARCHED_FOLDERS : "");
+    void *library = open_library(file, list, error);
     for (int i = 0; library && i < count; i++) {
         void *address = system_find_symbol(library, symbols[i].name);
         if (!address)

@@ -10,7 +10,8 @@ typedef struct LibrarySymbol {
 
 // Fills every slot, or fails with the loader's reason. The library stays open for the process's life.
 // `folders` has PATH_LIST_SEPARATOR between them, and is tried in order; an empty one, as in "" or
-// ":/opt/lib", stands for wherever the system looks.
+// ":/opt/lib", stands for wherever the system looks. On macOS, a list that starts so ends with Homebrew's
+// folders.
 bool library_load(const char *file, const char *folders, const LibrarySymbol *symbols, int count,
                   Error *error);
 

@@ -18,8 +18,15 @@ bool path_join(char path[PATH_SIZE], const char *folder, const char *name);
 
 bool path_is_file(const char *path);
 
-// The user's folder of that kind. False if the environment has none of the variables that the second names.
+// Calls `visit` on each existing path that matches, in the order of strcmp(), and stops with true when
+// `visit` gives true. A `*` matches any run of characters within one name, but no hidden name; nothing else
+// is special.
+bool path_glob(const char *pattern, bool (*visit)(const char *path, void *context), void *context);
+
+// The user's folder of that kind. False if the environment does not say where that is.
 bool path_of_user_folder(FolderKind kind, char path[PATH_SIZE]);
+
+// The variables that would say where the user's folder is, for an error message.
 const char *path_user_variables(FolderKind kind);
 
 // Calls `visit` on the executable's folder, then on each folder of that kind (the user's first)

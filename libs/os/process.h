@@ -1,7 +1,14 @@
-// The system's part of child.h. posix/ and windows/ each have it.
+// Another process, with pipes to its standard input and output. child.h adds lines and time limits.
 #pragma once
 
-#include "os/child.h"
+#include "base/error.h"
+
+typedef enum { CHILD_EXITED, CHILD_CRASHED, CHILD_TIMED_OUT } ChildEnd;
+
+typedef struct ChildOutcome {
+    ChildEnd end;
+    int code; // The exit status, or for a crash the signal; on Windows, the exception's code.
+} ChildOutcome;
 
 enum { MAX_PROCESS_ARGUMENTS = 32 };
 
@@ -16,15 +23,16 @@ int process_read(Process *process, char *bytes, int size, int wait_ms);
 // Writes to its standard input, and waits while the pipe is full. Nothing happens if it has ended.
 void process_write(Process *process, const char *bytes, size_t size);
 
-// Does not wait. Once it has given true, only process_read() and process_close() may follow.
+// Tells, without waiting, whether it has ended. Once it has given true, only process_read() and
+// process_close() may follow.
 bool process_has_ended(Process *process, ChildOutcome *outcome);
 
 void process_kill(Process *process);
 void process_close(Process *process);
 
-// For the child to call first, so that it ends with its parent and by no signal that was meant for that,
-// and opens no dialog when it crashes.
+// A child calls this first. It then ends when its parent does, ignores the signals that were meant for the
+// parent, such as Ctrl-C, and opens no dialog on Windows when it crashes.
 void process_become_child(void);
 
-// Such as "signal 6 (Aborted)", for the code of a crash.
+// Writes the code of a crash in words, such as "signal 6 (Aborted)".
 void process_name_crash(int code, char *name, size_t size);

@@ -1,25 +1,31 @@
-// What POSIX and Windows do differently, beyond what MinGW's C library evens out. posix/ and windows/ each
-// have this, resources.h, http.h, memory.h, process.h and termination.h. A call that fails without an Error
-// sets errno.
+// What Linux, macOS and Windows do differently, beyond what their C libraries even out. This header, and
+// resources.h, http.h, memory.h, process.h and termination.h, are implemented in windows/, and in posix/
+// together with linux/ or macos/. A call that fails without an Error sets errno.
 #pragma once
 
 #include <pthread.h>
+#include <sys/stat.h>
 
 #include "base/error.h"
 
 enum { PATH_SIZE = 4096 };
 
-#ifdef _WIN32
-#define PATH_SEPARATORS "/\\"
-#define PATH_LIST_SEPARATOR ';'
-#define BY_SYSTEM(posix, windows) (windows)
+// Picks one of three expressions, such as a library's file names. The others are not compiled.
+#if defined(_WIN32)
+#define BY_PLATFORM(on_linux, on_macos, on_windows) (on_windows)
+#elif defined(__APPLE__)
+#define BY_PLATFORM(on_linux, on_macos, on_windows) (on_macos)
 #else
-#define PATH_SEPARATORS "/"
-#define PATH_LIST_SEPARATOR ':'
-#define BY_SYSTEM(posix, windows) (posix)
+#define BY_PLATFORM(on_linux, on_macos, on_windows) (on_linux)
 #endif
 
-// Before anything else. A host that has gone, or a limit on file size, then shows as a failed write.
+// Picks one of two, where Linux and macOS agree.
+#define BY_SYSTEM(posix, windows) BY_PLATFORM(posix, posix, windows)
+
+#define PATH_SEPARATORS BY_SYSTEM("/", "/\\")
+#define PATH_LIST_SEPARATOR BY_SYSTEM(':', ';')
+
+// Call it first. A closed pipe or a limit on file size then makes a write fail, and does not end the process.
 void system_start(void);
 
 bool system_random(void *bytes, size_t size);
@@ -27,9 +33,11 @@ bool system_random(void *bytes, size_t size);
 // Whether a read would return at once.
 bool system_has_input(int descriptor);
 
-// Waits for standard input. False if whoever read standard output has gone first, which Windows cannot tell.
+// Waits until standard input can be read. False if the reader of standard output has gone before that.
+// Only Linux can tell; elsewhere it gives true at once.
 bool system_await_host(void);
 
+// The absolute path of this program's own file.
 bool system_executable(char path[PATH_SIZE]);
 
 // The file must exist.
@@ -45,19 +53,23 @@ bool system_make_folder(const char *path);
 // another has it.
 int system_open_exclusive(const char *path, int creation);
 
-// At once, even if `to` exists.
+// Renames in one step, and replaces `to` if it exists.
 bool system_rename(const char *from, const char *to);
 
-// To the disk. Some file systems refuse that for a folder, and need none.
+// These wait until the contents are on the disk. A file system may refuse that for a folder, which is
+// ignored.
 bool system_sync_file(int descriptor);
 void system_sync_folder(const char *path);
 
 // The offset of the first part of the file that has never been written, or -1 if the system knows of none.
 int64_t system_first_hole(const char *path);
 
+// In seconds since 1970, with a fraction where the system gives one.
+double system_modification_time(const struct stat *status);
+
 void *system_open_library(const char *path, Error *error);
 void *system_find_symbol(void *library, const char *name);
 
-// The deadline is by clock_ms().
+// A condition for system_wait_until(), whose deadline is a time of clock_ms().
 void system_init_condition(pthread_cond_t *condition);
 void system_wait_until(pthread_cond_t *condition, pthread_mutex_t *mutex, double deadline);

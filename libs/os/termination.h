@@ -8,5 +8,5 @@
 // There is one watch at a time.
 bool termination_watch(void (*task)(void *context), void *context, Error *error);
 
-// It waits for a task that is running.
+// Ends the watch. If the task is running, it waits for that.
 void termination_unwatch(void);

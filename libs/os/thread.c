@@ -6,6 +6,10 @@
 
 #include "os/system.h"
 
+// A thread on macOS gets only 512 KB unless it asks. 0 leaves the default, which is 8 MB on Linux, and is
+// set to that at link time for Windows.
+enum { STACK_SIZE = BY_PLATFORM(0, 8 << 20, 0) };
+
 static void *enter_thread(void *argument) {
     const Thread *thread = argument;
     thread->run(thread->context);
@@ -14,7 +18,12 @@ static void *enter_thread(void *argument) {
 
 bool thread_start(Thread *thread, void (*run)(void *context), void *context, Error *error) {
     *thread = (Thread){.run = run, .context = context};
-    const int code = pthread_create(&thread->handle, NULL, enter_thread, thread);
+    pthread_attr_t attributes;
+    pthread_attr_init(&attributes);
+    if (STACK_SIZE)
+        pthread_attr_setstacksize(&attributes, STACK_SIZE);
+    const int code = pthread_create(&thread->handle, &attributes, enter_thread, thread);
+    pthread_attr_destroy(&attributes);
     thread->started = code == 0;
     return thread->started || FAIL(error, "cannot start a thread: %s", strerror(code));
 }

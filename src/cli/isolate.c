@@ -5,7 +5,7 @@
 
 #include "cli/modes.h"
 #include "options/options.h"
-#include "os/process.h"
+#include "os/child.h"
 
 static const struct {
     const char *name;

@@ -45,7 +45,8 @@ bool http_get(const char *url, const char *agent, int64_t first, HttpSink sink, 
     Transfer transfer = {.sink = sink, .error = error};
     Transfer *api = &transfer;
     const LibrarySymbol symbols[] = {CURL_FUNCTIONS(LIBRARY_SYMBOL)};
-    if (!library_load("libcurl.so.4", "", symbols, COUNT_OF(symbols), error)) {
+    const char *file = BY_PLATFORM("libcurl.so.4", "/usr/lib/libcurl.4.dylib", NULL);
+    if (!library_load(file, "", symbols, COUNT_OF(symbols), error)) {
         error_prefix(error, "install libcurl (libcurl4)");
         return false;
     }

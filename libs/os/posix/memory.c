@@ -3,12 +3,14 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include "os/posix/kernel.h"
+
 bool pages_reserve(Pages *pages, size_t size, const char *purpose, Error *error) {
     void *start = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     if (start == MAP_FAILED)
         return FAIL(error, "out of memory: %zu MB for %s", size >> 20, purpose);
     // Weights and the graph both span more memory than the TLB covers with small pages.
-    madvise(start, size, MADV_HUGEPAGE);
+    kernel_prefer_huge_pages(start, size);
     *pages = (Pages){start, size};
     return true;
 }
@@ -23,5 +25,5 @@ void pages_discard(void *start, size_t size) {
     const size_t page = (size_t)sysconf(_SC_PAGESIZE);
     const size_t before = (page - (uintptr_t)start % page) % page;
     if (size >= before + page)
-        madvise((char *)start + before, (size - before) / page * page, MADV_DONTNEED);
+        kernel_discard_pages((char *)start + before, (size - before) / page * page);
 }

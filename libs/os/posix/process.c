@@ -1,26 +1,25 @@
 #include "os/process.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <poll.h>
 #include <signal.h>
 #include <spawn.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/prctl.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 #include "os/clock.h"
 #include "os/files.h"
+#include "os/posix/kernel.h"
 
 struct Process {
     pid_t id;
     int input, output;
 };
 
-// Returns an errno.
+// Returns 0, or the errno of the failure.
 static int spawn(pid_t *id, const char *const *arguments, int input, int output) {
     posix_spawn_file_actions_t actions;
     int failure = posix_spawn_file_actions_init(&actions);
@@ -30,7 +29,8 @@ static int spawn(pid_t *id, const char *const *arguments, int input, int output)
     if (!failure)
         failure = posix_spawn_file_actions_adddup2(&actions, input, STDIN_FILENO);
     if (!failure)
-        failure = posix_spawn(id, arguments[0], &actions, NULL, (char *const *)arguments, environ);
+        failure =
+            posix_spawn(id, arguments[0], &actions, NULL, (char *const *)arguments, kernel_environment());
     posix_spawn_file_actions_destroy(&actions);
     return failure;
 }
@@ -40,7 +40,7 @@ Process *process_start(const char *const *arguments, Error *error) {
     Process *process = calloc(1, sizeof *process);
     int input[2] = {-1, -1};
     int output[2] = {-1, -1};
-    const bool has_pipes = process && pipe2(input, O_CLOEXEC) == 0 && pipe2(output, O_CLOEXEC) == 0;
+    const bool has_pipes = process && kernel_open_pipe(input) && kernel_open_pipe(output);
     const int failure = has_pipes ? spawn(&process->id, arguments, input[0], output[1]) : errno;
     close(input[0]);
     close(output[1]);
@@ -92,7 +92,7 @@ void process_close(Process *process) {
 }
 
 void process_become_child(void) {
-    prctl(PR_SET_PDEATHSIG, SIGKILL);
+    kernel_die_with_parent();
     signal(SIGINT, SIG_IGN);
     signal(SIGTERM, SIG_IGN);
 }

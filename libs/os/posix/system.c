@@ -1,18 +1,17 @@
+// The part of system.h that Linux and macOS share.
 #include "os/system.h"
 
 #include <dlfcn.h>
 #include <errno.h>
 #include <fcntl.h>
-#include <poll.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/file.h>
+#include <sys/random.h>
 #include <sys/stat.h>
 #include <unistd.h>
-
-#include "os/clock.h"
 
 void system_start(void) {
     signal(SIGPIPE, SIG_IGN);
@@ -21,23 +20,6 @@ void system_start(void) {
 
 bool system_random(void *bytes, size_t size) {
     return getentropy(bytes, size) == 0;
-}
-
-bool system_has_input(int descriptor) {
-    return poll(&(struct pollfd){.fd = descriptor, .events = POLLIN}, 1, 0) != 0;
-}
-
-bool system_await_host(void) {
-    struct pollfd ends[] = {{.fd = STDIN_FILENO, .events = POLLIN}, {.fd = STDOUT_FILENO}};
-    while (poll(ends, COUNT_OF(ends), -1) < 0 && errno == EINTR) {
-    }
-    return ends[0].revents || !ends[1].revents;
-}
-
-bool system_executable(char path[PATH_SIZE]) {
-    const ssize_t length = readlink("/proc/self/exe", path, PATH_SIZE - 1);
-    path[MAX(length, 0)] = '\0';
-    return length > 0;
 }
 
 bool system_absolute_path(const char *path, char absolute[PATH_SIZE]) {
@@ -90,19 +72,15 @@ bool system_rename(const char *from, const char *to) {
     return rename(from, to) == 0;
 }
 
-bool system_sync_file(int descriptor) {
-    return fsync(descriptor) == 0;
-}
-
 void system_sync_folder(const char *path) {
     const int descriptor = open(path, O_RDONLY | O_DIRECTORY);
     if (descriptor >= 0) {
-        fsync(descriptor);
+        system_sync_file(descriptor);
         close(descriptor);
     }
 }
 
-// The end of a file counts as a hole.
+// lseek() counts the end of a file as a hole.
 int64_t system_first_hole(const char *path) {
     const int descriptor = open(path, O_RDONLY);
     if (descriptor < 0)
@@ -122,17 +100,4 @@ void *system_open_library(const char *path, Error *error) {
 
 void *system_find_symbol(void *library, const char *name) {
     return dlsym(library, name);
-}
-
-void system_init_condition(pthread_cond_t *condition) {
-    pthread_condattr_t attributes;
-    pthread_condattr_init(&attributes);
-    pthread_condattr_setclock(&attributes, CLOCK_MONOTONIC);
-    pthread_cond_init(condition, &attributes);
-    pthread_condattr_destroy(&attributes);
-}
-
-void system_wait_until(pthread_cond_t *condition, pthread_mutex_t *mutex, double deadline) {
-    const struct timespec at = timespec_of_ms(deadline);
-    pthread_cond_timedwait(condition, mutex, &at);
 }

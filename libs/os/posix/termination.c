@@ -1,9 +1,9 @@
 #include "os/termination.h"
 
 #include <errno.h>
-#include <semaphore.h>
 #include <signal.h>
 
+#include "os/posix/kernel.h"
 #include "os/thread.h"
 
 static const int SIGNALS[] = {SIGTERM, SIGINT, SIGHUP};
@@ -12,14 +12,14 @@ static struct {
     void (*task)(void *context);
     struct sigaction before[COUNT_OF(SIGNALS)];
     atomic_int received;
-    sem_t call; // Posting to a semaphore is one of the few things that a signal handler may do.
     Thread thread;
 } watch;
 
+// A signal handler may do very little, so it only wakes the thread that runs the task.
 static void receive(int number) {
     const int interrupted_errno = errno;
     watch.received = number;
-    sem_post(&watch.call);
+    kernel_post_semaphore();
     errno = interrupted_errno;
 }
 
@@ -29,8 +29,7 @@ static void restore_handlers(void) {
 }
 
 static void await_call(void *context) {
-    while (sem_wait(&watch.call) != 0) {
-    }
+    kernel_await_semaphore();
     if (watch.received)
         watch.task(context);
     restore_handlers();
@@ -41,7 +40,7 @@ static void await_call(void *context) {
 bool termination_watch(void (*task)(void *context), void *context, Error *error) {
     watch.task = task;
     watch.received = 0;
-    sem_init(&watch.call, 0, 0);
+    kernel_open_semaphore();
     for (int i = 0; i < COUNT_OF(SIGNALS); i++)
         sigaction(SIGNALS[i], NULL, &watch.before[i]);
     if (!thread_start(&watch.thread, await_call, context, error))
@@ -49,12 +48,12 @@ bool termination_watch(void (*task)(void *context), void *context, Error *error)
     struct sigaction action = {.sa_handler = receive, .sa_flags = SA_RESTART};
     sigemptyset(&action.sa_mask);
     for (int i = 0; i < COUNT_OF(SIGNALS); i++)
-        if (watch.before[i].sa_handler != SIG_IGN) // As under nohup.
+        if (watch.before[i].sa_handler != SIG_IGN) // A signal that is ignored, as by nohup, stays so.
             sigaction(SIGNALS[i], &action, NULL);
     return true;
 }
 
 void termination_unwatch(void) {
-    sem_post(&watch.call);
+    kernel_post_semaphore();
     thread_join(&watch.thread);
 }

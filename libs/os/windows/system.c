@@ -25,14 +25,26 @@ void system_start(void) {
     timeBeginPeriod(1);                   // Otherwise a wait may end 16 ms late.
 }
 
+static int errno_of(DWORD code) {
+    switch (code) {
+    case ERROR_SHARING_VIOLATION:
+        return EBUSY;
+    case ERROR_FILE_EXISTS:
+        return EEXIST;
+    case ERROR_FILE_NOT_FOUND:
+    case ERROR_PATH_NOT_FOUND:
+        return ENOENT;
+    case ERROR_DISK_FULL:
+        return ENOSPC;
+    case ERROR_ACCESS_DENIED:
+        return EACCES;
+    default:
+        return EIO;
+    }
+}
+
 static bool fail_with_last_error(void) {
-    const DWORD code = GetLastError();
-    errno = code == ERROR_SHARING_VIOLATION                                ? EBUSY
-            : code == ERROR_FILE_EXISTS                                    ? EEXIST
-            : code == ERROR_FILE_NOT_FOUND || code == ERROR_PATH_NOT_FOUND ? ENOENT
-            : code == ERROR_DISK_FULL                                      ? ENOSPC
-            : code == ERROR_ACCESS_DENIED                                  ? EACCES
-                                                                           : EIO;
+    errno = errno_of(GetLastError());
     return false;
 }
 
@@ -41,7 +53,7 @@ bool system_random(void *bytes, size_t size) {
     return BCRYPT_SUCCESS(BCryptGenRandom(NULL, bytes, (ULONG)size, BCRYPT_USE_SYSTEM_PREFERRED_RNG));
 }
 
-// A console counts as empty: someone is typing.
+// A console counts as having no input, since a person types slowly. A file always has some.
 bool system_has_input(int descriptor) {
     DWORD waiting = 0;
     HANDLE handle = (HANDLE)_get_osfhandle(descriptor); // NOLINT(performance-no-int-to-ptr)
@@ -84,7 +96,11 @@ bool system_make_folder(const char *path) {
 }
 
 int system_open_exclusive(const char *path, int creation) {
-    const DWORD disposition = creation & O_EXCL ? CREATE_NEW : creation ? OPEN_ALWAYS : OPEN_EXISTING;
+    DWORD disposition = OPEN_EXISTING;
+    if (creation & O_EXCL)
+        disposition = CREATE_NEW;
+    else if (creation & O_CREAT)
+        disposition = OPEN_ALWAYS;
     HANDLE file = CreateFileA(path, GENERIC_READ | GENERIC_WRITE, FILE_SHARE_READ | FILE_SHARE_DELETE, NULL,
                               disposition, FILE_ATTRIBUTE_NORMAL, NULL);
     if (file != INVALID_HANDLE_VALUE)
@@ -102,7 +118,7 @@ bool system_sync_file(int descriptor) {
     return _commit(descriptor) == 0;
 }
 
-// NTFS keeps a journal of names.
+// There is nothing to do: NTFS keeps a journal of changes to folders.
 void system_sync_folder(const char *path) {
     (void)path;
 }
@@ -153,6 +169,10 @@ void *system_open_library(const char *path, Error *error) {
 
 void *system_find_symbol(void *library, const char *name) {
     return (void *)(uintptr_t)GetProcAddress(library, name); // NOLINT(performance-no-int-to-ptr)
+}
+
+double system_modification_time(const struct stat *status) {
+    return (double)status->st_mtime;
 }
 
 void system_init_condition(pthread_cond_t *condition) {
