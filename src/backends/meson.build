@@ -58,12 +58,7 @@ sources += files(
 subdir('cpu/kernels')
 
 # Vendors' libraries are opened at run time, so the build needs their headers only.
-openblas = dependency('openblas', required: get_option('blas'))
-features.set('HAVE_BLAS', openblas.found())
-if openblas.found()
-    sources += files('blas/blas.c')
-    dependencies += openblas.partial_dependency(compile_args: true, includes: true).as_system()
-endif
+subdir('blas')
 
 headers = {}
 foreach vendor : ['opencl', 'nvidia']

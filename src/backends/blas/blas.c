@@ -1,64 +1,49 @@
 #include "backends/blas/blas.h"
 
-#include <cblas.h>
 #include <string.h>
 
+#include "backends/blas/vendor.h"
 #include "backends/cpu/cpu.h"
-#include "os/library.h"
 
-// clang-format off
-#define OPENBLAS_FUNCTIONS(X) \
-    X(cblas_sgemm) X(openblas_set_num_threads) X(openblas_get_corename) X(openblas_get_config)
-// clang-format on
-
-typedef struct OpenBlas {
-    OPENBLAS_FUNCTIONS(LIBRARY_MEMBER)
-} OpenBlas;
-
-static OpenBlas openblas;
 static void (*activate)(float *values, ptrdiff_t count, Activation activation);
-
-static bool load_openblas(OpenBlas *api, Error *error) {
-    const LibrarySymbol symbols[] = {OPENBLAS_FUNCTIONS(LIBRARY_SYMBOL)};
-    if (library_load(BY_SYSTEM("libopenblas.so.0", "libopenblas.dll"), "", symbols, COUNT_OF(symbols), error))
-        return true;
-    error_prefix(error, "install OpenBLAS (libopenblas0), or use the cpu backend");
-    return false;
-}
 
 static void blas_survey(KeyList keys, Notifier lines) {
     (void)keys;
-    OpenBlas api;
-    Error error;
-    notify(lines, "OpenBLAS: %s", load_openblas(&api, &error) ? api.openblas_get_config() : error.message);
+    vendor_survey(lines);
+}
+
+// Fills the output with the sum of the bias and the skip connection, of which there is at least one.
+static void write_terms(const Product *p) {
+    for (ptrdiff_t row = 0; row < p->rows; row++) {
+        float *out = p->out + row * p->out_stride;
+        const float *first = p->skip ? p->skip + row * p->skip_stride : p->bias;
+        memcpy(out, first, (size_t)p->outputs * sizeof *out);
+        if (p->skip && p->bias)
+            for (int o = 0; o < p->outputs; o++)
+                out[o] += p->bias[o];
+    }
 }
 
 static void blas_product(const Product *p) {
     const bool has_terms = p->bias || p->skip;
-    for (ptrdiff_t row = 0; has_terms && row < p->rows; row++) {
-        float *out = p->out + row * p->out_stride;
-        memcpy(out, p->skip ? p->skip + row * p->skip_stride : p->bias, (size_t)p->outputs * sizeof *out);
-        for (int o = 0; p->skip && p->bias && o < p->outputs; o++)
-            out[o] += p->bias[o];
-    }
-    openblas.cblas_sgemm(CblasRowMajor, CblasNoTrans, CblasNoTrans, p->rows, p->outputs, p->inputs, 1, p->in,
-                         (blasint)p->in_stride, p->weights, (blasint)p->weight_stride, has_terms ? 1 : 0,
-                         p->out, (blasint)p->out_stride);
-    for (ptrdiff_t row = 0; p->activation != ACTIVATION_NONE && row < p->rows; row++)
-        activate(p->out + row * p->out_stride, p->outputs, p->activation);
+    if (has_terms)
+        write_terms(p);
+    vendor_multiply(p, has_terms ? 1 : 0);
+    if (p->activation != ACTIVATION_NONE)
+        for (ptrdiff_t row = 0; row < p->rows; row++)
+            activate(p->out + row * p->out_stride, p->outputs, p->activation);
 }
 
 static bool blas_open(Backend *backend, const BackendConfig *config, Error *error) {
-    if (!load_openblas(&openblas, error))
+    char name[64];
+    if (!vendor_open(name, sizeof name, error))
         return false;
-    openblas.openblas_set_num_threads(1); // Each search thread calls it, and `Threads` must bound them all.
-    char name[64] = "";
-    text_append(name, sizeof name, "OpenBLAS for %s", openblas.openblas_get_corename());
 
     Kernels kernels = kernels_for(isa_best());
     activate = kernels.activate;
-    kernels.panel = 0;
+    kernels.panel = 0; // BLAS wants the weights as one plain matrix.
     kernels.formats[FORMAT_FP32].product = blas_product;
+    // A speed of 0 rules a format out.
     for (Format format = FORMAT_FP32; format < FORMAT_COUNT; format++)
         kernels.speeds[format] = format == FORMAT_FP32 ? 1 : 0;
     return cpu_open_with(backend, config, &kernels, name, error);

@@ -1,4 +1,4 @@
-// The blas backend: the cpu backend with OpenBLAS for its matrix products.
+// The blas backend: the cpu backend with a BLAS library for its matrix products.
 #pragma once
 
 #include "backends/backend.h"
