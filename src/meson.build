@@ -24,7 +24,7 @@ features.set('HAVE_SYZYGY', cc.has_header('tbprobe.h', required: get_option('syz
 features.set('HAVE_CURL', not is_windows and cc.has_header('curl/curl.h', required: get_option('download')))
 configure_file(output: 'build_features.h', configuration: features)
 
-core_library = static_library('core', libs_sources, sources, proto_sources[1], commit_header,
+core_library = static_library('core', libs_sources, sources, proto_headers, commit_header,
                               include_directories: includes, dependencies: dependencies)
-core = declare_dependency(sources: proto_sources[1], link_with: [core_library, proto_library] + kernel_libraries,
+core = declare_dependency(sources: proto_headers, link_with: [core_library, proto_library] + kernel_libraries,
                           include_directories: includes, dependencies: dependencies)

@@ -65,8 +65,13 @@ bool run_describenet(Settings *settings, Error *error) {
                          ? net_source_load(&source, (KeyList){&tree, 0}, error)
                          : NULL;
     if (net)
-        printf("File: %s\n%sMultiply-adds: %.1f million\n", source.path, net->description,
-               net_multiply_adds(net) / 1e6);
+        printf("File: %s\n%s", source.path, net->description);
+    if (net && net->onnx) { // The rest concerns our own kernels, which do not run it.
+        net_source_free(&source);
+        return true;
+    }
+    if (net)
+        printf("Multiply-adds: %.1f million\n", net_multiply_adds(net) / 1e6);
     const bool ok = net && print_precision(source.net, (KeyList){&tree, 0}, error);
     net_source_free(&source);
     if (ok)

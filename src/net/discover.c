@@ -3,15 +3,25 @@
 #include <string.h>
 #include <sys/stat.h>
 
+#include "net/load.h"
 #include "net/weights_file.h"
 #include "os/files.h"
 
 enum { MIN_NET_BYTES = 500000 };
 
 typedef struct Candidate {
-    char *path; // Empty until one is found.
+    FileKind kind; // That is looked for.
+    char *path;    // Empty until one is found.
     double modified;
 } Candidate;
+
+// An ONNX model may be for anything, and only its inputs and outputs tell. Those come last in the file.
+static bool is_net_of_kind(const char *path, FileKind kind) {
+    if (weights_file_kind(path) != kind)
+        return false;
+    Error ignored;
+    return kind == FILE_KIND_LC0 || net_check(path, &ignored);
+}
 
 static void consider(const char *path, void *context) {
     Candidate *newest = context;
@@ -19,29 +29,34 @@ static void consider(const char *path, void *context) {
     if (stat(path, &status) != 0 || !S_ISREG(status.st_mode) || status.st_size < MIN_NET_BYTES)
         return;
     const double modified = (double)status.st_mtime + BY_SYSTEM(1e-9 * (double)status.st_mtim.tv_nsec, 0);
-    if ((!newest->path[0] || modified > newest->modified) && weights_file_has_magic(path)) {
+    if ((!newest->path[0] || modified > newest->modified) && is_net_of_kind(path, newest->kind)) {
         snprintf(newest->path, PATH_SIZE, "%s", path);
         newest->modified = modified;
     }
 }
 
-static bool find_in_folder(const char *folder, void *path) {
-    Candidate newest = {.path = path};
+static bool find_in_folder(const char *folder, void *context) {
+    Candidate *newest = context;
     char subfolder[PATH_SIZE];
-    newest.path[0] = '\0';
-    folder_list(folder, consider, &newest);
+    folder_list(folder, consider, newest);
     if (path_join(subfolder, folder, "networks"))
-        folder_list(subfolder, consider, &newest);
-    return newest.path[0] != '\0';
+        folder_list(subfolder, consider, newest);
+    return newest->path[0] != '\0';
+}
+
+static bool find_in_folders(FileKind kind, char path[PATH_SIZE]) {
+    static const char *const applications[] = {"leeward", "lc0", NULL};
+    path[0] = '\0';
+    return path_search_folders(FOLDERS_DATA, applications, find_in_folder, &(Candidate){kind, path, 0});
 }
 
 bool net_find_embedded(char path[PATH_SIZE]) {
-    return system_executable(path) && weights_file_has_magic(path);
+    return system_executable(path) && weights_file_kind(path) != FILE_KIND_OTHER;
 }
 
 bool net_discover(char path[PATH_SIZE]) {
-    static const char *const applications[] = {"leeward", "lc0", NULL};
-    return net_find_embedded(path) || path_search_folders(FOLDERS_DATA, applications, find_in_folder, path);
+    return net_find_embedded(path) || find_in_folders(FILE_KIND_LC0, path) ||
+           find_in_folders(FILE_KIND_BARE_ONNX, path);
 }
 
 bool net_user_folder(char path[PATH_SIZE]) {

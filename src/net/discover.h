@@ -5,6 +5,7 @@
 
 // The net appended to the executable, if any. Otherwise the newest net in the first of these that has one,
 // each pooled with its networks/: the executable's folder, then leeward/ and lc0/ in each XDG data folder.
+// A bare ONNX model is taken only if no folder has a weight file, so that converting a net changes nothing.
 bool net_discover(char path[PATH_SIZE]);
 
 bool net_find_embedded(char path[PATH_SIZE]);

@@ -10,11 +10,12 @@
 #include "base/text.h"
 #include "net/discover.h"
 #include "net/load.h"
+#include "net/weights_file.h"
 #include "os/download.h"
 #include "os/files.h"
 #include "version.h"
 
-enum { MAX_DOWNLOAD_BYTES = 1 << 30, NAME_SIZE = 160 };
+enum { MAX_DOWNLOAD_BYTES = MAX_ONNX_FILE_BYTES, NAME_SIZE = 160 };
 
 static void name_by_hash(const char *url, char name[NAME_SIZE]) {
     snprintf(name, NAME_SIZE, "net-%016" PRIx64 ".pb.gz", hash_bytes(0, url, strlen(url)));
@@ -28,14 +29,8 @@ static void name_for(const char *url, char name[NAME_SIZE]) {
     while (start > url && start[-1] != '/')
         start--;
     if (!text_copy(text_between(start, end), name, NAME_SIZE) || name[strspn(name, PLAIN)] || *name == '.' ||
-        !strstr(name, ".pb"))
+        !(strstr(name, ".pb") || strstr(name, ".onnx")))
         name_by_hash(url, name);
-}
-
-static bool is_net(const char *path, Error *error) {
-    Net *net = net_load_unnamed(path, (HeadChoice){0}, error);
-    net_free(net);
-    return net != NULL;
 }
 
 // What fails to load is dropped. If it was joined from two tries, the server's file may have changed between.
@@ -43,7 +38,7 @@ static bool complete(Download *download, Notifier notices, Error *error) {
     for (;;) {
         if (!download_run(download, error))
             return false;
-        if (is_net(download->path, error))
+        if (net_check(download->path, error))
             return true;
         if (ftruncate(download->descriptor, 0) != 0 || !download->kept)
             return false;
@@ -88,7 +83,7 @@ bool net_fetch(const char *url, char path[PATH_SIZE], Notifier notices, Error *e
         ok = download_net(url, folder, path, notices, error);
     } else if (ok) {
         notify(notices, "%s is there already; remove it to download it again", path);
-        ok = is_net(path, error);
+        ok = net_check(path, error);
     }
     if (!ok) {
         error_prefix(error, "cannot get %s", url);

@@ -5,23 +5,30 @@
 // lc0's versions, as 1000000 * major + 1000 * minor + patch.
 enum { NEWEST_VERSION = 33000, ANY_VERSION = 97098099 };
 
-static bool check_version(const Pb__Net *file, Error *error) {
+static bool check_version(const Pb__Net *file, bool needs_weights, Error *error) {
     static const Pb__EngineVersion none = PB__ENGINE_VERSION__INIT;
     const Pb__EngineVersion *needed = file->min_version ? file->min_version : &none;
     const uint64_t version = 1000000ULL * needed->major + 1000ULL * needed->minor + needed->patch;
     if (version > NEWEST_VERSION && version != ANY_VERSION)
         return FAIL(error, "it needs the format of lc0 %u.%u.%u, and Leeward reads up to 0.33.0",
                     needed->major, needed->minor, needed->patch);
-    if (version < NEWEST_VERSION && (!file->format || file->format->weights_encoding != ENCODING_LINEAR16))
+    const bool is_linear = file->format && file->format->weights_encoding == ENCODING_LINEAR16;
+    if (needs_weights && version < NEWEST_VERSION && !is_linear)
         return FAIL(error, "its weights encoding is not LINEAR16, as nets before lc0 0.33 must have");
     return true;
 }
 
-static Pb__NetworkFormat fixed_up_header(const Pb__Net *file) {
-    const Pb__Weights *weights = file->weights;
-    Pb__NetworkFormat header = {.input = INPUT_CLASSICAL, .network = NETWORK_CLASSICAL};
+static Pb__NetworkFormat stated_header(const Pb__Net *file) {
     if (file->format && file->format->network_format)
-        header = *file->format->network_format;
+        return *file->format->network_format;
+    return (Pb__NetworkFormat){.input = INPUT_CLASSICAL, .network = NETWORK_CLASSICAL};
+}
+
+Pb__NetworkFormat format_fixed_up_header(const Pb__Net *file) {
+    const Pb__Weights *weights = file->weights;
+    Pb__NetworkFormat header = stated_header(file);
+    if (header.network == NETWORK_ONNX) // It has weights too, and only they tell their structure.
+        header.network = weights->n_encoder ? NETWORK_ATTENTION : NETWORK_SE_WITH_HEADS;
 
     if (header.network == NETWORK_CLASSICAL || header.network == NETWORK_SE) {
         header.network = NETWORK_SE_WITH_HEADS;
@@ -45,11 +52,14 @@ static bool check_range(const char *field, uint32_t value, uint32_t low, uint32_
     return (value >= low && value <= high) || FAIL(error, "%s %u is not supported", field, value);
 }
 
+static bool check_input(uint32_t input, Error *error) {
+    return input_format_exists(input) || FAIL(error, "input format %u is not supported", input);
+}
+
 static bool check_header(const Pb__NetworkFormat *header, Error *error) {
     return check_range("network structure", header->network, NETWORK_CLASSICAL_WITH_HEADS,
                        NETWORK_ATTENTION_MULTIHEAD, error) &&
-           (input_format_exists(header->input) ||
-            FAIL(error, "input format %u is not supported", header->input)) &&
+           check_input(header->input, error) &&
            check_range("policy format", header->policy, POLICY_CLASSICAL, POLICY_ATTENTION, error) &&
            check_range("value format", header->value, VALUE_SCALAR, VALUE_WDL, error) &&
            check_range("moves-left format", header->moves_left, 0, 1, error) &&
@@ -59,19 +69,31 @@ static bool check_header(const Pb__NetworkFormat *header, Error *error) {
            check_range("input embedding", header->input_embedding, 0, EMBEDDING_DENSE, error);
 }
 
-static bool is_onnx(const Pb__Net *file) {
-    const Pb__NetworkFormat *header = file->format ? file->format->network_format : NULL;
-    return (file->onnx_model && !file->weights) || (header && header->network == NETWORK_ONNX);
+bool format_says_onnx(const Pb__Net *file) {
+    return stated_header(file).network == NETWORK_ONNX;
+}
+
+bool format_has_layers(const Pb__Net *file) {
+    return file->weights && (file->weights->n_residual || file->weights->n_encoder);
+}
+
+bool format_read_wrapper(const Pb__Net *file, NetTraits *traits, Error *error) {
+    const Pb__NetworkFormat header = stated_header(file);
+    if (!check_version(file, false, error) || !check_input(header.input, error))
+        return false;
+    traits->input_format = (InputFormat)header.input;
+    traits->has_moves_left = header.moves_left == 1;
+    return true;
 }
 
 bool format_read(const Pb__Net *file, NetFormat *format, Error *error) {
-    if (is_onnx(file))
+    if (format_says_onnx(file) && !format_has_layers(file))
         return FAIL(error,
-                    "it holds an ONNX graph, which Leeward does not run; use the net it was made from");
+                    "its header announces an ONNX model, but it holds none; the file may be cut short");
     if (!file->weights)
         return FAIL(error, "it holds no weights; the file may be cut short");
-    const Pb__NetworkFormat header = fixed_up_header(file);
-    if (!check_version(file, error) || !check_header(&header, error))
+    const Pb__NetworkFormat header = format_fixed_up_header(file);
+    if (!check_version(file, true, error) || !check_header(&header, error))
         return false;
 
     const Activation usual = header.default_activation ? ACTIVATION_MISH : ACTIVATION_RELU;

@@ -35,3 +35,15 @@ typedef struct NetFormat {
 
 // Refuses whatever cannot be run. After success, file->weights is present.
 bool format_read(const Pb__Net *file, NetFormat *format, Error *error);
+
+// For a file that wraps an ONNX model: sets the input format and has_moves_left, or refuses the header.
+bool format_read_wrapper(const Pb__Net *file, NetTraits *traits, Error *error);
+
+// The header as lc0 corrects it for older files. file->weights must be present.
+Pb__NetworkFormat format_fixed_up_header(const Pb__Net *file);
+
+// Whether the header names an ONNX model as the net's structure.
+bool format_says_onnx(const Pb__Net *file);
+
+// Whether it has the weights of a body. Some files that wrap an ONNX model have an empty `weights`.
+bool format_has_layers(const Pb__Net *file);

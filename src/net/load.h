@@ -6,5 +6,5 @@
 // Reads an lc0 weight file or a bare ONNX model. The error names the path and the cause.
 Net *net_load(const char *path, HeadChoice heads, Error *error);
 
-// net_load() for a file whose path would mean nothing to the user: the error names only the cause.
-Net *net_load_unnamed(const char *path, HeadChoice heads, Error *error);
+// Whether the file loads with its default heads. The error names only the cause.
+bool net_check(const char *path, Error *error);

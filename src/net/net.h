@@ -101,6 +101,8 @@ typedef struct NetTraits {
     bool has_wdl, has_moves_left;
 } NetTraits;
 
+enum { NET_DESCRIPTION_SIZE = 8192 };
+
 typedef struct Net {
     NetTraits traits;
     OnnxModel *onnx; // If it is not NULL, the net has no ops, tensors or buffers.
@@ -108,11 +110,11 @@ typedef struct Net {
     Tensor *tensors;
     NetBuffer *buffers;
     int op_count, tensor_count, buffer_count;
-    size_t activation_size; // Floats per position, for all buffers together.
-    uint64_t hash;          // Of the file and the choice of heads.
-    char summary[96];       // Such as "6x64 SE tower".
-    char description[2048]; // Lines of "Name: value".
-    atomic_int sharers;     // Its holders besides the first.
+    size_t activation_size;                 // Floats per position, for all buffers together.
+    uint64_t hash;                          // Of the file and the choice of heads.
+    char summary[96];                       // Such as "6x64 SE tower".
+    char description[NET_DESCRIPTION_SIZE]; // Lines of "Name: value"; for an ONNX model, in sections.
+    atomic_int sharers;                     // Its holders besides the first.
 } Net;
 
 // In floats per position; -1 for none.

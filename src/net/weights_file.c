@@ -10,21 +10,28 @@
 #include "base/random.h"
 #include "base/text.h"
 #include "net/built_in.h"
+#include "net/protobuf.h"
 
-// The largest nets in use inflate to 400 MB.
+// The largest nets in use inflate to 400 MB, but those that hold an ONNX model, which have their own limit.
 enum { MAX_INFLATED_BYTES = 1 << 30, FIRST_READ_BYTES = 1 << 16 };
 
 // Weights hardly compress at all.
 enum { MAX_RATIO = 50, SMALL_BYTES = 64 << 20 };
 
-enum { MAX_STRUCTURE_BYTES = 16 << 20, ALLOCATION_OVERHEAD = 32 };
+// What protobuf-c may allocate beyond the file's size.
+enum { MAX_STRUCTURE_BYTES = 16 << 20 };
 
-enum { MAGIC = 0x1c0 };
-static const uint8_t MAGIC_FIELD[] = {0x0d, MAGIC & 0xff, MAGIC >> 8, 0, 0};
+// Field numbers of Net and of OnnxModel.
+enum { NET_ONNX_MODEL = 11, ONNX_MODEL_BYTES = 1 };
+
+static const uint8_t MAGIC_FIELD[] = {0x0d, WEIGHTS_MAGIC & 0xff, WEIGHTS_MAGIC >> 8, 0, 0};
+
+// An ONNX model starts with its IR version: field 1, as a varint. In a weight file that field has four bytes.
+enum { IR_VERSION_KEY = 0x08 };
 
 typedef struct Source {
     gzFile stream;
-    size_t plain_size; // Where an uncompressed net ends, if not at the end of the file.
+    size_t plain_size; // Of the net as it is stored. 0 if that is unknown, as for a pipe.
 } Source;
 
 typedef struct Bytes {
@@ -32,7 +39,7 @@ typedef struct Bytes {
     size_t size;
 } Bytes;
 
-// An embedded net is followed by its length and "Lc0!".
+// Returns the size of the net as it is stored. An embedded net is followed by its length and "Lc0!".
 static size_t seek_to_net(int descriptor) {
     uint8_t trailer[8];
     const off_t end = lseek(descriptor, -(off_t)sizeof trailer, SEEK_END);
@@ -44,7 +51,7 @@ static size_t seek_to_net(int descriptor) {
             return length;
     }
     lseek(descriptor, 0, SEEK_SET);
-    return SIZE_MAX;
+    return end > 0 ? (size_t)end + sizeof trailer : 0;
 }
 
 static bool open_source(const char *path, Source *source, Error *error) {
@@ -88,86 +95,115 @@ static bool check_start(Bytes bytes, Error *error) {
         return FAIL(error, "it is a web page, not a net; download the file itself");
     if (text_strip_prefix(&text, "PK\3\4"))
         return FAIL(error, "it is a zip archive; unpack the net from it");
-    if (text_strip_prefix(&text, "\b")) // Field 1 as a varint: ONNX's ir_version.
-        return FAIL(error, "it looks like an ONNX model, which Leeward does not run; use the .pb.gz net");
     return true;
+}
+
+static FileKind kind_of(Span start) {
+    if (start.size >= sizeof MAGIC_FIELD && memcmp(start.data, MAGIC_FIELD, sizeof MAGIC_FIELD) == 0)
+        return FILE_KIND_LC0;
+    return start.size && start.data[0] == IR_VERSION_KEY ? FILE_KIND_BARE_ONNX : FILE_KIND_OTHER;
 }
 
 static bool read_all(Source source, Bytes *bytes, Error *error) {
     size_t capacity = FIRST_READ_BYTES;
     if (!read_up_to(source.stream, bytes, capacity, error) || !check_start(*bytes, error))
         return false;
+    const Span start = {bytes->data, bytes->size};
+    const bool has_model = kind_of(start) == FILE_KIND_BARE_ONNX || proto_starts_field(start, NET_ONNX_MODEL);
+    const size_t limit = has_model ? MAX_ONNX_FILE_BYTES : MAX_INFLATED_BYTES;
     while (bytes->size == capacity) {
-        if (capacity > MAX_INFLATED_BYTES)
-            return FAIL(error, "it is larger than the limit of %d MB when inflated",
-                        MAX_INFLATED_BYTES >> 20);
+        if (capacity > limit || (gzdirect(source.stream) && source.plain_size > limit))
+            return FAIL(error, "it is larger than the limit of %zu MB when inflated", limit >> 20);
         if (capacity >= SMALL_BYTES && capacity / MAX_RATIO > (size_t)gzoffset(source.stream))
             return FAIL(error, "it inflates to more than %d times its size, as no net does", MAX_RATIO);
-        capacity = MIN(2 * capacity, (size_t)MAX_INFLATED_BYTES + 1);
+        capacity = MIN(2 * capacity, limit + 1);
         if (!read_up_to(source.stream, bytes, capacity, error))
             return false;
     }
-    if (gzdirect(source.stream))
+    if (gzdirect(source.stream) && source.plain_size)
         bytes->size = MIN(bytes->size, source.plain_size);
     return true;
 }
 
-static bool starts_with_magic(const uint8_t *data, size_t size) {
-    return size >= sizeof MAGIC_FIELD && memcmp(data, MAGIC_FIELD, sizeof MAGIC_FIELD) == 0;
+static bool parse(Span bytes, WeightsFile *file, Error *error) {
+    ProtoFailure failure;
+    file->message = proto_unpack(&pb__net__descriptor, bytes, MAX_STRUCTURE_BYTES, &failure);
+    if (file->message && file->message->magic == WEIGHTS_MAGIC)
+        return true;
+    if (failure == PROTO_DAMAGED && kind_of(bytes) != FILE_KIND_LC0)
+        return FAIL(error, "it is not an lc0 weight file or an ONNX model: the magic number is missing");
+    return proto_fail(failure, error);
 }
 
-static void *allocate_within(void *bytes_left, size_t size) {
-    int64_t *left = bytes_left;
-    *left -= (int64_t)size + ALLOCATION_OVERHEAD;
-    return *left < 0 ? NULL : malloc(size);
+// Notes where the model lies, and leaves it out.
+static ProtoVerdict drop_model(void *model, const ProtobufCMessageDescriptor *message, ProtoField field,
+                               int depth, Error *error) {
+    (void)depth;
+    (void)error;
+    if (message != &pb__onnx_model__descriptor || field.number != ONNX_MODEL_BYTES || !field.has_length)
+        return PROTO_KEEP;
+    *(Span *)model = field.payload;
+    return PROTO_DROP;
 }
 
-static void release(void *bytes_left, void *memory) {
-    (void)bytes_left;
-    free(memory);
+// Cuts `bytes` down to the model, and gives them to the file. So a model is never in memory twice.
+static void keep_only(Span model, Bytes *bytes, WeightsFile *file) {
+    memmove(bytes->data, model.data, model.size);
+    uint8_t *smaller = realloc(bytes->data, model.size);
+    file->model = smaller ? smaller : bytes->data;
+    file->model_size = model.size;
+    bytes->data = NULL;
 }
 
-// Two bytes of a file can ask for a message of hundreds, so the parser's memory has a limit of its own.
-static Pb__Net *parse(const uint8_t *data, size_t size, uint64_t *hash, Error *error) {
-    int64_t bytes_left = (int64_t)size + MAX_STRUCTURE_BYTES;
-    errno = 0;
-    Pb__Net *file = pb__net__unpack(&(ProtobufCAllocator){allocate_within, release, &bytes_left}, size, data);
-    const bool lacks_memory = !file && errno == ENOMEM;
-    if (file && file->magic == MAGIC) {
-        *hash = hash_bytes(0, data, size);
-        return file;
+static bool split(Bytes *bytes, WeightsFile *file, Error *error) {
+    const Span whole = {bytes->data, bytes->size};
+    file->hash = hash_bytes(0, whole.data, whole.size);
+    if (kind_of(whole) == FILE_KIND_BARE_ONNX) {
+        keep_only(whole, bytes, file);
+        return true;
     }
-    pb__net__free_unpacked(file, NULL);
-    error_set(error, "%s",
-              lacks_memory     ? "out of memory"
-              : bytes_left < 0 ? "it has far more layers than any net"
-              : starts_with_magic(data, size)
-                  ? "the file is cut short or damaged: its protobuf does not parse"
-                  : "it is not an lc0 weight file: the magic number is missing");
-    return NULL;
+    if (!proto_starts_field(whole, NET_ONNX_MODEL))
+        return parse(whole, file, error);
+    Span model = {0};
+    Buffer rest = {0};
+    const bool ok = proto_filter(&pb__net__descriptor, whole, drop_model, &model, &rest, error) &&
+                    parse((Span){(uint8_t *)rest.data, rest.size}, file, error);
+    free(rest.data);
+    if (ok && model.size)
+        keep_only(model, bytes, file);
+    return ok;
 }
 
-Pb__Net *weights_file_read(const char *path, uint64_t *hash, Error *error) {
-    if (strcmp(path, BUILT_IN_NET) == 0)
-        return parse(BUILT_IN_NET_BYTES, BUILT_IN_NET_SIZE, hash, error);
+bool weights_file_read(const char *path, WeightsFile *file, Error *error) {
+    *file = (WeightsFile){0};
+    if (strcmp(path, BUILT_IN_NET) == 0) {
+        file->hash = hash_bytes(0, BUILT_IN_NET_BYTES, BUILT_IN_NET_SIZE);
+        return parse((Span){BUILT_IN_NET_BYTES, BUILT_IN_NET_SIZE}, file, error);
+    }
     Source source;
     if (!open_source(path, &source, error))
-        return NULL;
+        return false;
     gzbuffer(source.stream, 1 << 18);
     Bytes bytes = {0};
-    Pb__Net *file = read_all(source, &bytes, error) ? parse(bytes.data, bytes.size, hash, error) : NULL;
+    const bool ok = read_all(source, &bytes, error) && split(&bytes, file, error);
     gzclose(source.stream);
     free(bytes.data);
-    return file;
+    return ok;
 }
 
-bool weights_file_has_magic(const char *path) {
+void weights_file_free(WeightsFile *file) {
+    pb__net__free_unpacked(file->message, NULL);
+    free(file->model);
+    *file = (WeightsFile){0};
+}
+
+FileKind weights_file_kind(const char *path) {
     Source source;
     Error ignored;
     if (!open_source(path, &source, &ignored))
-        return false;
+        return FILE_KIND_OTHER;
     uint8_t start[sizeof MAGIC_FIELD];
     const size_t size = gzfread(start, 1, sizeof start, source.stream);
     gzclose(source.stream);
-    return starts_with_magic(start, size);
+    return kind_of((Span){start, size});
 }

@@ -26,7 +26,7 @@ def assert_refused(path, cause, *flags):
         ("damaged", lambda net: net[:-8] + bytes(8)),
         ("text format", lambda net: gzip.compress(b"2\n0.1 0.2\n")),
         ("web page", lambda net: b"<!DOCTYPE html>"),
-        ("ONNX", lambda net: b"\x08\x08\x12\x07pytorch"),
+        ("ONNX model has no graph", lambda net: b"\x08\x08\x12\x07pytorch"),
         ("not an lc0", lambda net: b"hello"),
     ],
 )
