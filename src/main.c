@@ -11,43 +11,51 @@
 
 typedef struct Mode {
     const char *name;
-    bool (*run)(Settings *settings, Error *error);               // NULL for a mode of lc0's that we lack,
-    bool (*run_with_arguments)(char **, int, Notifier, Error *); // and for one that reads its own arguments.
-    const char *help;                                            // NULL leaves it out of --help.
-    unsigned scopes;                                             // Besides FOR_ENGINE.
+    // A mode has `run` if its flags are read for it, or `run_with_arguments` if it reads them itself. A mode
+    // of lc0's that we lack has neither.
+    bool (*run)(Settings *settings, Error *error);
+    bool (*run_with_arguments)(char **, int, Notifier, Error *);
+    const char *help; // NULL leaves the mode out of --help.
+    unsigned scopes;  // OptionScope bits: the sets of flags that it accepts.
+    unsigned bit;     // Its AffectedMode, by which --help picks from the engine's flags.
     PlayStyle style;
 } Mode;
 
 static const Mode MODES[] = {
-    {"uci", uci_run, .help = "Plays over UCI. This is the default."},
+    {"uci", uci_run, .help = "Plays over UCI. This is the default.", .scopes = FOR_ENGINE, .bit = IN_UCI},
     {"policyhead", uci_run, .help = "Plays over UCI: the net's first choice, with no search.",
-     .style = PLAY_POLICY_HEAD},
+     .style = PLAY_POLICY_HEAD, .scopes = FOR_ENGINE, .bit = IN_POLICYHEAD},
     {"valuehead", uci_run, .help = "Plays over UCI: the move to the position that the net likes best.",
-     .style = PLAY_VALUE_HEAD},
+     .style = PLAY_VALUE_HEAD, .scopes = FOR_ENGINE, .bit = IN_VALUEHEAD},
     {"nets", .run_with_arguments = run_nets,
      .help = "nets list shows well-known nets, and nets get [NAME | URL] downloads one."},
     {"selfplay", .run_with_arguments = selfplay_run,
-     .help = "Plays games against itself, for training or as a match.", .scopes = FOR_SELFPLAY},
+     .help = "Plays games against itself, for training or as a match.", .scopes = FOR_ENGINE | FOR_SELFPLAY,
+     .bit = IN_SELFPLAY},
     {"eval", run_eval,
-     .help = "Reads positions from standard input, and prints the net's output as JSON lines."},
+     .help = "Reads positions from standard input, and prints the net's output as JSON lines.",
+     .scopes = FOR_ENGINE, .bit = IN_EVAL},
     {"bench", run_bench, .help = "Searches a fixed amount on one thread, and prints nodes and speed.",
-     .scopes = FOR_BENCHMARK},
+     .scopes = FOR_ENGINE | FOR_BENCHMARK, .bit = IN_BENCH},
     {"benchmark", run_benchmark, .help = "Searches each of some positions for a time.",
-     .scopes = FOR_BENCHMARK},
+     .scopes = FOR_ENGINE | FOR_BENCHMARK, .bit = IN_BENCH},
     {"backendbench", run_backendbench, .help = "Times the backend at each batch size, as CSV.",
-     .scopes = FOR_BACKENDBENCH},
-    {"sysbench", run_sysbench, .help = "Times each part and each backend, and recommends flags."},
+     .scopes = FOR_ENGINE | FOR_BACKENDBENCH, .bit = IN_BACKENDBENCH},
+    {"sysbench", run_sysbench, .help = "Times each part and each backend, and recommends flags.",
+     .scopes = FOR_ENGINE, .bit = IN_SYSBENCH},
     {"tune", run_tune, .help = "Looks for the fastest way to run the net on a GPU, and stores it.",
-     .scopes = FOR_TUNE},
-    {"doctor", run_doctor, .help = "Prints what a bug report needs, and tests each backend."},
+     .scopes = FOR_ENGINE | FOR_TUNE, .bit = IN_BACKEND_TOOLS},
+    {"doctor", run_doctor, .help = "Prints what a bug report needs, and tests each backend.",
+     .scopes = FOR_ENGINE, .bit = IN_BACKEND_TOOLS},
     {"gpucheck", run_gpucheck, .help = "Checks and times every fast path of the GPU, and prints a report.",
-     .scopes = FOR_TUNE},
-    {"describenet", run_describenet, .help = "Prints a net's architecture."},
-    {"options", run_options, .help = "Prints every option as Markdown."},
+     .scopes = FOR_ENGINE | FOR_TUNE, .bit = IN_BACKEND_TOOLS},
+    {"describenet", run_describenet, .help = "Prints a net's architecture.", .scopes = FOR_ENGINE,
+     .bit = IN_BACKEND_TOOLS},
+    {"options", run_options, .help = "Prints every option as Markdown.", .scopes = FOR_ENGINE},
     {RACE_MODE, .run_with_arguments = run_gpu_race},
     {ISOLATED_MODE, .run_with_arguments = run_isolated_task},
-    {"classic", .run = uci_run},
-    {"dag-preview", .run = uci_run},
+    {"classic", .run = uci_run, .scopes = FOR_ENGINE, .bit = IN_UCI},
+    {"dag-preview", .run = uci_run, .scopes = FOR_ENGINE, .bit = IN_UCI},
     {.name = "leela2onnx"},
     {.name = "onnx2leela"},
 };
@@ -74,20 +82,20 @@ static bool has_argument(char **arguments, int count, const char *wanted) {
     return false;
 }
 
-static void print_help(const Mode *mode) {
+static void print_help(const Mode *mode, bool shows_hidden) {
     puts("Usage: leeward [mode] [flags]\n\nModes:");
     for (int i = 0; i < COUNT_OF(MODES); i++)
         if (MODES[i].help)
             printf("  %-13s %s\n", MODES[i].name, MODES[i].help);
-    if (mode->run_with_arguments == run_nets)
+    if (!mode->scopes)
         return;
     printf("\nFlags of %s:\n  -h, --help\n      --version\n", mode->name);
-    print_flags(FOR_ENGINE | mode->scopes);
+    print_flags(mode->scopes, mode->bit, shows_hidden);
 }
 
 // The command line names the config file and also overrides it, so it is read before and after.
 static bool configure(const Mode *mode, Settings *settings, char **arguments, int count, Error *error) {
-    const unsigned scopes = FOR_ENGINE | mode->scopes;
+    const unsigned scopes = mode->scopes;
     char config[PATH_SIZE];
     settings_init(settings);
     if (!flags_parse(settings, arguments, count, scopes, (Notifier){0}, error))
@@ -110,7 +118,7 @@ static bool run(const Mode *mode, char **arguments, int count, Error *error) {
     if (!mode->run && !mode->run_with_arguments)
         return FAIL(error, "this version has no %s mode", mode->name);
     if (has_argument(arguments, count, "--help") || has_argument(arguments, count, "-h")) {
-        print_help(mode);
+        print_help(mode, has_argument(arguments, count, "--show-hidden"));
         return true;
     }
     if (has_argument(arguments, count, "--version")) {
@@ -127,11 +135,14 @@ int main(int argc, char **argv) {
     const Mode *named = argc > 1 ? mode_named(argv[1]) : NULL;
     const int first = MIN(named ? 2 : 1, argc);
     Error error;
-    if (run(named ? named : mode_of_program(argc ? argv[0] : ""), argv + first, argc - first, &error))
+    const char *program = argc ? argv[0] : "";
+    if (run(named ? named : mode_of_program(program), argv + first, argc - first, &error))
         return 0;
     const bool is_unknown_flag = strncmp(error.message, UNKNOWN_FLAG, strlen(UNKNOWN_FLAG)) == 0;
     fflush(stdout);
-    notify(STDERR_NOTICES, is_unknown_flag ? "%s\nFor help, run: leeward --help" : "error: %s",
-           error.message);
+    if (is_unknown_flag)
+        notify(STDERR_NOTICES, "%s\nFor help, run: leeward --help", error.message);
+    else
+        notify(STDERR_NOTICES, "error: %s", error.message);
     return 1;
 }

@@ -20,8 +20,8 @@ static void append_name(void *text, const char *name) {
     text_append(text, RANGE_SIZE, ", %s", name);
 }
 
-// lczero-client takes the best backend whose name it sees anywhere in --help. A driver that crashes only ends
-// the list of GPUs.
+// lczero-client takes the best backend whose name it sees anywhere in --help, so only those that work here
+// may be named. A child process looks for the GPUs: a driver that crashes then only cuts the list short.
 static void format_working_backends(char text[RANGE_SIZE]) {
     static Settings settings;
     settings_init(&settings);
@@ -38,7 +38,10 @@ static void print_flag(const Option *option) {
     option_format_range(option, range, sizeof range);
     if (option->type == OPTION_BACKEND)
         format_working_backends(range);
-    printf(option->letter ? "  -%c, " : "      ", option->letter);
+    if (option->letter)
+        printf("  -%c, ", option->letter);
+    else
+        printf("      ");
     if (option->type == OPTION_FLAG)
         printf("--[no-]%s", option->flag);
     else
@@ -48,19 +51,41 @@ static void print_flag(const Option *option) {
     printf("\n          %s\n", option->help);
 }
 
-void print_flags(unsigned scopes) {
+static void print_flags_without_effect(unsigned scopes, unsigned mode) {
+    const char *heading = "\nAccepted in this mode, without effect:\n";
+    for (const Option *option = OPTIONS; option < OPTIONS + OPTION_COUNT; option++) {
+        if (option->flag && option_in_scope(option, scopes) && !option_affects(option, mode)) {
+            printf("%s      --%s\n", heading, option->flag);
+            heading = "";
+        }
+    }
+}
+
+void print_flags(unsigned scopes, unsigned mode, bool shows_hidden) {
     for (const Option *option = OPTIONS; option < OPTIONS + OPTION_COUNT; option++)
-        if (option->flag && option->help && option_in_scope(option, scopes))
+        if (option->flag && option_in_scope(option, scopes) && option_affects(option, mode))
             print_flag(option);
     if (scopes & FOR_SELFPLAY) {
         puts("\nIn this mode, these replace the defaults above:");
         for (const char *const *flag = SELFPLAY_DEFAULTS; *flag; flag++)
             printf("      %s\n", *flag);
     }
-    puts("\nAccepted as lc0 accepts them, without effect:");
-    for (const Option *option = OPTIONS; option < OPTIONS + OPTION_COUNT; option++)
-        if (option->flag && !option->help && option_in_scope(option, scopes))
-            printf("      --%s\n", option->flag);
+    if (shows_hidden)
+        print_flags_without_effect(scopes, mode);
+}
+
+// Markdown would take a word such as <stderr> for an HTML tag and hide it, and two * for emphasis.
+static void print_markdown(const char *text) {
+    for (; *text; text++) {
+        if (*text == '<')
+            fputs("`<", stdout);
+        else if (*text == '>')
+            fputs(">`", stdout);
+        else if (*text == '*')
+            fputs("\\*", stdout);
+        else
+            putchar(*text);
+    }
 }
 
 static void print_cell(const char *before, const char *code) {
@@ -76,15 +101,23 @@ static void print_table(const char *title, unsigned scopes, bool with_effect) {
     for (const Option *option = OPTIONS; option < OPTIONS + OPTION_COUNT; option++) {
         if (!option_in_scope(option, scopes) || (option->help != NULL) != with_effect)
             continue;
-        char range[RANGE_SIZE] = "see [backends](backends.md)"; // They differ from build to build.
+        char range[RANGE_SIZE] = "see [backends](backends.md)"; // The names differ from build to build.
         if (option->type != OPTION_BACKEND)
             option_format_range(option, range, sizeof range);
         printf("|");
         print_cell("", option->name);
-        print_cell(option->letter ? (char[]){'-', option->letter, ',', ' ', '-', '-', '\0'} : "--",
-                   option->flag);
+        char dashes[8] = "--";
+        if (option->letter)
+            snprintf(dashes, sizeof dashes, "-%c, --", option->letter);
+        print_cell(dashes, option->flag);
         print_cell("", option->initial);
-        printf(with_effect ? " %s | %s |\n" : " %s |\n", range, option->help);
+        printf(" %s |", range);
+        if (with_effect) {
+            putchar(' ');
+            print_markdown(option->help);
+            printf(" |");
+        }
+        putchar('\n');
     }
 }
 
@@ -92,7 +125,9 @@ bool run_options(Settings *settings, Error *error) {
     (void)settings;
     (void)error;
     puts("# Options\n\nThis page is the output of `leeward options`. [Usage](usage.md) says how options are "
-         "set.");
+         "set.\nMost modes accept all of the engine's flags, and `leeward MODE --help` lists those that "
+         "affect that "
+         "mode.");
     print_table("Engine", FOR_ENGINE, true);
     print_table("bench and benchmark", FOR_BENCHMARK, true);
     print_table("backendbench", FOR_BACKENDBENCH, true);

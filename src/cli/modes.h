@@ -47,8 +47,9 @@ void finish_race(Backend *backend, Notifier waiting);
 // Prints the option table as Markdown, for docs/options.md.
 bool run_options(Settings *settings, Error *error);
 
-// The flags of those scopes, for --help.
-void print_flags(unsigned scopes);
+// For --help: of the flags in `scopes`, prints those that affect `mode`, which is an AffectedMode. With
+// `shows_hidden` the names of the others follow.
+void print_flags(unsigned scopes, unsigned mode, bool shows_hidden);
 
 // Where bench's defaults differ from benchmark's.
 void set_bench_defaults(Settings *settings);

@@ -77,6 +77,8 @@ bool flags_parse(Settings *settings, char **arguments, int count, unsigned scope
         char flag[PATH_SIZE + 64];
         if (strncmp(arguments[i], "--", 2) == 0) {
             ok = apply_long_flag(settings, arguments[i++], scopes, notifier, error);
+        } else if (option && !option_in_scope(option, scopes)) {
+            ok = FAIL(error, UNKNOWN_FLAG "%.200s.", arguments[i]);
         } else if (option && option->type == OPTION_FLAG) {
             ok = toggle_flag(settings, option, notifier, error);
             i++;

@@ -1,4 +1,5 @@
-// Every option. Names, flags, ranges and defaults are lc0's, where lc0 has the option.
+// Every option. Names, flags, ranges and defaults are lc0's, where lc0 has the option. A GUI shows each help
+// by itself, so it names the options that it refers to, and gives its unit.
 #include "mcts/contempt.h"
 #include "mcts/graph/graph.h"
 #include "mcts/time/manager.h"
@@ -17,7 +18,19 @@
 #define TEXT(where, value) .type = OPTION_TEXT, where, .initial = (value)
 #define PATH(where, value) .type = OPTION_PATH, where, .initial = (value)
 
-// In the order of their enums.
+// The sets of modes that many options affect. valuehead is a search of one visit for each move, and
+// policyhead one of the root alone. sysbench times a search with the random backend, and shows no move.
+enum {
+    SPEAKING_UCI = IN_UCI | IN_POLICYHEAD | IN_VALUEHEAD,
+    WITH_ENGINE = SPEAKING_UCI | IN_BENCH | IN_SYSBENCH, // They go through engine/engine.h.
+    WITH_GRAPH = IN_UCI | IN_BENCH | IN_SYSBENCH,        // They search in the graph that the engine keeps.
+    CHOOSING_MOVES = WITH_ENGINE | IN_SELFPLAY,
+    SEARCHING = CHOOSING_MOVES & ~IN_POLICYHEAD, // They look beyond the root.
+    PLAYING = CHOOSING_MOVES & ~IN_SYSBENCH,     // They show or play the move that they have chosen.
+    WITH_NET = CHOOSING_MOVES | IN_EVAL | IN_BACKENDBENCH | IN_BACKEND_TOOLS,
+};
+
+// The names of each choice, in the order of its enum.
 static const char *const SCORE_TYPES[] = {"centipawn",
                                           "centipawn_with_drawscore",
                                           "centipawn_2019",
@@ -52,7 +65,7 @@ static bool open_log(const char *value, Notifier notifier, Error *error) {
     return true;
 }
 
-// ValueOnly overrides the style that the mode chose, for as long as it is on.
+// ValueOnly overrides the way of playing that the mode chose, for as long as it is on.
 static void apply_value_only(Settings *settings) {
     if (settings->is_value_only) {
         settings->style_of_mode = settings->style;
@@ -64,204 +77,328 @@ static void apply_value_only(Settings *settings) {
 
 // clang-format off
 const Option OPTIONS[] = {
-    {"WeightsFile", "weights", PATH(AT(backend.weights), AUTODISCOVER), .letter = 'w',
-     .help = "The net: an lc0 weight file, gzip or plain, or <built in>."},
+    {"WeightsFile", "weights", PATH(AT(backend.weights), AUTODISCOVER), .letter = 'w', .affects = WITH_NET,
+     .help = "The net to use: the path of a weight file in lc0's format, gzip or plain, or <built in>. "
+             "<autodiscover> looks for a file in the usual folders."},
     {"Backend", "backend", .type = OPTION_BACKEND, AT(backend.name), .initial = AUTO_BACKEND, .letter = 'b',
-     .help = "What evaluates positions. auto is the best that works."},
-    {"BackendOptions", "backend-opts", TEXT(AT(backend.options), ""), .letter = 'o',
-     .help = "The backend's keys, such as isa=avx2,precision=fp32."},
+     .affects = WITH_NET & ~IN_SYSBENCH,
+     .help = "The code that runs the net on a CPU or a GPU. auto takes the best one that works on this "
+             "machine."},
+    {"BackendOptions", "backend-opts", TEXT(AT(backend.options), ""), .letter = 'o', .affects = WITH_NET,
+     .help = "Settings for the backend, as key=value with commas between, such as isa=avx2,precision=fp32."},
     {"Threads", "threads", INTEGER(AT(search.threads), 0, 0, MAX_THREADS), .letter = 't',
-     .help = "Computing threads, the backend's included. 0 is every allowed core, or 2 for each GPU."},
+     .affects = IN_UCI | IN_BENCH | IN_EVAL | IN_BACKENDBENCH,
+     .help = "Threads that compute, those of the backend included. 0 is one for each core that the process "
+             "may use, or 2 for each GPU."},
     {"Hash", "hash", INTEGER(AT(hash_megabytes), 512, 1, MAX_GRAPH_MEGABYTES),
-     .help = "Megabytes for the search graph. They are taken as they are needed. The default is at most a quarter of the memory."},
-    {"RamLimitMb", "ramlimit-mb", INTEGER(AT(ram_limit_megabytes), 0, 0, 1e8),
-     .help = "Replaces Hash, unless it is 0, as a ceiling: the graph gets at most three quarters of the memory."},
+     .affects = WITH_GRAPH | IN_SELFPLAY,
+     .help = "Megabytes for the search graph, which are taken as they are needed. The default is at most a "
+             "quarter of the machine's memory."},
+    {"RamLimitMb", "ramlimit-mb", INTEGER(AT(ram_limit_megabytes), 0, 0, 1e8), .affects = WITH_GRAPH,
+     .help = "A ceiling in megabytes for the search graph, which then gets at most three quarters of the "
+             "machine's memory. Unless it is 0, it replaces Hash."},
     {"MinibatchSize", "minibatch-size", INTEGER(AT(search.batch_size), 0, 0, MAX_BATCH),
-     .help = "Positions that a thread evaluates at once. 0 is the backend's choice."},
-    {"LogFile", "logfile", PATH(AT(log_file), ""), .letter = 'l', .check = open_log,
-     .help = "Appends all input and output to this file, or to <stderr>."},
+     .affects = SEARCHING | IN_EVAL,
+     .help = "Positions that a thread sends to the net at once. 0 leaves the number to the backend."},
+    {"LogFile", "logfile", PATH(AT(log_file), ""), .letter = 'l', .check = open_log, .affects = WITH_NET,
+     .help = "A file to which UCI input and output, and the program's remarks, are appended. <stderr> is "
+             "standard error."},
     {"ConfigFile", "config", PATH(AT(config_file), DEFAULT_CONFIG), .letter = 'c',
-     .help = "A file of flags, read at the start. Empty for none."},
-    {NULL, "preload", FLAG(AT(preload), false),
-     .help = "Loads the net at the start, not at the first position."},
-    {"Seed", "seed", INTEGER(AT(search.seed), 0, 0, 2147483647),
-     .help = "For noise and temperature. 0 is a new one for each search."},
-    {"ClearTree", NULL, .type = OPTION_BUTTON, .initial = "",
+     .affects = WITH_NET & ~IN_SELFPLAY,
+     .help = "A file of flags, one on each line, which is read at the start. Empty for none."},
+    {NULL, "preload", FLAG(AT(preload), false), .affects = SPEAKING_UCI,
+     .help = "Loads the net that the flags or the config file name at the start, before any setoption, and "
+             "not at the first position."},
+    {"Seed", "seed", INTEGER(AT(search.seed), 0, 0, 2147483647), .affects = CHOOSING_MOVES,
+     .help = "The seed of the random numbers for noise and temperature. 0 is a new seed for each search."},
+    {"ClearTree", NULL, .type = OPTION_BUTTON, .initial = "", .affects = WITH_GRAPH,
      .help = "Forgets all analysis before the next search."},
-    {"GraphFile", "graph-file", PATH(AT(graph_file), ""), .help = "Where the analysis is saved, and loaded from."},
-    {"SaveGraph", NULL, .type = OPTION_BUTTON, .initial = "", .help = "Saves it. A running search goes on."},
-    {"LoadGraph", NULL, .type = OPTION_BUTTON, .initial = "", .help = "Replaces the present analysis with it."},
-    {"GraphAutosave", "graph-autosave", INTEGER(AT(autosave_seconds), 0, 0, 1e6),
-     .help = "Seconds of search without a time limit between saves. It also loads the file at the start, and saves at the end. 0 is off."},
-    {"SyzygyPath", "syzygy-paths", PATH(AT(syzygy_paths), ""), .letter = 's',
-     .help = "Folders of Syzygy tables, with : between, or ; on Windows. Their subfolders count too."},
+    {"GraphFile", "graph-file", PATH(AT(graph_file), ""), .affects = WITH_GRAPH,
+     .help = "The file in which SaveGraph and GraphAutosave store the analysis, and from which LoadGraph "
+             "reads it."},
+    {"SaveGraph", NULL, .type = OPTION_BUTTON, .initial = "", .affects = WITH_GRAPH,
+     .help = "Saves the present analysis to GraphFile. A running search goes on."},
+    {"LoadGraph", NULL, .type = OPTION_BUTTON, .initial = "", .affects = WITH_GRAPH,
+     .help = "Replaces the present analysis with the one in GraphFile."},
+    {"GraphAutosave", "graph-autosave", INTEGER(AT(autosave_seconds), 0, 0, 1e6), .affects = WITH_GRAPH,
+     .help = "Saves the analysis to GraphFile after every so many seconds of search without a time limit. "
+             "It also loads the file at the start, and saves at the end. 0 is off."},
+    {"SyzygyPath", "syzygy-paths", PATH(AT(syzygy_paths), ""), .letter = 's', .affects = CHOOSING_MOVES,
+     .help = "Folders of Syzygy endgame tablebases, with : between, or ; on Windows. Their subfolders "
+             "count too."},
     {"SyzygyFastPlay", "syzygy-fast-play", FLAG(AT(search.hurries_in_tables), false),
-     .help = "In a won table position, plays only the fastest ways to the next capture or pawn move."},
+     .affects = CHOOSING_MOVES,
+     .help = "In a position that the tablebases give as won, plays only the fastest ways to the next "
+             "capture or pawn move."},
 
-    {"UCI_Chess960", "chess960", FLAG(AT(display.chess960), false),
-     .help = "Prints castling as the king taking its rook."},
-    {"UCI_ShowWDL", "show-wdl", FLAG(AT(display.show_wdl), false),
-     .help = "Prints the chances of a win, a draw and a loss."},
-    {"UCI_ShowMovesLeft", "show-movesleft", FLAG(AT(display.show_moves_left), false),
-     .help = "Prints the expected number of moves left, if the net has that head."},
-    {"UCI_ShowEPS", "show-eps", FLAG(AT(display.show_eps), false),
-     .help = "Prints the net's evaluations per second."},
-    {"MultiPV", "multipv", INTEGER(AT(search.multi_pv), 1, 1, 500),
-     .help = "Lines to print."},
+    {"UCI_Chess960", "chess960", FLAG(AT(display.chess960), false), .affects = SPEAKING_UCI | IN_EVAL,
+     .help = "Prints castling as the king taking its own rook, such as e1h1, as Chess960 needs."},
+    {"UCI_ShowWDL", "show-wdl", FLAG(AT(display.show_wdl), false), .affects = SPEAKING_UCI,
+     .help = "Adds the chances of a win, a draw and a loss to each info line, in thousandths."},
+    {"UCI_ShowMovesLeft", "show-movesleft", FLAG(AT(display.show_moves_left), false), .affects = SPEAKING_UCI,
+     .help = "Adds the expected number of moves left in the game to each info line, if the net has a "
+             "moves-left head."},
+    {"UCI_ShowEPS", "show-eps", FLAG(AT(display.show_eps), false), .affects = SPEAKING_UCI,
+     .help = "Adds the net's evaluations per second to each info line."},
+    {"MultiPV", "multipv", INTEGER(AT(search.multi_pv), 1, 1, 500), .affects = CHOOSING_MOVES & ~IN_SELFPLAY,
+     .help = "How many of the best moves are printed, each with its score and its line."},
     {"MultiPVMinShare", "multipv-min-share", INTEGER(AT(search.multi_pv_share), 0, 0, 50),
-     .help = "The least per cent of the visits that each of those lines gets."},
-    {"PerPVCounters", "per-pv-counters", FLAG(AT(display.per_pv_counters), false),
-     .help = "Makes each line's nodes those of its own move."},
+     .affects = SEARCHING,
+     .help = "The least share of the visits, in per cent, that each of the MultiPV best moves gets. 0 is "
+             "off."},
+    {"PerPVCounters", "per-pv-counters", FLAG(AT(display.per_pv_counters), false), .affects = SPEAKING_UCI,
+     .help = "Prints as the nodes of each MultiPV line the visits of its own move, and not those of the "
+             "whole search."},
     {"ScoreType", "score-type", CHOICE(AT(display.score_type), "WDL_mu", SCORE_TYPES),
-     .help = "The scale of the printed score."},
+     .affects = SPEAKING_UCI,
+     .help = "Which of lc0's formulas turns the chances of a win, a draw and a loss into the printed "
+             "score."},
     {"VerboseMoveStats", "verbose-move-stats", FLAG(AT(display.verbose_move_stats), false), .letter = 'v',
-     .help = "Prints each move's visits, prior and values before bestmove."},
-    {"LogLiveStats", "log-live-stats", FLAG(AT(display.live_move_stats), false),
-     .help = "Prints those with every update too."},
+     .affects = SPEAKING_UCI,
+     .help = "Prints each legal move's visits, prior and values before bestmove."},
+    {"LogLiveStats", "log-live-stats", FLAG(AT(display.live_move_stats), false), .affects = SPEAKING_UCI,
+     .help = "Prints each legal move's visits, prior and values with every update during a search, and "
+             "before bestmove."},
 
-    {"Ponder", "ponder", FLAG(UNREAD, false),
-     .help = "Tells the host that it may send go ponder."},
-    {"MoveOverheadMs", "move-overhead", INTEGER(AT(move_overhead_ms), 200, 0, 1e8),
-     .help = "Milliseconds kept back from the clock for the host's delays; of a movetime, at most 5%."},
-    {"Move Overhead", NULL, INTEGER(AT(move_overhead_ms), 200, 0, 1e8),
-     .help = "Another name for MoveOverheadMs."},
+    {"Ponder", "ponder", FLAG(UNREAD, false), .affects = SPEAKING_UCI,
+     .help = "Tells the host that it may send go ponder, to have the engine think on the opponent's time."},
+    {"MoveOverheadMs", "move-overhead", INTEGER(AT(move_overhead_ms), 200, 0, 1e8), .affects = SPEAKING_UCI,
+     .help = "Milliseconds kept back from the clock for the host's delays. Of a movetime, at most 5% is "
+             "kept back."},
+    {"Move Overhead", NULL, INTEGER(AT(move_overhead_ms), 200, 0, 1e8), .affects = SPEAKING_UCI,
+     .help = "Milliseconds kept back from the clock for the host's delays. It is another name for "
+             "MoveOverheadMs."},
     {"TimeManager", "time-manager", TEXT(AT(time_manager), "legacy"), .check = check_time_manager,
-     .help = "legacy or alphazero, with keys, such as legacy(steepness=5)."},
-    {"Slowmover", "slowmover", REAL(AT(slowmover), 1, 0, 100),
-     .help = "Scales the time that legacy gives to a move."},
+     .affects = SPEAKING_UCI,
+     .help = "Which of lc0's formulas divides the clock among the moves: legacy or alphazero. Its keys go "
+             "in brackets, such as legacy(steepness=5)."},
+    {"Slowmover", "slowmover", REAL(AT(slowmover), 1, 0, 100), .affects = SPEAKING_UCI,
+     .help = "A factor on the time that the legacy TimeManager gives to a move. Above 1 it thinks longer "
+             "early in the game."},
     {"SmartPruningFactor", "smart-pruning-factor", REAL(AT(search.smart_pruning_factor), 1.33, 0, 10),
-     .help = "On a clock, moves early once the best move cannot be overtaken. Higher is sooner; 0 is off."},
+     .affects = IN_UCI | IN_SELFPLAY,
+     .help = "Ends a search on a clock, or in self-play, once no move could overtake the best one with the "
+             "visits left divided by this factor. Higher ends it sooner; 0 is off."},
     {"SmartPruningMinimumBatches", "smart-pruning-minimum-batches", INTEGER(AT(search.smart_pruning_min_batches), 0, 0, 10000),
-     .help = "Batches before that may happen."},
+     .affects = IN_UCI | IN_SELFPLAY,
+     .help = "Batches that a search must finish before SmartPruningFactor may end it."},
     {"MinimumKLDGainPerNode", "minimum-kldgain-per-node", REAL(AT(search.min_kld_gain), 0, 0, 1),
-     .help = "Stops when the root's visit shares change by less than this for each visit. 0 is off."},
+     .affects = SEARCHING,
+     .help = "Ends a search when the moves' shares of the visits have settled: their Kullback-Leibler "
+             "divergence from the last sample, per new visit, is below this value. 0 is off."},
     {"KLDGainAverageInterval", "kldgain-average-interval", INTEGER(AT(search.kld_interval), 100, 1, 1e7),
-     .help = "Visits between two of those tests."},
-    {"NodesLimit", "nodes-limit", INTEGER(AT(nodes_limit), 0, 0, 2147483647),
+     .affects = SEARCHING,
+     .help = "Visits between the samples that MinimumKLDGainPerNode compares."},
+    {"NodesLimit", "nodes-limit", INTEGER(AT(nodes_limit), 0, 0, 2147483647), .affects = WITH_GRAPH,
      .help = "The most visits for any search, as go nodes would set. 0 is no limit."},
-    {"UCI_LimitStrength", "limit-strength", FLAG(AT(limits_strength), false),
-     .help = "Plays at about UCI_Elo, by fewer nodes and a temperature. go infinite keeps its full strength."},
-    {"UCI_Elo", "elo", INTEGER(AT(elo), 1350, 1000, 2000),
-     .help = "Approximate: on Stockfish's scale, and for the built-in net. A stronger net plays above it."},
+    {"UCI_LimitStrength", "limit-strength", FLAG(AT(limits_strength), false), .affects = WITH_ENGINE,
+     .help = "Plays at about the rating in UCI_Elo, by searching less and choosing with some chance. go "
+             "infinite and go mate keep their full strength."},
+    {"UCI_Elo", "elo", INTEGER(AT(elo), 1350, 1000, 2000), .affects = WITH_ENGINE,
+     .help = "The rating that UCI_LimitStrength aims at. It is approximate, on Stockfish's scale, and for "
+             "the built-in net: a stronger net plays above it."},
     {"ValueOnly", "value-only", FLAG(AT(is_value_only), false), .on_change = apply_value_only,
-     .help = "Plays as the valuehead mode does, with no search."},
+     .affects = CHOOSING_MOVES & ~IN_VALUEHEAD,
+     .help = "Plays without a search, as the valuehead mode does: the move to the position that the net "
+             "likes best. In selfplay it needs a prefix such as player1."},
     {"NodesAsPlayouts", "nodes-as-playouts", FLAG(AT(search.nodes_as_playouts), false),
-     .help = "Makes go nodes ignore the visits of earlier searches."},
-    {"NodesPerSecondLimit", "nps-limit", REAL(AT(search.nps_limit), 0, 0, 1e6),
-     .help = "Slows the search to this speed. 0 is off."},
+     .affects = WITH_GRAPH | IN_SELFPLAY,
+     .help = "Makes a node limit count only new visits, and not those that are kept from earlier searches."},
+    {"NodesPerSecondLimit", "nps-limit", REAL(AT(search.nps_limit), 0, 0, 1e6), .affects = CHOOSING_MOVES,
+     .help = "Slows the search down to this many visits per second. 0 is off."},
 
-    {"CPuct", "cpuct", REAL(AT(search.cpuct.init), 1.745, 0, 100),
-     .help = "The weight of exploration."},
-    {"CPuctBase", "cpuct-base", REAL(AT(search.cpuct.base), 38739, 1, 1e9),
-     .help = "The visits at which that weight starts to grow."},
-    {"CPuctFactor", "cpuct-factor", REAL(AT(search.cpuct.factor), 3.894, 0, 1000),
-     .help = "How fast it grows."},
+    {"CPuct", "cpuct", REAL(AT(search.cpuct.init), 1.745, 0, 100), .affects = SEARCHING,
+     .help = "How much the search explores moves with few visits. At a node with N visits the weight is "
+             "CPuct + CPuctFactor * ln(1 + N / CPuctBase), as in lc0."},
+    {"CPuctBase", "cpuct-base", REAL(AT(search.cpuct.base), 38739, 1, 1e9), .affects = SEARCHING,
+     .help = "The visits of a node at about which its weight of exploration starts to grow above CPuct."},
+    {"CPuctFactor", "cpuct-factor", REAL(AT(search.cpuct.factor), 3.894, 0, 1000), .affects = SEARCHING,
+     .help = "How fast a node's weight of exploration grows above CPuct, with the logarithm of its visits. "
+             "0 keeps it constant."},
     {"RootHasOwnCpuctParams", "root-has-own-cpuct-params", FLAG(AT(search.root_has_own_cpuct), false),
-     .help = "Turns on the next three."},
-    {"CPuctAtRoot", "cpuct-at-root", REAL(AT(search.root_cpuct.init), 1.745, 0, 100),
-     .help = "CPuct for the root."},
+     .affects = SEARCHING,
+     .help = "Makes the root use CPuctAtRoot, CPuctBaseAtRoot and CPuctFactorAtRoot for its weight of "
+             "exploration."},
+    {"CPuctAtRoot", "cpuct-at-root", REAL(AT(search.root_cpuct.init), 1.745, 0, 100), .affects = SEARCHING,
+     .help = "Replaces CPuct, the weight of exploration, at the root if RootHasOwnCpuctParams is on."},
     {"CPuctBaseAtRoot", "cpuct-base-at-root", REAL(AT(search.root_cpuct.base), 38739, 1, 1e9),
-     .help = "CPuctBase for the root."},
+     .affects = SEARCHING,
+     .help = "Replaces CPuctBase, the visits at which exploration starts to grow, at the root if "
+             "RootHasOwnCpuctParams is on."},
     {"CPuctFactorAtRoot", "cpuct-factor-at-root", REAL(AT(search.root_cpuct.factor), 3.894, 0, 1000),
-     .help = "CPuctFactor for the root."},
+     .affects = SEARCHING,
+     .help = "Replaces CPuctFactor, the growth of exploration, at the root if RootHasOwnCpuctParams is on."},
     {"FpuStrategy", "fpu-strategy", CHOICE(AT(search.fpu.strategy), "reduction", FPU_STRATEGIES),
-     .help = "Whether an unvisited move is worth less than its parent by FpuValue, or FpuValue itself."},
-    {"FpuValue", "fpu-value", REAL(AT(search.fpu.value), 0.33, -100, 100),
-     .help = "That amount."},
+     .affects = SEARCHING,
+     .help = "What a move is assumed to be worth before its first visit (first play urgency). reduction is "
+             "its parent's value less a part of FpuValue, and absolute is FpuValue itself."},
+    {"FpuValue", "fpu-value", REAL(AT(search.fpu.value), 0.33, -100, 100), .affects = SEARCHING,
+     .help = "The penalty for a move that has no visit yet, or its whole value if FpuStrategy is absolute. "
+             "A loss is -1 and a win 1. As in lc0, the penalty is scaled by the square root of the "
+             "visited moves' priors."},
     {"FpuStrategyAtRoot", "fpu-strategy-at-root", CHOICE(AT(search.root_fpu.strategy), "same", ROOT_FPU_STRATEGIES),
-     .help = "FpuStrategy for the root."},
+     .affects = SEARCHING & ~IN_VALUEHEAD,
+     .help = "What a move of the root is assumed to be worth before its first visit: as FpuStrategy, but "
+             "with FpuValueAtRoot. same treats the root like any other node."},
     {"FpuValueAtRoot", "fpu-value-at-root", REAL(AT(search.root_fpu.value), 1, -100, 100),
-     .help = "FpuValue for the root, unless its strategy is same."},
+     .affects = SEARCHING & ~IN_VALUEHEAD,
+     .help = "Replaces FpuValue, the penalty or value of a move without a visit, at the root unless "
+             "FpuStrategyAtRoot is same."},
     {"PolicyTemperature", "policy-softmax-temp", REAL(AT(search.policy_temperature), 1.359, 0.1, 10),
-     .help = "Higher flattens the net's priors."},
+     .affects = CHOOSING_MOVES | IN_EVAL,
+     .help = "The temperature of the softmax that gives the moves' priors. Above 1 they are flatter than "
+             "the net's own, so the search is wider."},
     {"HistoryFill", "history-fill", CHOICE(AT(search.history_fill), "fen_only", HISTORY_FILLS),
-     .help = "When the net is shown copies of the first position in place of unknown earlier ones."},
+     .affects = CHOOSING_MOVES | IN_EVAL | IN_BACKENDBENCH,
+     .help = "When the net is shown copies of a game's first position in place of the unknown ones before "
+             "it. fen_only does so except for the usual starting position."},
     {NULL, "history-fill-new", CHOICE(AT(search.history_fill), "fen_only", HISTORY_FILLS),
+     .affects = CHOOSING_MOVES | IN_EVAL | IN_BACKENDBENCH,
      .help = "Another name for --history-fill, which lc0 0.32 uses."},
-    {"TwoFoldDraws", "two-fold-draws", FLAG(AT(search.two_fold_draws), true),
-     .help = "Counts a first repetition within the search as a draw."},
-    {"StickyEndgames", "sticky-endgames", FLAG(AT(search.sticky_endgames), true),
-     .help = "Proves mates and draws by passing them up the graph."},
-    {"FinishEndgames", "finish-endgames", FLAG(AT(search.finishes_endgames), true),
-     .help = "Steers won positions towards mate by rules of thumb: against a bare king, and with a net that has no moves-left head."},
+    {"TwoFoldDraws", "two-fold-draws", FLAG(AT(search.two_fold_draws), true), .affects = SEARCHING,
+     .help = "Counts the first repetition of a position within the search as a draw."},
+    {"StickyEndgames", "sticky-endgames", FLAG(AT(search.sticky_endgames), true), .affects = SEARCHING,
+     .help = "Proves mates and draws, by passing the results of finished games up the search graph."},
+    {"FinishEndgames", "finish-endgames", FLAG(AT(search.finishes_endgames), true), .affects = CHOOSING_MOVES,
+     .help = "Steers won positions towards mate by rules of thumb: against a bare king, and with a net "
+             "that has no moves-left head."},
     {"BestMoveMinShare", "best-move-min-share", REAL(AT(search.choice_share), 0.2, 0, 1),
-     .help = "Plays the move of best Q among those with this share of the most visited one's visits. 1 is by visits alone."},
-    {"DrawScore", "draw-score", REAL(AT(search.draw_score), 0, -1, 1),
-     .help = "What a draw is worth to White."},
+     .affects = SEARCHING & ~IN_SYSBENCH,
+     .help = "Plays the move of the best value among those that have at least this fraction of the most "
+             "visited move's visits. 1 chooses by visits alone."},
+    {"DrawScore", "draw-score", REAL(AT(search.draw_score), 0, -1, 1), .affects = CHOOSING_MOVES,
+     .help = "What a draw is worth to White, where a loss is -1 and a win 1. Black gets the opposite."},
 
-    {"Temperature", "temperature", REAL(AT(search.temperature.initial), 0, 0, 100),
-     .help = "Plays at random: at 1 in proportion to the visits, at 0 the best move."},
+    {"Temperature", "temperature", REAL(AT(search.temperature.initial), 0, 0, 100), .affects = PLAYING,
+     .help = "How much chance goes into the move that is played: 0 plays the best move, and 1 picks in "
+             "proportion to the visits."},
     {"TempDecayMoves", "tempdecay-moves", INTEGER(AT(search.temperature.decay_moves), 0, 0, 640),
-     .help = "Moves over which it falls to TempEndgame."},
+     .affects = PLAYING,
+     .help = "Moves of the game over which Temperature falls evenly towards 0, though never below "
+             "TempEndgame. 0 keeps it constant."},
     {"TempDecayDelayMoves", "tempdecay-delay-moves", INTEGER(AT(search.temperature.decay_delay_moves), 0, 0, 100),
-     .help = "Moves before it starts to fall."},
+     .affects = PLAYING,
+     .help = "Moves of the game before Temperature starts the fall that TempDecayMoves sets."},
     {"TempCutoffMove", "temp-cutoff-move", INTEGER(AT(search.temperature.cutoff_move), 0, 0, 1000),
-     .help = "The move from which TempEndgame applies. 0 is never."},
-    {"TempEndgame", "temp-endgame", REAL(AT(search.temperature.endgame), 0, 0, 100),
-     .help = "The final temperature."},
+     .affects = PLAYING,
+     .help = "The number of the move from which TempEndgame replaces Temperature. 0 is never."},
+    {"TempEndgame", "temp-endgame", REAL(AT(search.temperature.endgame), 0, 0, 100), .affects = PLAYING,
+     .help = "The temperature from TempCutoffMove on, and the lowest to which TempDecayMoves lets "
+             "Temperature fall."},
     {"TempValueCutoff", "temp-value-cutoff", REAL(AT(search.temperature.value_cutoff), 100, 0, 100),
-     .help = "Never picks a move that is this many points of winning chance below the most visited."},
+     .affects = PLAYING,
+     .help = "Keeps Temperature from picking a move whose expected score is more than this many percentage "
+             "points below that of the most visited move."},
     {"TempVisitOffset", "temp-visit-offset", REAL(AT(search.temperature.visit_offset), 0, -1000, 1000),
-     .help = "Added to each move's visits before picking."},
+     .affects = PLAYING,
+     .help = "Visits added to each move's count before Temperature picks one. Below 0 it rules out the "
+             "moves with few visits."},
     {"DirichletNoiseEpsilon", "noise-epsilon", REAL(AT(search.noise_share), 0, 0, 1),
-     .help = "The share of noise in the root's priors."},
+     .affects = CHOOSING_MOVES,
+     .help = "The fraction of random noise that is mixed into the priors of the root's moves, as in "
+             "AlphaZero's training. 0 is off."},
     {"DirichletNoiseAlpha", "noise-alpha", REAL(AT(search.noise_alpha), 0.3, 0, 1e7),
-     .help = "Lower puts that noise on fewer moves."},
+     .affects = CHOOSING_MOVES,
+     .help = "The shape of the noise that DirichletNoiseEpsilon mixes in. Lower puts it on fewer moves."},
 
     {"MovesLeftMaxEffect", "moves-left-max-effect", REAL(AT(search.moves_left.max_effect), 0.0345, 0, 1),
-     .help = "The most that a shorter win or a longer loss is preferred by."},
+     .affects = SEARCHING,
+     .help = "The cap on the moves-left bonus, by which the search prefers shorter wins and longer losses, "
+             "as in lc0. It is in units of value, where a win is 1."},
     {"MovesLeftThreshold", "moves-left-threshold", REAL(AT(search.moves_left.threshold), 0.8, 0, 1),
-     .help = "The size of Q from which it is."},
+     .affects = SEARCHING,
+     .help = "How far a position's value must be from 0, where a win is 1, before the search prefers "
+             "shorter wins and longer losses."},
     {"MovesLeftSlope", "moves-left-slope", REAL(AT(search.moves_left.slope), 0.0027, 0, 1),
-     .help = "The preference for each ply."},
+     .affects = SEARCHING,
+     .help = "The moves-left bonus for each ply by which a move shortens a win or lengthens a loss, in "
+             "units of value, where a win is 1."},
     {"MovesLeftConstantFactor", "moves-left-constant-factor", REAL(AT(search.moves_left.constant_factor), 0, -1, 1),
-     .help = "It is scaled by a polynomial in Q's excess over the threshold: the constant term."},
+     .affects = SEARCHING,
+     .help = "The a of the factor a + b * x + c * x^2 on the moves-left bonus, where x goes from 0 at "
+             "MovesLeftThreshold to 1 for a sure result."},
     {"MovesLeftScaledFactor", "moves-left-scaled-factor", REAL(AT(search.moves_left.scaled_factor), 1.6521, -2, 2),
-     .help = "The linear term."},
+     .affects = SEARCHING,
+     .help = "The b of the factor a + b * x + c * x^2 on the moves-left bonus, where x goes from 0 at "
+             "MovesLeftThreshold to 1 for a sure result."},
     {"MovesLeftQuadraticFactor", "moves-left-quadratic-factor", REAL(AT(search.moves_left.quadratic_factor), -0.6521, -1, 1),
-     .help = "The quadratic term."},
+     .affects = SEARCHING,
+     .help = "The c of the factor a + b * x + c * x^2 on the moves-left bonus, where x goes from 0 at "
+             "MovesLeftThreshold to 1 for a sure result."},
 
-    {"Contempt", "contempt", TEXT(AT(contempt), ""), .check = check_contempt,
-     .help = "The Elo lead to assume: a number, and name=number for opponents, with commas between."},
+    {"Contempt", "contempt", TEXT(AT(contempt), ""), .check = check_contempt, .affects = CHOOSING_MOVES,
+     .help = "The lead in Elo over the opponent to assume, for which lc0's WDL rescaling shifts the net's "
+             "chances. Give a number, and name=number for particular opponents, with commas between."},
     {"ContemptMode", "contempt-mode", CHOICE(AT(search.contempt.mode), "play", CONTEMPT_MODES),
-     .help = "Who has that lead. play is the engine, and nobody under go infinite."},
-    {"UCI_Opponent", NULL, TEXT(AT(opponent), ""),
-     .help = "The host's description of the opponent, in which Contempt looks for its names."},
-    {"UCI_RatingAdv", NULL, REAL(AT(rating_advantage), 0, -10000, 10000),
-     .help = "The lead where Contempt gives none."},
+     .affects = CHOOSING_MOVES,
+     .help = "Which side has the lead that Contempt gives. play is the engine's side, and neither under go "
+             "infinite."},
+    {"UCI_Opponent", NULL, TEXT(AT(opponent), ""), .affects = SPEAKING_UCI,
+     .help = "The host's description of the opponent, in which the names that Contempt lists are looked "
+             "for."},
+    {"UCI_RatingAdv", NULL, REAL(AT(rating_advantage), 0, -10000, 10000), .affects = SPEAKING_UCI,
+     .help = "The lead in Elo over the opponent to assume where Contempt gives none."},
     {"ContemptMaxValue", "contempt-max-value", REAL(AT(search.contempt.max_elo_lead), 420, 0, 10000),
-     .help = "The largest lead to assume."},
+     .affects = CHOOSING_MOVES,
+     .help = "The largest lead in Elo, for either side, that is taken from Contempt or UCI_RatingAdv."},
     {"WDLContemptAttenuation", "wdl-contempt-attenuation", REAL(AT(search.contempt.attenuation), 1, -10, 10),
-     .help = "Scales the effect of the lead."},
+     .affects = CHOOSING_MOVES,
+     .help = "A factor on the shift that Contempt makes in the chances of a win, a draw and a loss."},
     {"WDLCalibrationElo", "wdl-calibration-elo", REAL(AT(search.contempt.calibration_elo), 0, 0, 10000),
-     .help = "Fits the chances of a draw to players of this rating. 0 keeps the net's."},
+     .affects = CHOOSING_MOVES,
+     .help = "Rescales the net's chances of a win, a draw and a loss to fit players of this Elo rating, by "
+             "lc0's formula. 0 leaves the fit to WDLDrawRateTarget."},
     {"WDLEvalObjectivity", "wdl-eval-objectivity", REAL(AT(search.contempt.objectivity), 1, 0, 1),
-     .help = "The share of contempt that is taken back out of printed scores."},
+     .affects = SPEAKING_UCI,
+     .help = "The fraction of Contempt's shift that is taken back out of the printed scores. 1 prints them "
+             "as between equal players."},
     {"WDLDrawRateReference", "wdl-draw-rate-reference", REAL(AT(search.contempt.draw_rate_reference), 0.5, 0.001, 0.999),
-     .help = "The net's own draw rate in level positions."},
+     .affects = CHOOSING_MOVES,
+     .help = "The chance of a draw that the net itself gives in level positions, from which Contempt and "
+             "WDLCalibrationElo start."},
     {"WDLDrawRateTarget", "wdl-draw-rate-target", REAL(AT(search.contempt.draw_rate_target), 0, 0, 0.999),
-     .help = "The draw rate to fit it to, without WDLCalibrationElo. 0 keeps it."},
+     .affects = CHOOSING_MOVES,
+     .help = "Rescales the net's chances so that level positions have this chance of a draw, unless "
+             "WDLCalibrationElo is set. 0 keeps the net's own."},
     {"WDLBookExitBias", "wdl-book-exit-bias", REAL(AT(search.contempt.book_exit_bias), 0.65, -2, 2),
-     .help = "How uneven the openings are at which the lead is meant."},
-    {"WDLMaxS", "wdl-max-s", REAL(AT(search.contempt.max_scale), 1.4, 0, 10),
-     .help = "Limits the rescaling in very sharp positions."},
+     .affects = CHOOSING_MOVES,
+     .help = "How uneven the openings are for which Contempt's lead is meant: 0 is level, and at 1 the "
+             "better side wins half of the games. Unused with WDLCalibrationElo."},
+    {"WDLMaxS", "wdl-max-s", REAL(AT(search.contempt.max_scale), 1.4, 0, 10), .affects = CHOOSING_MOVES,
+     .help = "Limits the rescaling by Contempt and WDLCalibrationElo in very sharp positions: it caps the "
+             "scale of the logistic curve that is fitted to the net's chances."},
 
-    {"OutOfOrderEval", "out-of-order-eval", FLAG(AT(search.out_of_order), true),
-     .help = "Backs up known results at once, without a place in the batch."},
+    {"OutOfOrderEval", "out-of-order-eval", FLAG(AT(search.out_of_order), true), .affects = SEARCHING,
+     .help = "Backs up a result that needs no net, such as a mate or a known position, at once and without "
+             "taking a place in the batch."},
     {"MaxOutOfOrderEvalsFactor", "max-out-of-order-evals-factor", REAL(AT(search.out_of_order_factor), 2.4, 0, 100),
-     .help = "How many of those a batch may have, for each of its places."},
+     .affects = SEARCHING,
+     .help = "The most results that OutOfOrderEval may back up while one batch is gathered, as a multiple "
+             "of the batch size."},
     {"MaxCollisionVisits", "max-collision-visits", INTEGER(AT(search.collisions.most), 80000, 1, 1e8),
-     .help = "Visits for each batch that may run into a leaf in flight, in a large search. Without a GPU, at most its size."},
+     .affects = SEARCHING,
+     .help = "The most visits of one batch, in a large search, that may collide: that is, reach a position "
+             "that is already waiting for the net. Without a GPU it is at most the batch size."},
     {"MaxCollisionVisitsScalingStart", "max-collision-visits-scaling-start", INTEGER(AT(search.collisions.ramp_start), 28, 1, 1e5),
-     .help = "The size of search up to which it is 1."},
+     .affects = SEARCHING,
+     .help = "The size of a search, in visits, up to which a batch may have only 1 collision in place of "
+             "MaxCollisionVisits."},
     {"MaxCollisionVisitsScalingEnd", "max-collision-visits-scaling-end", INTEGER(AT(search.collisions.ramp_end), 145000, 0, 1e8),
-     .help = "The size from which it is MaxCollisionVisits."},
+     .affects = SEARCHING,
+     .help = "The size of a search, in visits, from which a batch may have all of MaxCollisionVisits."},
     {"MaxCollisionVisitsScalingPower", "max-collision-visits-scaling-power", REAL(AT(search.collisions.ramp_power), 1.25, 0.01, 100),
-     .help = "The curve between the two."},
+     .affects = SEARCHING,
+     .help = "The exponent of lc0's curve by which a batch's collisions grow from 1 to MaxCollisionVisits "
+             "with the size of the search. 1 is a straight line."},
 
-    // Accepted, so that lc0's configurations work.
     {"NNCacheSize", "nncache", INTEGER(AT(selfplay.cache_entries), 2000000, 0, 999999999),
-     .help = "The most evaluations that self-play caches for each net. Other modes have the graph instead."},
+     .affects = IN_SELFPLAY,
+     .help = "The most evaluations that self-play caches for each net. Other modes have the search graph "
+             "instead."},
+    {NULL, "show-hidden", FLAG(UNREAD, false), .affects = WITH_NET,
+     .help = "With --help, also lists the flags that the mode accepts without effect."},
+
+    // Accepted without effect, so that lc0's configurations work.
     {"CacheHistoryLength", "cache-history-length", INTEGER(UNREAD, 0, 0, 7)},
     {"DisplayCacheUsage", "display-cache-usage", FLAG(UNREAD, false)},
     {"StrictTiming", "strict-uci-timing", FLAG(UNREAD, false)},
@@ -278,89 +415,100 @@ const Option OPTIONS[] = {
     {"ThreadIdlingThreshold", "thread-idling-threshold", INTEGER(UNREAD, 1, 0, 128)},
     {"SolidTreeThreshold", "solid-tree-threshold", INTEGER(UNREAD, 100, 1, 2e9)},
     {"GarbageCollectionDelay", "garbage-collection-delay", REAL(UNREAD, 10, 0, 100)},
-    {NULL, "show-hidden", FLAG(UNREAD, false)},
     {NULL, "header-only-once", FLAG(UNREAD, false), .scope = FOR_BACKENDBENCH},
     {NULL, "clippy", FLAG(UNREAD, false), .scope = FOR_BACKENDBENCH},
 
     {NULL, "nodes", INTEGER(AT(bench.nodes), -1, -1, 999999999), .scope = FOR_BENCHMARK,
-     .help = "Visits for each position. -1 is no limit in benchmark, and a number that suits the net in bench."},
+     .help = "Visits for each position. -1 is no limit in benchmark, and a number that suits the net in "
+             "bench."},
     {NULL, "movetime", INTEGER(AT(bench.movetime), 10000, -1, 999999999), .scope = FOR_BENCHMARK,
      .help = "Milliseconds for each position. -1 is no limit, and the default in bench."},
     {NULL, "num-positions", INTEGER(AT(bench.position_count), 34, 1, 34), .scope = FOR_BENCHMARK,
      .help = "How many of the built-in positions to search. The default in bench is 10."},
     {NULL, "fen", TEXT(AT(bench.fen), ""), .scope = FOR_BENCHMARK | FOR_BACKENDBENCH,
-     .help = "One position to use instead of the built-in ones."},
+     .help = "The FEN of one position to use instead of the built-in ones."},
     {NULL, "batches", INTEGER(AT(bench.batches), 100, 1, 999999999), .scope = FOR_BACKENDBENCH,
-     .help = "Batches of each size, on each thread."},
+     .help = "Batches to time at each batch size, on each thread."},
     {NULL, "start-batch-size", INTEGER(AT(bench.first_batch_size), 1, 1, MAX_BATCH), .scope = FOR_BACKENDBENCH,
-     .help = "The first size."},
+     .help = "The smallest batch to time, in positions."},
     {NULL, "max-batch-size", INTEGER(AT(bench.last_batch_size), 256, 1, MAX_BATCH), .scope = FOR_BACKENDBENCH,
-     .help = "The last size."},
+     .help = "The largest batch to time, in positions."},
     {NULL, "batch-step", INTEGER(AT(bench.batch_step), 1, 1, 256), .scope = FOR_BACKENDBENCH,
-     .help = "The step between sizes."},
+     .help = "Positions by which the batch grows from one row of the table to the next."},
     {NULL, "seconds", INTEGER(AT(bench.tune_seconds), 120, 1, 86400), .scope = FOR_TUNE,
-     .help = "The time limit. In gpucheck it is for each net."},
+     .help = "The time limit in seconds. In gpucheck each net gets this much."},
 
     {NULL, "visits", INTEGER(AT(selfplay.visits), -1, -1, 999999999), .scope = FOR_SELFPLAY,
-     .help = "Visits for each move, with those of a reused tree. -1 is no limit."},
+     .help = "Visits for each move, those of a reused tree included. -1 is no limit."},
     {NULL, "playouts", INTEGER(AT(selfplay.playouts), -1, -1, 999999999), .scope = FOR_SELFPLAY,
-     .help = "New visits for each move. -1 is no limit."},
+     .help = "New visits for each move, without those of a reused tree. -1 is no limit."},
     {NULL, "movetime", INTEGER(AT(selfplay.movetime), -1, -1, 999999999), .scope = FOR_SELFPLAY,
      .help = "Milliseconds for each move, which the games share. -1 is no limit."},
     {NULL, "games", INTEGER(AT(selfplay.games), -1, -2, 999999999), .scope = FOR_SELFPLAY,
-     .help = "Games to play. -1 is for ever, and -2 once through the book."},
+     .help = "Games to play. -1 plays for ever, and -2 goes once through the book of --openings-pgn."},
     {NULL, "parallelism", INTEGER(AT(selfplay.parallelism), 8, 1, 256), .scope = FOR_SELFPLAY,
-     .help = "Games at once."},
+     .help = "How many games are in progress at once."},
     {NULL, "workers", INTEGER(AT(selfplay.workers), 0, 0, MAX_THREADS), .scope = FOR_SELFPLAY,
-     .help = "Threads that the games are shared among. 0 is as for Threads."},
+     .help = "Threads among which the games are shared. 0 is one for each core that the process may use, "
+             "or 2 for each GPU."},
     {NULL, "training", FLAG(AT(selfplay.is_training), false), .scope = FOR_SELFPLAY,
-     .help = "Writes a file of V6 records for each game."},
+     .help = "Writes each game to a file of training records, in lc0's format V6."},
     {NULL, "training-dir", PATH(AT(selfplay.training_folder), ""), .scope = FOR_SELFPLAY,
-     .help = "Where the folder for those is made. The default is the cache folder."},
+     .help = "The folder in which a run makes its folder of training files. The default is Leeward's cache "
+             "folder."},
     {NULL, "checkpoint-dir", PATH(AT(selfplay.checkpoint_folder), ""), .scope = FOR_SELFPLAY,
-     .help = "Where unfinished games are kept. The default is checkpoints/ in that place."},
+     .help = "The folder in which unfinished games are kept, so that a later run can resume them. The "
+             "default is checkpoints/ in --training-dir."},
     {NULL, "pgn", PATH(AT(selfplay.pgn_file), ""), .scope = FOR_SELFPLAY,
-     .help = "Appends each game to this file."},
+     .help = "A PGN file to which each finished game is appended."},
     {NULL, "tournament-results-file", PATH(AT(selfplay.summary_file), ""), .scope = FOR_SELFPLAY,
-     .help = "Appends the final score to this file."},
+     .help = "A file to which the final score of the run is appended."},
     {NULL, "client-version", TEXT(AT(selfplay.client_version), ""), .scope = FOR_SELFPLAY,
-     .help = "Gives lczero-client the name Lc0 with this version. Use it only with the server's consent."},
+     .help = "Tells lczero-client that the engine is Lc0 of this version. Use it only with the server's "
+             "consent."},
     {NULL, "share-trees", FLAG(AT(selfplay.shares_trees), true), .scope = FOR_SELFPLAY,
-     .help = "Players with the same net use one tree."},
+     .help = "Lets the two players of a game use one search tree, if they have the same net and backend."},
     {NULL, "reuse-tree", FLAG(AT(selfplay.reuses_tree), false), .scope = FOR_SELFPLAY,
-     .help = "Keeps the tree from move to move."},
+     .help = "Keeps a player's search tree from one move to the next."},
     {NULL, "resign-percentage", REAL(AT(selfplay.resign_percentage), 0, 0, 100), .scope = FOR_SELFPLAY,
-     .help = "Resigns below this expected score."},
+     .help = "A player resigns when its expected score, in per cent, is below this value. 0 is never."},
     {NULL, "resign-wdlstyle", FLAG(AT(selfplay.resigns_by_wdl), false), .scope = FOR_SELFPLAY,
-     .help = "Ends the game instead when any result, a draw too, is that close to certain."},
+     .help = "Changes the rule of --resign-percentage: the game ends when any result, a draw too, is "
+             "within that many per cent of certain."},
     {NULL, "resign-earliest-move", INTEGER(AT(selfplay.resign_earliest_move), 0, 0, 1000),
      .scope = FOR_SELFPLAY,
-     .help = "The first move at which that may happen."},
+     .help = "The number of the first move at which --resign-percentage may end a game."},
     {NULL, "resign-playthrough", REAL(AT(selfplay.resign_playthrough), 0, 0, 100), .scope = FOR_SELFPLAY,
-     .help = "Per cent of games that are played out anyway."},
+     .help = "Per cent of the games that are played to the end, whatever --resign-percentage says."},
     {NULL, "minimum-allowed-visits", INTEGER(AT(selfplay.least_visits), 0, 0, 1000000),
      .scope = FOR_SELFPLAY,
-     .help = "Picks again if the move has fewer visits."},
+     .help = "If --temperature picks a move with fewer visits than this, the move is discarded and another "
+             "is picked."},
     {NULL, "discarded-start-chance", REAL(AT(selfplay.discarded_start_chance), 0, 0, 100),
      .scope = FOR_SELFPLAY,
-     .help = "Per cent of games that start after a move that was rejected so."},
+     .help = "Per cent of the games that start after a move that --minimum-allowed-visits has discarded in "
+             "an earlier game."},
     {NULL, "openings-pgn", PATH(AT(selfplay.book), ""), .scope = FOR_SELFPLAY,
-     .help = "The book: PGN or EPD, plain or gzip."},
+     .help = "The book of openings from which the games start: a PGN or EPD file, plain or gzip."},
     {NULL, "openings-mode", CHOICE(AT(selfplay.book_order), "sequential", BOOK_ORDERS),
      .scope = FOR_SELFPLAY,
-     .help = "The order of the openings."},
+     .help = "The order in which the openings of --openings-pgn are played. random may repeat one before "
+             "all have had their turn."},
     {NULL, "mirror-openings", FLAG(AT(selfplay.mirrors_openings), false), .scope = FOR_SELFPLAY,
      .help = "Plays each opening twice, with the colours swapped."},
     {NULL, "opening-stop-prob", REAL(AT(selfplay.opening_stop_chance), 0, 0, 1), .scope = FOR_SELFPLAY,
-     .help = "The least chance of leaving the book before each move. 0 is never."},
+     .help = "The least chance, from 0 to 1, of leaving the book before each of an opening's moves. 0 "
+             "plays each opening to its end."},
     {NULL, "move-thinking", FLAG(AT(selfplay.shows_moves), false), .scope = FOR_SELFPLAY,
      .help = "Prints a bestmove line for each move."},
     {NULL, "verbose-thinking", FLAG(AT(selfplay.shows_thinking), false), .scope = FOR_SELFPLAY,
      .help = "Prints an info line for each move."},
     {NULL, "policy-mode-size", INTEGER(AT(selfplay.policy_mode_size), 0, 0, 1024), .scope = FOR_SELFPLAY,
-     .help = "Plays this many games at once, up to 256, by the net's first choice, with no search."},
+     .help = "Plays this many games at once, up to 256, with no search: each move is the net's first "
+             "choice. 0 is off."},
     {NULL, "value-mode-size", INTEGER(AT(selfplay.value_mode_size), 0, 0, 256), .scope = FOR_SELFPLAY,
-     .help = "Likewise, by the value of the position after each move."},
+     .help = "Plays this many games at once with no search: each move goes to the position that the net "
+             "likes best. 0 is off."},
     {NULL, "interactive", FLAG(AT(selfplay.is_interactive), false), .scope = FOR_SELFPLAY,
      .help = "Must be false: the games start at once, and no commands are read."},
 };
