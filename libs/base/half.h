@@ -38,3 +38,14 @@ static inline uint16_t half_from_float(float value) {
     const uint32_t bits = bits_of_float(magnitude) - (112U << 23);
     return (uint16_t)(sign | (bits + 0xfff + (bits >> 13 & 1)) >> 13);
 }
+
+// Bfloat16 is the upper half of a float.
+static inline float float_from_bfloat(uint16_t bfloat) {
+    return float_from_bits((uint32_t)bfloat << 16);
+}
+
+// To the nearest, ties to even. The value must not be a NaN.
+static inline uint16_t bfloat_from_float(float value) {
+    const uint32_t bits = bits_of_float(value);
+    return (uint16_t)((bits + 0x7fff + (bits >> 16 & 1)) >> 16);
+}

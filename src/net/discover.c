@@ -28,7 +28,7 @@ static void consider(const char *path, void *context) {
     struct stat status;
     if (stat(path, &status) != 0 || !S_ISREG(status.st_mode) || status.st_size < MIN_NET_BYTES)
         return;
-    const double modified = (double)status.st_mtime + BY_SYSTEM(1e-9 * (double)status.st_mtim.tv_nsec, 0);
+    const double modified = system_modification_time(&status);
     if ((!newest->path[0] || modified > newest->modified) && is_net_of_kind(path, newest->kind)) {
         snprintf(newest->path, PATH_SIZE, "%s", path);
         newest->modified = modified;

@@ -10,7 +10,6 @@
 #include "base/text.h"
 #include "net/discover.h"
 #include "net/load.h"
-#include "net/weights_file.h"
 #include "os/download.h"
 #include "os/files.h"
 #include "version.h"

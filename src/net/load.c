@@ -22,7 +22,7 @@ static bool read_traits(Net *net, const Pb__Net *wrapper, HeadChoice heads, Erro
         return false;
     traits->has_wdl = onnx_has(model, ONNX_WDL);
     traits->has_moves_left &= onnx_has(model, ONNX_MOVES_LEFT) && !heads.without_moves_left;
-    return !heads.with_error || FAIL(error, "error head: the net has none");
+    return !heads.with_error || onnx_has(model, ONNX_ERROR) || FAIL(error, "error head: the net has none");
 }
 
 static void describe_model(Net *net, const Pb__Net *wrapper, const Onnx__Model *structure) {
@@ -68,9 +68,12 @@ static Net *net_of_model(WeightsFile *file, HeadChoice heads, Error *error) {
     }
     if (!net->traits.has_moves_left)
         model->ports[ONNX_MOVES_LEFT] = (OnnxPort){0};
+    if (!heads.with_error)
+        model->ports[ONNX_ERROR] = (OnnxPort){0};
     model->hash = file->message ? hash_bytes(0, model->bytes, model->size) : file->hash;
     char choice[64];
-    snprintf(choice, sizeof choice, "onnx %d %d", (int)net->traits.input_format, net->traits.has_moves_left);
+    snprintf(choice, sizeof choice, "onnx %d %d %d", (int)net->traits.input_format,
+             net->traits.has_moves_left, heads.with_error);
     net->hash = hash_bytes(file->hash, choice, strlen(choice));
     return net;
 }

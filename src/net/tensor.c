@@ -52,7 +52,7 @@ bool layer_decode(const Pb__Layer *layer, float *out, Error *error) {
         break;
     case ENCODING_BFLOAT16:
         for (size_t i = 0; i < count; i++)
-            out[i] = float_from_bits((uint32_t)element_at(bytes, i) << 16);
+            out[i] = float_from_bfloat(element_at(bytes, i));
         break;
     case ENCODING_FLOAT32:
         memcpy(out, bytes, count * sizeof *out);

@@ -10,6 +10,7 @@
 #include "base/random.h"
 #include "base/text.h"
 #include "net/built_in.h"
+#include "net/onnx/model.h"
 #include "net/protobuf.h"
 
 // The largest nets in use inflate to 400 MB, but those that hold an ONNX model, which have their own limit.

@@ -7,9 +7,6 @@
 
 enum { WEIGHTS_MAGIC = 0x1c0 };
 
-// Protobuf's own limit on a message is 2 GB less a byte.
-enum { MAX_ONNX_FILE_BYTES = 2047 << 20 };
-
 typedef struct WeightsFile {
     Pb__Net *message; // NULL for a bare ONNX model. Its onnx_model lacks the model's bytes.
     uint8_t *model; // A serialized ONNX model, as yet unchecked, or NULL. Whoever takes it sets this to NULL.

@@ -22,18 +22,21 @@ typedef enum {
 // exactly one of ONNX_WDL and ONNX_VALUE.
 typedef enum {
     ONNX_INPUT,
-    ONNX_PRIOR_STATE, // A second input of some Ceres nets, to be filled with zeros.
+    ONNX_PRIOR_STATE, // A second input of some Ceres nets, to be filled with zeros. Its size may be 0.
     ONNX_POLICY,      // [N, 1858] logits.
     ONNX_WDL,         // [N, 3] win, draw and loss: logits if `has_wdl_logits`, and else probabilities.
     ONNX_SECOND_WDL,  // [N, 3] logits of Ceres's second value head.
     ONNX_VALUE,       // [N, 1] from -1 to 1, tanh already applied.
     ONNX_MOVES_LEFT,  // [N, 1] in plies for lc0's kind, and in hundreds of plies for Ceres's.
-    ONNX_ERROR,       // [N, 1] the square of the error that the net expects in its value.
+    ONNX_ERROR,       // [N, 1] the error that the net expects in its value: squared, except for Ceres's kind.
     ONNX_ROLE_COUNT,
     ONNX_FIRST_OUTPUT = ONNX_POLICY,
 } OnnxRole;
 
 enum { ONNX_NAME_SIZE = 256, ONNX_MAX_RANK = 4 };
+
+// Protobuf's own limit on a message is 2 GB less a byte.
+enum { MAX_ONNX_FILE_BYTES = 2047 << 20 };
 
 // An input or output of the model. Its element type may differ from the others'.
 typedef struct OnnxPort {

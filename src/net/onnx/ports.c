@@ -4,10 +4,11 @@
 #include <string.h>
 
 #include "base/text.h"
+#include "net/ceres.h"
 #include "net/onnx/parse.h"
 #include "net/policy.h"
 
-enum { CERES_FEATURES = 137, CERES_STATE_FEATURES = 4, MAX_FIXED_BATCH = 2048, SHAPE_TEXT_SIZE = 128 };
+enum { MAX_CERES_STATE = 1024, MAX_FIXED_BATCH = 2048, SHAPE_TEXT_SIZE = 128 };
 
 static const struct {
     const char *title;      // For messages.
@@ -23,7 +24,7 @@ static const struct {
     [ONNX_SECOND_WDL] = {"second WDL output", NULL, "value2", NULL, 3},
     [ONNX_VALUE] = {"value output", "/output/value", NULL, "value", 1},
     [ONNX_MOVES_LEFT] = {"moves-left output", "/output/mlh", "mlh", "mlh", 1},
-    [ONNX_ERROR] = {"error output", "/output/error", NULL, NULL, 1},
+    [ONNX_ERROR] = {"error output", "/output/error", "unc", NULL, 1},
 };
 
 const char *onnx_usual_name(OnnxRole role) {
@@ -35,8 +36,7 @@ OnnxPort onnx_usual_port(OnnxKind kind, OnnxRole role) {
         return (OnnxPort){.rank = 2, .shape = {0, ROLES[role].size}, .size = ROLES[role].size};
     if (kind == ONNX_KIND_LC0)
         return (OnnxPort){.rank = 4, .shape = {0, INPUT_PLANES, 8, 8}, .size = INPUT_PLANES * SQUARES};
-    const int features = role == ONNX_INPUT ? CERES_FEATURES : CERES_STATE_FEATURES;
-    return (OnnxPort){.rank = 3, .shape = {0, SQUARES, features}, .size = SQUARES * features};
+    return (OnnxPort){.rank = 3, .shape = {0, SQUARES, CERES_COLUMNS}, .size = CERES_INPUT_SIZE};
 }
 
 // NULL if the model does not state it.
@@ -93,6 +93,18 @@ static bool check_shape(const Onnx__Value *value, OnnxRole role, OnnxPort *port,
                 format_stated_shape(value, stated), needed);
 }
 
+// Each Ceres net chooses how many numbers of state it takes for a square, and some take none.
+static bool size_state(const Onnx__Value *value, OnnxPort *port, Error *error) {
+    const Onnx__Shape *shape = shape_of(value);
+    const Onnx__Dimension *last = shape && shape->n_dims == 3 ? shape->dims[2] : NULL;
+    if (!last || !last->has_size || last->size < 0 || last->size > MAX_CERES_STATE)
+        return FAIL(error, "its input '%s' does not have the shape [N, 64, S] with S up to %d", value->name,
+                    MAX_CERES_STATE);
+    port->shape[2] = last->size;
+    port->size = SQUARES * (int)last->size;
+    return true;
+}
+
 static bool set_port(OnnxModel *model, OnnxRole role, const Onnx__Value *value, Error *error) {
     OnnxPort *port = &model->ports[role];
     const Text name = text_of(onnx_text(value->name));
@@ -100,6 +112,8 @@ static bool set_port(OnnxModel *model, OnnxRole role, const Onnx__Value *value, 
         return FAIL(error, "the name of its %s has %d bytes, not 1 to %d", ROLES[role].title, name.length,
                     ONNX_NAME_SIZE - 1);
     *port = onnx_usual_port(model->kind, role);
+    if (role == ONNX_PRIOR_STATE && !size_state(value, port, error))
+        return false;
     if (!check_shape(value, role, port, error))
         return false;
     const int type = onnx_element_type(value);
@@ -135,8 +149,8 @@ static bool find_wrapped_ports(const Onnx__Graph *graph, const Pb__OnnxModel *na
            set_named_port(graph, model, ONNX_MOVES_LEFT, names->output_mlh, error);
 }
 
-static const Onnx__Value *input_shaped_as(const Onnx__Graph *graph, OnnxKind kind, OnnxRole role) {
-    const OnnxPort port = onnx_usual_port(kind, role);
+static const Onnx__Value *input_shaped_as(const Onnx__Graph *graph, OnnxKind kind) {
+    const OnnxPort port = onnx_usual_port(kind, ONNX_INPUT);
     for (size_t i = 0; i < graph->n_inputs; i++)
         if (has_shape(graph->inputs[i], &port, false) && onnx_must_be_fed(graph, graph->inputs[i]))
             return graph->inputs[i];
@@ -144,13 +158,21 @@ static const Onnx__Value *input_shaped_as(const Onnx__Graph *graph, OnnxKind kin
 }
 
 static bool find_ceres_ports(const Onnx__Graph *graph, OnnxModel *model, Error *error) {
-    const Onnx__Value *state = input_shaped_as(graph, ONNX_KIND_CERES, ONNX_PRIOR_STATE);
     model->has_wdl_logits = true;
-    if (state && !set_port(model, ONNX_PRIOR_STATE, state, error))
-        return false;
+    // PyTorch adds a suffix to the input's name, since an output has the same.
+    for (size_t i = 0; i < graph->n_inputs; i++) {
+        Text name = text_of(onnx_text(graph->inputs[i]->name));
+        if (text_strip_prefix(&name, "prior_state") &&
+            !set_port(model, ONNX_PRIOR_STATE, graph->inputs[i], error))
+            return false;
+    }
     for (OnnxRole role = ONNX_FIRST_OUTPUT; role < ONNX_ROLE_COUNT; role++) {
         const char *name = ROLES[role].ceres_name;
+        if (role == ONNX_WDL && onnx_find_value(graph->outputs, graph->n_outputs, "value3"))
+            name = "value3"; // Ceres prefers it.
         const Onnx__Value *output = name ? onnx_find_value(graph->outputs, graph->n_outputs, name) : NULL;
+        if (name && !output && (role == ONNX_POLICY || role == ONNX_WDL))
+            return FAIL(error, "it has the input of a Ceres net, but no output named '%s'", name);
         if (output && !set_port(model, role, output, error))
             return false;
     }
@@ -222,10 +244,10 @@ static bool find_lc0_ports(const Onnx__Graph *graph, OnnxModel *model, Error *er
 }
 
 static bool find_bare_ports(const Onnx__Graph *graph, OnnxModel *model, Error *error) {
-    const Onnx__Value *planes = input_shaped_as(graph, ONNX_KIND_LC0, ONNX_INPUT);
+    const Onnx__Value *planes = input_shaped_as(graph, ONNX_KIND_LC0);
     if (planes)
         return set_port(model, ONNX_INPUT, planes, error) && find_lc0_ports(graph, model, error);
-    const Onnx__Value *squares = input_shaped_as(graph, ONNX_KIND_CERES, ONNX_INPUT);
+    const Onnx__Value *squares = input_shaped_as(graph, ONNX_KIND_CERES);
     model->kind = ONNX_KIND_CERES;
     if (squares)
         return set_port(model, ONNX_INPUT, squares, error) && find_ceres_ports(graph, model, error);
@@ -244,7 +266,7 @@ static bool check_is_complete(const Onnx__Graph *graph, const OnnxModel *model, 
         missing = "policy output, of shape [N, 1858]";
     if (!onnx_has(model, ONNX_INPUT))
         missing = "input";
-    if (missing && is_bare && model->kind == ONNX_KIND_LC0)
+    if (missing && is_bare)
         return FAIL(error, "its ONNX model has no %s, or several; name the one to use with onnx2leela",
                     missing);
     if (missing)
