@@ -4,9 +4,9 @@ if have_cudnn
     # Its fibres switch stacks behind a sanitizer's back.
     test_programs += shared_library('standin',
         'standin/cards.c', 'standin/cublas.c', 'standin/cudnn.c', 'standin/fibres.c', 'standin/kernels.c',
-        'standin/memory.c', 'standin/nvrtc.c', 'standin/streams.c', 'standin/warp.c',
+        'standin/memory.c', 'standin/nvrtc.c', 'standin/product.c', 'standin/streams.c', 'standin/warp.c',
         c_args: ['-DSOURCE_ROOT="@0@"'.format(meson.project_source_root()), '-fno-sanitize=all', '-O3',
-                 cc.get_supported_arguments('-march=native')],
+                 cc.get_supported_arguments('-march=native', '-ffp-contract=fast')],
         include_directories: includes, dependencies: dependencies, build_by_default: false)
 endif
 

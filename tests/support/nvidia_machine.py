@@ -43,7 +43,7 @@ class Machine:
             self.monkeypatch.setenv(f"STANDIN_{name.upper()}", str(value))
 
     def flags(self, backend, keys=""):
-        """Unless the keys say otherwise nothing races, since that takes a stand-in a minute."""
-        defaults = [key for key in ("max_batch=64", "race=false") if key.split("=")[0] + "=" not in keys]
+        """Unless the keys say otherwise nothing races, and batches are small: each start tests full ones."""
+        defaults = [key for key in ("max_batch=8", "race=false") if key.split("=")[0] + "=" not in keys]
         all_keys = ",".join([f"libdir='{self.folder}'", *defaults, keys])
         return [f"--backend={backend}", f"--backend-opts={all_keys}"]

@@ -14,9 +14,19 @@ NET = f"--weights={TOWER}"
 
 
 @pytest.mark.long
-@pytest.mark.parametrize("backend", ["cuda", "cuda-fp16", "cudnn", "cudnn-fp16"])
-def test_parity(machine, backend):
-    check_nets(NETS, *machine.flags(backend), reduced="fp16" in backend)
+@pytest.mark.parametrize("backend, largest_batch", [("cuda", 16), ("cuda-fp16", 64)])
+def test_parity(machine, backend, largest_batch):
+    check_nets(NETS, *machine.flags(backend, f"max_batch={largest_batch}"), reduced="fp16" in backend)
+
+
+@pytest.mark.long
+@pytest.mark.parametrize("backend, largest_batch", [("cudnn", 64), ("cudnn-fp16", 16)])
+def test_parity_with_cudnn(machine, tmp_path, backend, largest_batch):
+    """cuDNN serves only convolutions, so one transformer stands for all."""
+    for pattern in ("se-*", "classical-*", "attn-pedense-multihead.*"):
+        for path in NETS.glob(pattern):
+            (tmp_path / path.name).symlink_to(path)
+    check_nets(tmp_path, *machine.flags(backend, f"max_batch={largest_batch}"), reduced="fp16" in backend)
 
 
 @pytest.mark.long
@@ -30,7 +40,9 @@ def test_parity_of_trained_nets_in_fp16(machine):
 )
 def test_parity_with_and_without_fusion_and_graphs(machine, backend, net, plain):
     machine.set(plain=plain)
-    check_nets(NETS, *machine.flags(backend, "graph_capture=true"), reduced="fp16" in backend, only=net)
+    check_nets(
+        NETS, *machine.flags(backend, "graph_capture=true,max_batch=24"), reduced="fp16" in backend, only=net
+    )
 
 
 @pytest.mark.parametrize(
@@ -99,8 +111,9 @@ def test_auto_backs_off_step_by_step(machine):
 
 def test_too_little_memory_shrinks_the_batch(machine):
     machine.set(megabytes=70)
-    assert re.search(r"room for batches of \d, not 64", run("eval", NET, *machine.flags("cuda")).stderr)
-    check_nets(NETS, *machine.flags("cuda"), only=TOWER.name.split(".")[0] + ".")
+    flags = machine.flags("cuda", "max_batch=64")
+    assert re.search(r"room for batches of \d, not 64", run("eval", NET, *flags).stderr)
+    check_nets(NETS, *flags, only=TOWER.name.split(".")[0] + ".")
 
 
 def test_batch_size_in_lc0s_grammar(machine):
@@ -113,7 +126,7 @@ def test_batch_size_in_lc0s_grammar(machine):
 def test_search_keeps_two_batches_in_flight_and_replays_graphs(machine):
     done = run(
         f"--weights={TRANSFORMER}",
-        *machine.flags("cuda", "graph_capture=true"),
+        *machine.flags("cuda", "graph_capture=true,max_batch=32"),
         "--max-collision-visits-scaling-end=0",
         stdin="go nodes 200\nwait\n",
     )
@@ -161,7 +174,11 @@ def test_kernel_cache_survives_anything(machine, tmp_path, monkeypatch):
 def test_result_does_not_depend_on_padding(machine):
     alone = evaluate(["startpos"], NET, *machine.flags("cuda"))
     assert (
-        evaluate(["startpos moves e2e4"] * 6 + ["startpos"], NET, *machine.flags("cuda", "min_batch=16"))[-1:]
+        evaluate(
+            ["startpos moves e2e4"] * 6 + ["startpos"],
+            NET,
+            *machine.flags("cuda", "min_batch=16,max_batch=16"),
+        )[-1:]
         == alone
     )
 

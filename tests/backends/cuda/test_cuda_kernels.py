@@ -16,8 +16,8 @@ ONE_SIZE = "min_batch=16,max_batch=16"  # So that the candidates that need a rac
 
 # Between them they force every candidate, and every way in which two change each other's kernels.
 PATHS = {
-    "fused in fp32": ("cuda", 90, f"{FUSED},graph_capture=true"),
-    "tensor cores": ("cuda-fp16", 90, TENSOR),
+    "fused in fp32": ("cuda", 90, f"{FUSED},graph_capture=true,max_batch=16"),
+    "tensor cores": ("cuda-fp16", 90, f"{TENSOR},max_batch=64"),
     "Turing, half sums": ("cuda-fp16", 75, f"{FUSED},tensor_attention=true,half_sums=true,pedantic=true"),
     "own int8": ("cuda-fp16", 89, f"{ONE_SIZE},own_int8=true,own_product=true,half_sums=true"),
     "int8, tuned": ("cuda-fp16", 90, f"{ONE_SIZE},int8=true,whole_waves=true,timed_algorithms=true"),

@@ -178,31 +178,51 @@ cublasStatus_t cublasLtMatmulAlgoGetHeuristic(cublasLtHandle_t lightHandle,
     return CUBLAS_STATUS_SUCCESS;
 }
 
-// op(A)'s rows, or op(B)'s columns, each as a run of floats.
-static float *gather_lines(const Matmul *call, int which, size_t batch, size_t lines, size_t depth) {
+// Reads `count` elements that lie `step` apart.
+static void load_run(const void *array, cudaDataType type, size_t first, size_t step, size_t count,
+                     float *to) {
+    for (size_t i = 0; i < count; i++)
+        to[i] = load(array, first + i * step, type);
+}
+
+// op(A) or op(B), which must have that shape, in floats and by columns that lie `leading` apart.
+static float *gather(const Matmul *call, int which, size_t batch, size_t rows, size_t columns,
+                     size_t leading) {
     const Layout *layout = &call->layouts[which];
-    const bool line_is_column = (call->operation.transposes[which] == CUBLAS_OP_T) == (which == A);
-    float *gathered = calloc(lines * depth + 1, sizeof *gathered);
-    REQUIRE(gathered && layout->rows == (line_is_column ? depth : lines) &&
-            layout->columns == (line_is_column ? lines : depth));
-    for (size_t line = 0; line < lines; line++) {
-        for (size_t k = 0; k < depth; k++) {
-            const size_t at = line_is_column ? line * layout->leading + k : k * layout->leading + line;
-            gathered[line * depth + k] =
-                load(call->matrices[which], batch * (size_t)layout->stride + at, layout->type);
-        }
-    }
+    const bool is_transposed = call->operation.transposes[which] == CUBLAS_OP_T;
+    float *gathered = calloc(columns * leading + 1, sizeof *gathered);
+    REQUIRE(gathered && layout->rows == (is_transposed ? columns : rows) &&
+            layout->columns == (is_transposed ? rows : columns));
+    const size_t column_step = is_transposed ? 1 : layout->leading;
+    const size_t row_step = is_transposed ? layout->leading : 1;
+    for (size_t j = 0; j < columns; j++)
+        load_run(call->matrices[which], layout->type, batch * (size_t)layout->stride + j * column_step,
+                 row_step, rows, gathered + j * leading);
     return gathered;
 }
 
-// Tensor cores round a sum in fp16 after every 16 terms.
-static float dot(const float *a, const float *b, size_t depth, cudaDataType sums) {
-    if (sums != CUDA_R_16F)
-        return standin_dot(a, b, depth);
-    float sum = 0;
-    for (size_t k = 0; k < depth; k += 16)
-        sum = float_from_half(half_from_float(sum + standin_dot(a + k, b + k, MIN(depth - k, 16))));
-    return sum;
+// Turns column `j` of the product into that of D.
+static void finish_column(const Matmul *call, size_t batch, size_t j, float *values) {
+    const Layout c = call->layouts[C];
+    const Layout d = call->layouts[D];
+    const float alpha = call->alpha;
+    for (size_t i = 0; i < d.rows; i++)
+        values[i] *= alpha;
+    for (size_t i = 0; call->beta != 0 && i < d.rows; i++)
+        values[i] +=
+            call->beta * load(call->matrices[C], batch * (size_t)c.stride + j * c.leading + i, c.type);
+    for (size_t i = 0; call->bias && i < d.rows; i++)
+        values[i] += load(call->bias, i, d.type);
+    for (size_t i = 0; call->operation.epilogue & CUBLASLT_EPILOGUE_RELU && i < d.rows; i++)
+        values[i] = values[i] < 0 ? 0 : values[i];
+    void *out = call->matrices[D];
+    const size_t first = batch * (size_t)d.stride + j * d.leading;
+    for (size_t i = 0; i < d.rows; i++) {
+        if (d.type == CUDA_R_32I)
+            ((int32_t *)out)[first + i] = (int32_t)values[i];
+        else
+            standin_store(out, first + i, d.type == CUDA_R_16F, values[i]);
+    }
 }
 
 static void spend_time(const Matmul *call, size_t depth) {
@@ -220,35 +240,27 @@ static void spend_time(const Matmul *call, size_t depth) {
 
 static void run_matmul(const void *arguments) {
     const Matmul *call = arguments;
-    const Layout *c = &call->layouts[C];
     const Layout *d = &call->layouts[D];
     const size_t depth =
         call->operation.transposes[A] == CUBLAS_OP_T ? call->layouts[A].rows : call->layouts[A].columns;
     const bool is_wrong =
         standin_has_fault("large", "cublas") && (long)d->columns > standin_setting("STANDIN_LARGE", 16);
+    const size_t padded = standin_padded(d->rows);
+    float *values = calloc(padded, sizeof *values);
+    REQUIRE(values);
     for (size_t batch = 0; batch < (size_t)d->batches; batch++) {
-        float *rows = gather_lines(call, A, batch, d->rows, depth);
-        float *columns = gather_lines(call, B, batch, d->columns, depth);
+        float *a = gather(call, A, batch, d->rows, depth, padded);
+        float *b = gather(call, B, batch, depth, d->columns, depth);
         for (size_t j = 0; j < d->columns; j++) {
-            for (size_t i = 0; i < d->rows; i++) {
-                const size_t at = batch * (size_t)d->stride + j * d->leading + i;
-                float value = is_wrong ? 0
-                                       : call->alpha * dot(rows + i * depth, columns + j * depth, depth,
-                                                           call->operation.sums);
-                if (call->beta != 0)
-                    value += call->beta *
-                             load(call->matrices[C], batch * (size_t)c->stride + j * c->leading + i, c->type);
-                value += call->bias ? load(call->bias, i, d->type) : 0;
-                value = call->operation.epilogue & CUBLASLT_EPILOGUE_RELU && value < 0 ? 0 : value;
-                if (d->type == CUDA_R_32I)
-                    ((int32_t *)call->matrices[D])[at] = (int32_t)value;
-                else
-                    standin_store(call->matrices[D], at, d->type == CUDA_R_16F, value);
-            }
+            standin_multiply(a, padded, depth, b + j * depth, call->operation.sums == CUDA_R_16F, values);
+            if (is_wrong)
+                memset(values, 0, padded * sizeof *values);
+            finish_column(call, batch, j, values);
         }
-        free(rows);
-        free(columns);
+        free(a);
+        free(b);
     }
+    free(values);
     spend_time(call, depth);
 }
 

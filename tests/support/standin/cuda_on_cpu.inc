@@ -6,6 +6,24 @@
 #include "base/half.h"
 #include "warp.h"
 
+// The processor's own conversions, without the time that <immintrin.h> takes to compile.
+#ifdef __F16C__
+static inline float widen_with_f16c(unsigned half) {
+    float value;
+    asm("vcvtph2ps %1, %0" : "=x"(value) : "x"(half));
+    return value;
+}
+
+static inline uint16_t narrow_with_f16c(float value) {
+    unsigned half;
+    asm("vcvtps2ph $0, %1, %0" : "=x"(half) : "x"(value));
+    return (uint16_t)half;
+}
+
+#define float_from_half widen_with_f16c
+#define half_from_float narrow_with_f16c
+#endif
+
 struct Index {
     unsigned x;
 };

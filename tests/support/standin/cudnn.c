@@ -148,17 +148,24 @@ static void run_convolution(const void *arguments) {
     const Convolution *call = arguments;
     const Array *y = &call->arrays[Y];
     const size_t depth = (size_t)call->arrays[W].c * call->arrays[W].h * call->arrays[W].w;
-    float *window = calloc((size_t)(y->c + 1) * depth, sizeof *window);
+    const size_t padded = standin_padded((size_t)y->c);
+    float *window = calloc(depth + padded + depth * padded, sizeof *window);
     REQUIRE(window);
-    for (int k = 0; k < y->c; k++)
-        gather_window(call, W, k, 0, 0, window + (k + 1) * depth);
+    float *sums = window + depth;
+    float *filters = sums + padded;
+    for (int k = 0; k < y->c; k++) {
+        gather_window(call, W, k, 0, 0, window);
+        for (size_t i = 0; i < depth; i++)
+            filters[i * padded + k] = window[i];
+    }
     for (int pixel = 0; pixel < y->n * y->h * y->w; pixel++) {
         const int n = pixel / (y->h * y->w);
         const int h = pixel / y->w % y->h;
         const int w = pixel % y->w;
         gather_window(call, X, n, h - call->settings.pad_h, w - call->settings.pad_w, window);
+        standin_multiply(filters, padded, depth, window, false, sums);
         for (int k = 0; k < y->c; k++) {
-            float value = call->alpha * standin_dot(window, window + (k + 1) * depth, depth);
+            float value = call->alpha * sums[k];
             value += call->z_factor != 0 ? call->z_factor * element(call, Z, n, k, h, w) : 0;
             value += call->data[BIAS] ? element(call, BIAS, 0, k, 0, 0) : 0;
             standin_store(call->data[Y], index_of(y, n, k, h, w), y->is_half,

@@ -28,7 +28,8 @@ typedef struct Fibre {
 
 static Jump scheduler;
 static Fibre fibres[MAX_BLOCK];
-static int fibre_count, turn;
+static int fibre_count, turn, turn_step, last_turn;
+static bool runs_straight; // The threads are plain calls, one after the other.
 static const ThreadBlock *running;
 
 __attribute__((noinline)) static void jump(Jump to) {
@@ -43,9 +44,22 @@ static void save_and_jump(Jump from, Jump to) {
 // A compiler that saw which function this calls would count on registers that the other fibres change.
 static void (*volatile const pass_over)(Jump from, Jump to) = save_and_jump;
 
+static void give_turn(int thread) {
+    turn = thread;
+    *running->thread_number = (unsigned)thread;
+}
+
+// Each lane hands over to the next, and the last one to the scheduler.
 static void stop_at(Stop stop) {
-    fibres[turn].stop = stop;
-    pass_over(fibres[turn].jump, scheduler);
+    REQUIRE(!runs_straight); // The block's first thread has ended without coming here.
+    Fibre *self = &fibres[turn];
+    self->stop = stop;
+    if (turn == last_turn) {
+        pass_over(self->jump, scheduler);
+    } else {
+        give_turn(turn + turn_step);
+        pass_over(self->jump, fibres[turn].jump);
+    }
 }
 
 static void fibre_main(void) {
@@ -104,34 +118,59 @@ static void await_copies(int newest) {
 
 const KernelServices STANDIN_SERVICES = {barrier, join_warp, start_copy, end_copy_group, await_copies};
 
-static Stop run_warp(int first, bool is_backwards) {
-    for (;;) {
+// Runs the threads from `first` to `last`, each as far as its next stop.
+static void run_fibres(int first, int last) {
+    last_turn = last;
+    give_turn(first);
+    pass_over(scheduler, fibres[first].jump);
+}
+
+// `lanes_ahead` have already come to their first stop.
+static Stop run_warp(int first, int lanes_ahead) {
+    const int start = turn_step > 0 ? first : first + LANES - 1;
+    for (;; lanes_ahead = 0) {
+        run_fibres(start + lanes_ahead * turn_step, start + (LANES - 1) * turn_step);
         const WarpOperands *operands[LANES];
         for (int i = 0; i < LANES; i++) {
-            turn = first + (is_backwards ? LANES - 1 - i : i);
-            *running->thread_number = (unsigned)turn;
-            pass_over(scheduler, fibres[turn].jump);
-            operands[turn - first] = fibres[turn].operands;
-        }
-        for (int i = 0; i < LANES; i++)
             REQUIRE(fibres[first + i].stop == fibres[first].stop); // Or some wait for others that never come.
+            operands[i] = fibres[first + i].operands;
+        }
         if (fibres[first].stop != AT_WARP)
             return fibres[first].stop;
         warp_execute(operands);
     }
 }
 
+// If the first thread never waits for the others then none may, and they need no fibres.
+static void run_rest_straight(int first) {
+    runs_straight = true;
+    for (int i = 1; i < running->threads; i++) {
+        give_turn(first + i * turn_step);
+        running->run(running->context);
+        REQUIRE(fibres[turn].copy_count == 0);
+    }
+    runs_straight = false;
+}
+
 void standin_run_block(const ThreadBlock *block, bool is_backwards) {
     REQUIRE(block->threads <= MAX_BLOCK && block->threads % LANES == 0);
     for (; fibre_count < block->threads; fibre_count++) {
-        turn = fibre_count;
+        turn = last_turn = fibre_count;
         start_fibre();
     }
     running = block;
+    turn_step = is_backwards ? -1 : 1;
+    const int first = is_backwards ? block->threads - 1 : 0;
+    run_fibres(first, first);
+    if (fibres[first].stop == AT_END) {
+        run_rest_straight(first);
+        return;
+    }
+    int lanes_ahead = 1;
     for (int ended = 0; !ended;) {
-        for (int i = 0; i < block->threads; i += LANES)
-            ended +=
-                run_warp(is_backwards ? block->threads - LANES - i : i, is_backwards) == AT_END ? LANES : 0;
+        for (int i = 0; i < block->threads; i += LANES, lanes_ahead = 0)
+            if (run_warp(is_backwards ? block->threads - LANES - i : i, lanes_ahead) == AT_END)
+                ended += LANES;
         REQUIRE(ended == 0 || ended == block->threads);
     }
 }

@@ -92,6 +92,9 @@ nvrtcResult nvrtcCompileProgram(nvrtcProgram prog, int numOptions, const char *c
     // The sanitizer traps on a vector access that a GPU would fault on.
     char command[4096] =
         "c++ -x c++ - -O2 -shared -fPIC -fno-strict-aliasing -fsanitize=alignment "
+#ifdef __F16C__
+        "-march=native "
+#endif
         "-fsanitize-undefined-trap-on-error -I'" SOURCE_ROOT "/libs' -include '" SOURCE_ROOT
         "/tests/support/standin/cuda_on_cpu.inc' -fno-gnu-unique -fno-exceptions -nostdlib -lm -lc";
     for (int i = 0; i < numOptions; i++) {

@@ -94,13 +94,14 @@ static inline void standin_store(void *array, size_t index, bool is_half, float 
         ((float *)array)[index] = value;
 }
 
-static inline float standin_dot(const float *a, const float *b, size_t count) {
-    float sums[8] = {0};
-    size_t i = 0;
-    for (; i + 8 <= count; i += 8)
-        for (size_t lane = 0; lane < 8; lane++)
-            sums[lane] += a[i + lane] * b[i + lane];
-    for (; i < count; i++)
-        sums[0] += a[i] * b[i];
-    return sums[0] + sums[1] + sums[2] + sums[3] + sums[4] + sums[5] + sums[6] + sums[7];
+// Matrices for standin_multiply() have their rows padded with zeros to a multiple of this.
+enum { STANDIN_TILE = 32 };
+
+static inline size_t standin_padded(size_t rows) {
+    return (rows + STANDIN_TILE - 1) / STANDIN_TILE * STANDIN_TILE;
 }
+
+// product = matrix * vector, where the matrix is stored by columns. With `half_sums` the sums are rounded to
+// fp16 after every 16 terms, as tensor cores do.
+void standin_multiply(const float *matrix, size_t padded_rows, size_t columns, const float *vector,
+                      bool half_sums, float *product);
