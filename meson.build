@@ -33,7 +33,7 @@ if is_windows
     # Every thread gets the stack that it has on Linux.
     add_project_link_arguments('-static', '-Wl,--stack,8388608', '-lbcrypt', '-lwininet', '-lwinmm', language: 'c')
 elif is_macos
-    add_project_arguments('-DCL_SILENCE_DEPRECATION', language: 'c') # Apple marks all of OpenCL as deprecated.
+    includes = [includes, include_directories('libs/os/macos/include')]
 else
     dependencies += cc.find_library('dl', required: false)
 endif
@@ -44,9 +44,10 @@ subdir('packaging')
 
 leeward = executable('leeward', 'src/main.c', resources, dependencies: core, install: true)
 
-# lczero-client and many scripts look for this name, and some move the one file.
+# lczero-client and many scripts look for this name, and some move the one file. `install` makes a new file,
+# where `cp` would write into the old one: macOS kills a program whose file has changed since it last ran.
 custom_target('lc0', input: leeward, output: is_windows ? 'lc0.exe' : 'lc0',
-              command: ['cp', '-f', '@INPUT@', '@OUTPUT@'], build_by_default: true)
+              command: ['install', '@INPUT@', '@OUTPUT@'], build_by_default: true)
 
 if not is_windows
     label = executable('label', 'tools/train/label.c', 'tools/train/student.c', 'tools/train/teacher.c',

@@ -37,7 +37,7 @@ static bool searches_system(const char *folders) {
 
 bool library_load(const char *file, const char *folders, const LibrarySymbol *symbols, int count,
                   Error *error) {
-    char list[2 * PATH_SIZE];
+    char list[8 * PATH_SIZE];
     snprintf(list, sizeof list, "%s%s", folders, searches_system(folders) ? UNSEARCHED_FOLDERS : "");
     void *library = open_library(file, list, error);
     for (int i = 0; library && i < count; i++) {

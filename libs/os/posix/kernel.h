@@ -1,4 +1,4 @@
-// What the files of this folder need and POSIX does not give. linux/ and macos/ each implement it.
+// What Linux and macOS each offer in their own way, beyond POSIX. linux/ and macos/ implement it.
 #pragma once
 
 #include "base/common.h"
