@@ -12,7 +12,7 @@
 
 static const int TARGETS[] = {50, 52, 53, 60, 61, 70, 75, 80, 86, 89, 90, 120};
 
-struct _nvrtcProgram { // NOLINT(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp): NVIDIA's name.
+struct _nvrtcProgram { // NOLINT(bugprone-reserved-identifier): NVIDIA's name.
     char *source;
     int image; // A file in memory.
     bool is_virtual;
