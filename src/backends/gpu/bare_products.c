@@ -23,7 +23,7 @@ static void enqueue_products(const void *context) {
     }
 }
 
-// All of them write to a spare buffer, so that their inputs keep the numbers of a real batch.
+// Every product writes to a spare buffer, so that their inputs keep the numbers of a real batch.
 static double time_products(Gpu *gpu, Pipeline *pipeline, Error *error) {
     Device *device = gpu->context.device;
     BarePass pass = {.pipeline = pipeline, .size = pipeline_full_size(pipeline)};
@@ -31,7 +31,7 @@ static double time_products(Gpu *gpu, Pipeline *pipeline, Error *error) {
     if (!trial_fill(&gpu->trial, pipeline, pass.size, error) ||
         !device->ops->allocate(device, largest * (size_t)pass.size, NULL, &pass.spare, error))
         return 0;
-    enqueue_products(&pass); // Some are new to the library without their epilogue.
+    enqueue_products(&pass); // A warm-up: the library has not seen some of them without their epilogue.
     const double milliseconds =
         trial_time_work(&gpu->trial, &gpu->context, (Work){enqueue_products, &pass}, TIMING_MS, error);
     device->ops->drain(gpu->context.streams[0]);
@@ -46,6 +46,11 @@ double gpu_bare_product_rate(Gpu *gpu, Error *error) {
     path.on &= ONLY(CANDIDATE_FP16) | ONLY(CANDIDATE_HALF_SUMS) | ONLY(CANDIDATE_PEDANTIC);
     if (rules.library_sums_in_half && !path_has(&path, CANDIDATE_HALF_SUMS))
         path.on = 0;
-    const double rate = gpu_switch(gpu, &path, error) ? time_products(gpu, gpu->pipeline, error) : 0;
-    return gpu_switch(gpu, &playing, rate > 0 ? error : &(Error){0}) ? rate : 0;
+    double rate = 0;
+    if (gpu_switch(gpu, &path, error))
+        rate = time_products(gpu, gpu->pipeline, error);
+    Error ignored; // The first failure is the one to report.
+    if (!gpu_switch(gpu, &playing, rate > 0 ? error : &ignored))
+        return 0;
+    return rate;
 }

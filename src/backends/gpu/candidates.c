@@ -15,7 +15,8 @@ static const char *const NAMES[CANDIDATE_COUNT] = {
     [CANDIDATE_TIMED_ALGORITHMS] = "timed_algorithms",
 };
 
-// Sums in fp16 overflow first. Then come our own kernels, and last what only changes how the libraries run.
+// The likeliest cause of a failure comes first: sums in fp16, which can overflow. Then come our own kernels,
+// and last what only changes how the libraries run.
 static const Candidate BY_RISK[CANDIDATE_COUNT] = {
     CANDIDATE_HALF_SUMS,        CANDIDATE_OWN_INT8,    CANDIDATE_INT8,        CANDIDATE_OWN_PRODUCT,
     CANDIDATE_TENSOR_ATTENTION, CANDIDATE_FUSED_TOWER, CANDIDATE_ONE_PASS,    CANDIDATE_TIMED_ALGORITHMS,
@@ -65,11 +66,12 @@ static CandidateSet needs_of(CandidateRules rules, CandidateSet set, Candidate c
     case CANDIDATE_INT8:
     case CANDIDATE_OWN_INT8:
         return ONLY(CANDIDATE_FP16) | ONLY(CANDIDATE_ONE_PASS);
-    case CANDIDATE_OWN_PRODUCT: // Beside a library that has sums in fp32, ours is the one for tensor cores.
+    case CANDIDATE_OWN_PRODUCT: // With cuBLAS it is our kernel for tensor cores, which take only fp16.
         return rules.library_sums_in_half ? 0 : ONLY(CANDIDATE_FP16);
     case CANDIDATE_FP16:
-        return rules.library_sums_in_half && !(set & ONLY(CANDIDATE_HALF_SUMS)) ? ONLY(CANDIDATE_OWN_PRODUCT)
-                                                                                : 0;
+        if (rules.library_sums_in_half && !(set & ONLY(CANDIDATE_HALF_SUMS)))
+            return ONLY(CANDIDATE_OWN_PRODUCT); // Only our kernel can then keep the sums in fp32.
+        return 0;
     default:
         return 0;
     }
@@ -78,7 +80,8 @@ static CandidateSet needs_of(CandidateRules rules, CandidateSet set, Candidate c
 CandidateSet candidates_with(CandidateRules rules, CandidateSet set, Candidate candidate) {
     if (ONLY(candidate) & INT8_CANDIDATES)
         set &= ~INT8_CANDIDATES;
-    // Our portable product takes every layer, which leaves the library none to add up in fp16.
+    // With such a library, own_product and half_sums replace each other: our portable product takes every
+    // layer, which leaves the library none to add up in fp16.
     if (rules.library_sums_in_half &&
         (candidate == CANDIDATE_OWN_PRODUCT || candidate == CANDIDATE_HALF_SUMS))
         set &= ~(ONLY(CANDIDATE_OWN_PRODUCT) | ONLY(CANDIDATE_HALF_SUMS));

@@ -24,12 +24,13 @@ typedef enum {
 typedef unsigned CandidateSet;
 #define ONLY(candidate) (1U << (candidate))
 
-// These round more coarsely, so a net may not bear them though nothing is wrong.
+// These candidates round more coarsely, so they may be too inexact for a net even when nothing is wrong.
 #define LESS_EXACT_CANDIDATES                                                                                \
     (ONLY(CANDIDATE_HALF_SUMS) | ONLY(CANDIDATE_FP16) | ONLY(CANDIDATE_INT8) | ONLY(CANDIDATE_OWN_INT8))
 #define INT8_CANDIDATES (ONLY(CANDIDATE_INT8) | ONLY(CANDIDATE_OWN_INT8))
 
-// These do nothing until the race has measured what they need: the layers, the size or the algorithms.
+// These candidates do nothing until the race has measured what they need: the layers for int8, the batch
+// size, or the library's algorithms.
 #define MEASURED_CANDIDATES (INT8_CANDIDATES | ONLY(CANDIDATE_WHOLE_WAVES) | ONLY(CANDIDATE_TIMED_ALGORITHMS))
 
 enum { MAX_INT8_OPS = 4096, MAX_TIMED_SHAPES = 64 };
@@ -37,7 +38,7 @@ enum { MAX_INT8_OPS = 4096, MAX_TIMED_SHAPES = 64 };
 // One way to run a net on a device. It holds no pointers, and is stored in the cache.
 typedef struct Path {
     CandidateSet on;
-    int batch_size;                       // What the search should gather.
+    int batch_size;                       // The positions that the search should gather.
     uint8_t int8_ops[MAX_INT8_OPS / 8];   // A bit for each op. They count only with an int8 candidate.
     uint8_t algorithms[MAX_TIMED_SHAPES]; // For each shape of product, the place in the library's list.
 } Path;
@@ -50,27 +51,29 @@ static inline bool path_has_int8_op(const Path *path, int op) {
     return (path->on & INT8_CANDIDATES) && op < MAX_INT8_OPS && (path->int8_ops[op / 8] >> op % 8 & 1);
 }
 
-// It is also the candidate's key, but for fp16, which goes by `precision`.
+// The name is also the key that forces or forbids the candidate. fp16 is the exception: `precision` controls
+// it.
 const char *candidate_name(Candidate candidate);
 
-// Appends their names, each after ", " if there is text before it.
+// Appends the names of the set's candidates, each after ", " if there is text before it.
 void candidates_describe(CandidateSet set, char *text, size_t size);
 
-// The one that is likeliest to be at fault, of a set that is not empty.
+// The candidate that is likeliest to be at fault. The set must not be empty.
 Candidate riskiest_candidate(CandidateSet set);
 
-// What the user has said of them.
+// The candidates that the user's keys force on, and those that they forbid.
 typedef struct CandidateKeys {
     CandidateSet forced, forbidden;
 } CandidateKeys;
 
-// Adds to the sets.
+// Adds what the keys say to the two sets.
 bool candidate_keys_read(CandidateKeys *chosen, KeyList keys, Error *error);
 
 // What a device can do.
 typedef struct CandidateRules {
     CandidateSet offered;
-    CandidateSet plain;        // What the plain path has, since the card is known to want it.
+    // Those that are on from the start, without a race: the card is known to want them.
+    CandidateSet plain;
     bool library_sums_in_half; // In fp16, the vendor's product cannot keep its sums in fp32.
 } CandidateRules;
 

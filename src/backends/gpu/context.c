@@ -75,8 +75,8 @@ int context_batch_size(const GpuContext *context, int count) {
     int step = count <= 2 ? 1 : 4;
     while (16 * step < count)
         step *= 2;
-    // Rounding past a size that fills whole waves of work groups would start another wave for a few
-    // positions.
+    // A wave is as many work groups as the card runs at once. Rounding up past a size that fills whole waves
+    // would start another wave for only a few positions.
     const int whole_waves = round_up(count, context->device->batch_size / 2);
     return MIN(MIN(round_up(count, step), whole_waves), context->max_batch);
 }

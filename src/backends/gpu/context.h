@@ -18,16 +18,16 @@ typedef struct GpuContext {
     Notifier notifier;
 } GpuContext;
 
-// Set the device, the notifier, the number of streams and the batch sizes first. Close it even after a
-// failure, which also closes the device.
+// The caller first sets the device, the notifier, the number of streams and the batch sizes. Call
+// context_close() even after a failure; it also closes the device.
 bool context_open(GpuContext *context, const Net *net, Error *error);
 void context_close(GpuContext *context);
 
 // The kernel of that name, compiled with those macros. Each is loaded once.
 Kernel *context_kernel(GpuContext *context, const char *name, const char *macros, Error *error);
 
-// Only some batch sizes ever run, so that each can be checked and have a graph. This is the least of them
-// that holds `count` positions. It wastes at most an eighth, or 3 places.
+// A batch is padded to one of a limited set of sizes, so that each size can be checked and have a CUDA graph.
+// This returns the least such size that holds `count` positions. It wastes at most an eighth, or 3 places.
 int context_batch_size(const GpuContext *context, int count);
 
 // Forgets the streams' failures, once their work is done.

@@ -6,8 +6,8 @@
 #include "net/activation.h"
 #include "os/cache.h"
 
-// Zeroed, it is none. It is always a whole allocation: CLBlast's batched product ignores offsets on some
-// cards.
+// An allocation on the device; a zeroed one stands for none. It never points into the middle of an
+// allocation, because CLBlast's batched product ignores offsets on some cards.
 typedef union DeviceMemory {
     uint64_t address; // CUDA's.
     void *handle;     // OpenCL's.
@@ -15,16 +15,19 @@ typedef union DeviceMemory {
 
 typedef struct DeviceOps DeviceOps;
 
-// Each of these three is the first member of an implementation's own struct.
+// Device, Stream and Port are each the first member of a larger struct that CUDA's or OpenCL's code defines.
 typedef struct Device {
     const DeviceOps *ops;
     char name[160];
-    CacheKey identity; // Covers the card, its driver, the libraries and our kernels' source.
+    // A hash of the card, its driver, the libraries and our kernels' source, comments included. When it
+    // changes, the stored race and tuning are no longer found.
+    CacheKey identity;
     CandidateRules candidates;
     bool convolves;      // convolve() is to be used, in place of Winograd.
     bool fuses_epilogue; // multiply() usually does the bias, the skip and RELU.
     int max_threads;     // In a work group.
-    int batch_size;      // What suits it. Every multiple of half of that keeps all of the card busy.
+    // The size that suits the card. Every multiple of half of it keeps all of the card busy.
+    int batch_size;
     int stream_count;
 } Device;
 
@@ -35,12 +38,13 @@ typedef struct Stream {
     Error error;
 } Stream;
 
-// Host memory that copies can use, and a mark in a stream to wait for.
+// Host memory that uploads and downloads can use, with an event that marks a point in a stream to wait for.
 typedef struct Port {
     void *memory;
 } Port;
 
-// Compiled source, one kernel of that, and recorded work.
+// A Module is compiled source, a Kernel is one function in it, and a Recording is a CUDA graph of queued
+// work.
 typedef struct Module Module;
 typedef struct Kernel Kernel;
 typedef struct Recording Recording;
@@ -53,8 +57,8 @@ typedef struct Launch {
     KernelArguments arguments;
 } Launch;
 
-// The numbers of a product's two inputs, and of its sums. The output is like the inputs, but int8 gives
-// int32.
+// The number format of a product's two inputs and of its sums. The output has the inputs' format, except that
+// int8 gives int32.
 typedef enum { PRODUCT_FP32, PRODUCT_FP16, PRODUCT_FP16_SUMS, PRODUCT_INT8 } ProductType;
 
 // out [matrices, rows, outputs] = in [matrices, rows, inputs] * the transposes of weights [matrices, outputs,
@@ -67,14 +71,16 @@ typedef struct GpuProduct {
     DeviceMemory in, out, weights;
 } GpuProduct;
 
-// What follows a product: f(out + bias + skip). The device clears what it has done of that itself.
+// What follows a product: f(out + bias + skip). multiply() and convolve() clear the parts that they have
+// done, and the caller does the rest.
 typedef struct Epilogue {
     DeviceMemory bias; // [outputs].
     DeviceMemory skip;
     Activation activation;
 } Epilogue;
 
-// What is left of it when a library has done the bias, the skip and, if that is the activation, RELU.
+// What is left of an epilogue when a library has done the bias, the skip and, if that is the activation,
+// RELU.
 static inline Epilogue epilogue_after_fusing(const Epilogue *whole) {
     return (Epilogue){.activation =
                           whole->activation == ACTIVATION_RELU ? ACTIVATION_NONE : whole->activation};
@@ -86,7 +92,8 @@ typedef struct Work {
     const void *context;
 } Work;
 
-// Only await() may be called while another thread is in one of these.
+// The functions are for one thread at a time. Only await() may be called while another thread is in one of
+// them.
 struct DeviceOps {
     void (*close)(Device *device);
 
@@ -97,7 +104,7 @@ struct DeviceOps {
     void (*unload_module)(Device *device, Module *module);
 
     size_t (*free_memory)(Device *device);
-    // NULL contents are zeros.
+    // If `contents` is NULL, the memory is filled with zeros.
     bool (*allocate)(Device *device, size_t size, const void *contents, DeviceMemory *memory, Error *error);
     void (*release)(Device *device, DeviceMemory memory);
 
@@ -128,7 +135,7 @@ struct DeviceOps {
     // Waits for all of the stream's work.
     void (*drain)(Stream *stream);
 
-    // After await(), the second gives the milliseconds from the first to the mark.
+    // After await(), elapsed_ms() gives the milliseconds from start_timer() to the port's mark.
     void (*start_timer)(Stream *stream, Port *port);
     double (*elapsed_ms)(Device *device, Port *port);
 };

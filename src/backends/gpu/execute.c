@@ -2,7 +2,8 @@
 #include "backends/gpu/pipeline.h"
 #include "os/clock.h"
 
-// A search may have to wait for one size's recording. A pass that takes this long gains little from a graph.
+// Recording stops at the first size that takes longer than this: a search may have to wait for one recording,
+// and a pass that slow gains little from a graph.
 enum { LONGEST_RECORDING_MS = 50 };
 
 static Launch launch_of(const Pipeline *pipeline, int stream, int index, int size) {
@@ -31,7 +32,8 @@ GpuProduct pipeline_product(const Pipeline *pipeline, int stream, int index, int
     product.in = slots[command->slots[BUFFER_IN]];
     product.out = slots[command->slots[BUFFER_OUT]];
     product.weights = tensors[KERNEL_WEIGHTS];
-    // The library's list is another for each size, and only that of the full batch was timed.
+    // The library lists different algorithms for each batch size, and only those of the full batch were
+    // timed.
     if (path_has(path, CANDIDATE_TIMED_ALGORITHMS) && size == pipeline_full_size(pipeline) &&
         command->shape < MAX_TIMED_SHAPES)
         product.algorithm = path->algorithms[command->shape];
@@ -48,7 +50,10 @@ void pipeline_enqueue_command(const Pipeline *pipeline, int stream, int index, i
     if (kind != COMMAND_KERNEL) {
         Epilogue rest;
         const GpuProduct product = pipeline_product(pipeline, stream, index, size, &rest);
-        (kind == COMMAND_CONVOLUTION ? ops->convolve : ops->multiply)(queue, &product, &rest);
+        if (kind == COMMAND_CONVOLUTION)
+            ops->convolve(queue, &product, &rest);
+        else
+            ops->multiply(queue, &product, &rest);
         if (!rest.bias.address && !rest.skip.address && rest.activation == ACTIVATION_NONE)
             return;
         launch.operands[BUFFER_IN] = product.out;

@@ -17,29 +17,31 @@ typedef enum { GPU_FP32, GPU_FP16, GPU_AUTO } GpuPrecision;
 typedef struct Gpu {
     GpuContext context;
     RaceRules rules;
-    bool has_fixed_batch_size; // By its key.
+    bool has_fixed_batch_size; // The key minibatch-size has set it.
 
     // For refining, during which no batch is in flight.
-    Trial trial; // With the start's few positions.
+    Trial trial; // Has START_POSITIONS, for the quick check of gpu_check().
     Racer racer;
     Pipeline *next; // The winner, while it is loading and until it is adopted.
     bool is_next_decided;
-    bool must_load_late; // It does not fit beside the path that plays.
+    bool must_load_late; // The winner does not fit beside the path that plays, so gpu_adopt() loads it.
 
     Monitor monitor; // Guards the rest, and the device.
     Pipeline *pipeline;
     unsigned turn;
     int steps_down;
-    bool has_failed; // The device has, and the record says so.
-    CandidateSet
-        before_steps; // What was on, from a step down until a batch has come out finite. Otherwise 0.
+    bool has_failed; // The device has failed, and the race's record has been told.
+    // The candidates that were on before a step down to a safer path, until a batch comes out finite. Else 0.
+    CandidateSet before_steps;
 } Gpu;
 
-// rules.c: what the keys and the card make of the starting path. The `precision` key overrides `precision`.
+// rules.c: works out the starting path from the keys and the card. The `precision` key overrides the
+// parameter.
 bool gpu_read_rules(RaceRules *rules, const Device *device, KeyList keys, GpuPrecision precision,
                     Error *error);
 
-// rules.c: the path without what the race has added. If it has left fp16, so does that.
+// rules.c: the candidates of `on` without those that the race has added. If `on` is in fp32, so is the
+// result.
 CandidateSet gpu_plain_part(const Gpu *gpu, CandidateSet on);
 
 // open.c: takes over the device, which may be NULL after a failure.

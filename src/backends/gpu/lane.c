@@ -5,7 +5,7 @@
 
 typedef struct GpuLane {
     Transfer transfer;
-    int steps_down; // Of the backend, when the batch was sent.
+    int steps_down; // The backend's count of steps down, when the batch was sent.
 } GpuLane;
 
 bool gpu_open_lane(Lane *lane, Error *error) {
@@ -29,7 +29,8 @@ void gpu_close_lane(Lane *lane) {
     free(self);
 }
 
-// The next start finds out which candidate it was. What the user has forced is never ruled out.
+// Notes in the race's record that the candidates `on` failed where the set `safe` works. The race at the next
+// start finds out which candidate it was. What the user has forced is never ruled out.
 static void remember_failure(Gpu *gpu, CandidateSet on, CandidateSet safe, const EvalRequest *position) {
     RaceRecord *record = &gpu->racer.record;
     const CandidateSet plain = gpu_plain_part(gpu, on);
@@ -45,8 +46,8 @@ static void remember_failure(Gpu *gpu, CandidateSet on, CandidateSet safe, const
     race_record_save(record, gpu->racer.key);
 }
 
-// A fast path may have caused it. This process may have lost the card, but the next start is on the plain
-// path.
+// A fast path may have caused the device's failure. This process may have lost the card for good, but the
+// record makes the next start use the plain path.
 static void note_device_failure(Gpu *gpu) {
     if (!gpu->pipeline || gpu->has_failed)
         return;
@@ -65,9 +66,11 @@ bool gpu_submit(Lane *lane, Error *error) {
     monitor_enter(&gpu->monitor);
     const int stream = (int)(gpu->turn++ % (unsigned)gpu->context.stream_count);
     self->steps_down = gpu->steps_down;
-    const bool ok = gpu->pipeline
-                        ? transfer_submit(&self->transfer, gpu->pipeline, stream, batch->count, error)
-                        : FAIL(error, "no path is right on %s", gpu->context.device->name);
+    bool ok = false;
+    if (gpu->pipeline)
+        ok = transfer_submit(&self->transfer, gpu->pipeline, stream, batch->count, error);
+    else
+        error_set(error, "no path is right on %s", gpu->context.device->name);
     if (!ok)
         note_device_failure(gpu);
     monitor_leave(&gpu->monitor);
@@ -86,14 +89,17 @@ static const EvalRequest *unpack_results(Lane *lane) {
     return NULL;
 }
 
-// First to the plain path, which needs little that is not on the card already. Then to fp32 with nothing
-// else, even against the keys: a search that goes on is worth more.
+// Moves to a safer path after an output that is not finite. The first step is to the plain path, which needs
+// little that is not on the card already. The second is to fp32 with no candidate at all, even if the user
+// has forced one: it matters more that the search goes on.
 static bool step_down(Gpu *gpu, Error *error) {
     if (!gpu->pipeline)
         return FAIL(error, "no path is right on %s", gpu->context.device->name);
     Path path = gpu->pipeline->path;
     const CandidateSet failed = path.on;
-    path.on = gpu_plain_part(gpu, failed) != failed ? gpu_plain_part(gpu, failed) : 0;
+    path.on = gpu_plain_part(gpu, failed);
+    if (path.on == failed) // It was on the plain path already.
+        path.on = 0;
     if (!failed)
         return FAIL(error, "the net's output on %s is not finite", gpu->context.device->name);
     char dropped[256] = "";
@@ -128,12 +134,13 @@ BatchStatus gpu_wait(Lane *lane, Error *error) {
         is_done = !failed;
         if (failed && !recover(lane, error))
             return BATCH_FAILED;
-        hard_position = failed ? failed : hard_position;
+        if (failed)
+            hard_position = failed;
     }
     if (is_done && !hard_position)
         return BATCH_DONE;
 
-    // Only a safer path that gets it right shows that the fault was the other's.
+    // The earlier path is blamed only now, when a safer one has got the same batch right.
     monitor_enter(&gpu->monitor);
     if (!is_done)
         note_device_failure(gpu);

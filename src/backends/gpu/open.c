@@ -28,8 +28,9 @@ bool gpu_check(Gpu *gpu, Pipeline *pipeline, Error *error) {
     return false;
 }
 
-// The old pipeline goes between the new one's weights and its buffers. So weights that both use stay on the
-// card, and the buffers never take memory twice. If even the weights do not fit, it goes first.
+// Loads a path in place of the one that plays. The old pipeline is freed after the new one's weights are
+// loaded, and before its buffers are. So weights that both use stay on the card, and the buffers never take
+// memory twice. If even the weights do not fit, it tries again with the old pipeline gone.
 static Pipeline *load_in_place(Gpu *gpu, const Path *path, Error *error) {
     Pipeline *pipeline = pipeline_create(&gpu->context, path, error);
     LoadStatus status = pipeline ? LOAD_UNFINISHED : LOAD_FAILED;
@@ -54,8 +55,8 @@ bool gpu_switch(Gpu *gpu, const Path *path, Error *error) {
     return gpu->pipeline != NULL;
 }
 
-// The earlier race's path; or else the plain one; or else that in fp32, if the user has left the choice to
-// us.
+// Loads the first path that works, of these: the one that an earlier race chose, the plain one, and the plain
+// one in fp32 unless the user has forced fp16.
 static bool start(Gpu *gpu, Error *error) {
     RaceRecord *record = &gpu->racer.record;
     const Outcome *verdict = &record->outcomes[STARTING_PATH];
@@ -124,7 +125,8 @@ static bool prepare_racer(Gpu *gpu, const Backend *backend, const BackendConfig 
     return true;
 }
 
-// Calibration makes the CPU faster, and the race the GPU, by about as much.
+// Whether `auto` should prefer the GPU. It compares both before they are tuned, which is fair: calibration
+// speeds the CPU up by about as much as the race does the GPU.
 static bool outruns_cpu(Backend *backend, Error *error) {
     Gpu *gpu = backend->state;
     backend->measured_rate = trial_rate(&gpu->trial, gpu->pipeline, pipeline_full_size(gpu->pipeline), error);
@@ -172,7 +174,7 @@ bool gpu_open(Backend *backend, const BackendConfig *config, Device *device, Gpu
     backend->threads = 2; // One gathers a batch while the other's is being computed.
     backend->refines_slowly = true;
     gpu_describe(backend);
-    // A candidate that is forced plays from the first batch on, and these need the race for that.
+    // A forced candidate must play from the first batch on, so if it needs the race's measurements, race now.
     if (gpu->rules.keys.forced & MEASURED_CANDIDATES)
         backend_settle(backend, (Notifier){0});
     return true;

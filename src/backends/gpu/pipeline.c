@@ -71,7 +71,7 @@ static bool allocate_slots(Pipeline *pipeline, int capacity, Error *error) {
     size_t total = 0;
     for (int slot = 0; slot < MAX_SLOTS; slot++)
         total += sizes[slot] * (size_t)capacity * (size_t)context->stream_count;
-    // Some is left for the vendor's libraries, which allocate as they go.
+    // A quarter of the free memory is left for the vendor's libraries, which allocate as they go.
     bool ok = total <= device->ops->free_memory(device) / 4 * 3;
     for (int stream = 0; stream < context->stream_count; stream++)
         for (int slot = 0; ok && slot < MAX_SLOTS; slot++)
@@ -94,8 +94,12 @@ static LoadStatus load_buffers(Pipeline *pipeline, bool may_shrink, Error *error
     const size_t largest = plan_largest_slot(&pipeline->plan);
     // The kernels count a buffer's bytes in ints.
     int capacity = size_within(context, (int)MIN((size_t)context->max_batch, INT_MAX / largest));
-    while (capacity && !allocate_slots(pipeline, capacity, error))
-        capacity = may_shrink ? size_within(context, capacity / 2) : 0;
+    while (capacity && !allocate_slots(pipeline, capacity, error)) {
+        if (may_shrink)
+            capacity = size_within(context, capacity / 2);
+        else
+            capacity = 0;
+    }
     pipeline->capacity = capacity;
     if (capacity)
         return LOAD_READY;

@@ -20,10 +20,10 @@ typedef struct Pipeline {
     DeviceMemory slots[MAX_STREAMS][MAX_SLOTS];
     Recording *graphs[MAX_STREAMS][MAX_BATCH + 1]; // By batch size.
     bool cannot_record;
-    int recorded_up_to; // By pipeline_record_next().
+    int recorded_up_to; // The largest size that pipeline_record_next() has dealt with.
 } Pipeline;
 
-// It only plans.
+// Makes the plan. Nothing is on the device until pipeline_load_part() has put it there.
 Pipeline *pipeline_create(GpuContext *context, const Path *path, Error *error);
 
 // Waits for the work that it has queued.
@@ -38,10 +38,11 @@ LoadStatus pipeline_load_part(Pipeline *pipeline, bool may_shrink, Error *error)
 // The size of the pass that `count` positions take, if they fit in one.
 int pipeline_batch_size(const Pipeline *pipeline, int count);
 
-// That of the batch that the search gathers.
+// The size of the pass for a full batch of the search.
 int pipeline_full_size(const Pipeline *pipeline);
 
-// The next size that a pass can have, from 0 on. It is 0 after the last.
+// For going through the sizes that a pass can have: the next one above `size`, or 0 after the last. Start
+// from 0.
 int pipeline_next_size(const Pipeline *pipeline, int size);
 
 // Records the graphs of that size, if the path has graphs and they are missing. False if that cannot be done;
@@ -55,8 +56,9 @@ void pipeline_record_next(Pipeline *pipeline);
 // Queues the net, from the stream's requests to its results.
 void pipeline_enqueue(const Pipeline *pipeline, int stream, int size);
 
-// Queues one command of that, with no graph.
+// Queues one command of the plan, never through a graph.
 void pipeline_enqueue_command(const Pipeline *pipeline, int stream, int index, int size);
 
-// What a command of a library's product gives the library.
+// The product that the command gives to the vendor's library, with its memory; and in *epilogue, what follows
+// it.
 GpuProduct pipeline_product(const Pipeline *pipeline, int stream, int index, int size, Epilogue *epilogue);

@@ -1,4 +1,5 @@
-// From the race to the path that plays. All of it comes in small parts, so that a search never waits for it.
+// Runs the race, loads its winner, and makes that the path that plays. The work comes in small parts, so that
+// a search never has to wait for it.
 #include <string.h>
 
 #include "backends/gpu/gpu.h"
@@ -15,8 +16,10 @@ void gpu_describe(Backend *backend) {
     backend->details[0] = '\0';
     text_append(backend->details, sizeof backend->details, "%s, %s%s%s", gpu->context.device->name,
                 backend->is_reduced ? "fp16" : "fp32", *fast_paths ? "; " : "", fast_paths);
-    backend->batch_size = gpu->has_fixed_batch_size ? gpu->rules.start.batch_size
-                                                    : MIN(path->batch_size, gpu->pipeline->capacity);
+    if (gpu->has_fixed_batch_size)
+        backend->batch_size = gpu->rules.start.batch_size;
+    else
+        backend->batch_size = MIN(path->batch_size, gpu->pipeline->capacity);
 }
 
 void gpu_report(const Backend *backend, Notifier lines) {
@@ -95,8 +98,8 @@ void gpu_adopt(Backend *backend) {
             gpu_switch(gpu, &present, &error);
     }
     discard_next(gpu);
-    // No path is left that is known to be right, so the next batch fails, and the next start refuses the
-    // card.
+    // If the race found even the starting path wrong, no path is known to be right. Then the next batch
+    // fails, and the next start refuses the card.
     if (gpu->racer.record.outcomes[STARTING_PATH].verdict == VERDICT_WRONG) {
         pipeline_free(gpu->pipeline);
         gpu->pipeline = NULL;

@@ -57,7 +57,7 @@ bool gpu_read_rules(RaceRules *rules, const Device *device, KeyList keys, GpuPre
 
 CandidateSet gpu_plain_part(const Gpu *gpu, CandidateSet on) {
     const CandidateSet start = gpu->rules.start.on;
-    return on & ONLY(CANDIDATE_FP16)
-               ? start
-               : candidates_without(gpu->context.device->candidates, start, CANDIDATE_FP16) & on;
+    if (on & ONLY(CANDIDATE_FP16))
+        return start;
+    return candidates_without(gpu->context.device->candidates, start, CANDIDATE_FP16) & on;
 }

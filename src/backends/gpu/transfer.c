@@ -59,7 +59,8 @@ void transfer_pack(const Transfer *transfer, int place, const EvalRequest *reque
         packed->moves[i] = (uint16_t)packed_move(request->policy_indices[i], transfer->policy_variant);
 }
 
-// The places past a pass's last position hold older requests, or empty ones.
+// A pass may be larger than its part of the batch. The spare places hold older requests or empty ones, whose
+// results nobody reads.
 bool transfer_submit(Transfer *transfer, const Pipeline *pipeline, int stream, int count, Error *error) {
     const DeviceOps *ops = transfer->device->ops;
     Stream *queue = pipeline->context->streams[stream];

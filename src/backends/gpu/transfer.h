@@ -8,7 +8,8 @@ typedef struct Transfer {
     Device *device;
     Port *port;
     int capacity;
-    int policy_variant, value_outputs; // The net's.
+    // How the net's policy op reads a move, and the outputs of its value head.
+    int policy_variant, value_outputs;
 } Transfer;
 
 // Close it even after a failure.
@@ -20,5 +21,5 @@ void transfer_pack(const Transfer *transfer, int place, const EvalRequest *reque
 // Queues the first `count` requests, in several passes if they need that, and then the port's mark.
 bool transfer_submit(Transfer *transfer, const Pipeline *pipeline, int stream, int count, Error *error);
 
-// Once the mark has been awaited.
+// Reads one result. The port's mark must have been awaited.
 void transfer_unpack(const Transfer *transfer, int place, EvalResult *result);

@@ -26,7 +26,8 @@ typedef enum {
 // path in fp16; one in fp32 has a stricter one. Unless it passes, the error says by how much it is off.
 CheckResult trial_check(Trial *trial, Pipeline *pipeline, int size, NetError limit, Error *error);
 
-// The same with that one position in every place, and no reference: it passes if all outputs are finite.
+// Evaluates a full batch with that one position in every place. There is no reference: it passes if all
+// outputs are finite.
 CheckResult trial_check_finite(Trial *trial, Pipeline *pipeline, const EvalRequest *request, Error *error);
 
 // Evaluations per second in the fastest of some batches of that size, on real positions: on zeros a card
@@ -36,5 +37,6 @@ double trial_rate(Trial *trial, Pipeline *pipeline, int size, Error *error);
 // The milliseconds of the fastest run of some work on the first stream, repeated for about `least_ms`; or 0.
 double trial_time_work(Trial *trial, const GpuContext *context, Work work, double least_ms, Error *error);
 
-// Leaves the reference's positions in the first stream's requests. False after a failure.
+// Runs a batch of the reference's positions on the first stream, so that its buffers hold real numbers for
+// timing. False after a failure.
 bool trial_fill(Trial *trial, Pipeline *pipeline, int size, Error *error);

@@ -49,7 +49,7 @@ static void arrange_filter(const Tensor *filter, bool is_direct, float *to) {
     }
 }
 
-// In LAYOUT_ROWS, which the others are made from.
+// The tensor in LAYOUT_ROWS, from which the other layouts are made.
 static Floats as_rows(const Tensor *tensor, const NetOp *op, const Device *device) {
     if (!op || op->kind == OP_DENSE)
         return (Floats){tensor->data, tensor->count, NULL};
@@ -74,7 +74,8 @@ static Floats transposed(const float *from, GpuProduct shape, bool is_padded) {
     return to;
 }
 
-// As on the CPU, each output's largest weight sets its step.
+// Rounds a matrix to int8, and returns either the rounded rows or their scales. As on the CPU, each output
+// has a step of its own, such that its largest weight becomes 127.
 static Blob in_int8(const float *from, GpuProduct shape, bool wants_scales) {
     const size_t outputs = (size_t)shape.outputs;
     const size_t stride = (size_t)round_up(shape.inputs, INT8_ALIGNMENT);
@@ -110,7 +111,7 @@ static Blob in_precision(Floats floats, bool is_half) {
     return blob;
 }
 
-// Its data is NULL if memory is short.
+// The bytes to upload for a tensor. The blob's data is NULL if memory is short.
 static Blob lay_out(const GpuWeights *weights, TensorUse use, bool is_half) {
     const Floats rows = as_rows(&weights->net->tensors[use.id], use.product, weights->device);
     Blob blob = {0};

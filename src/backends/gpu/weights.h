@@ -5,21 +5,21 @@
 #include "backends/gpu/device.h"
 #include "net/net.h"
 
-// Of a product's weights. Every other tensor is as its op says.
+// The layouts of a product's weights. Every other tensor stays as the net has it.
 typedef enum {
     LAYOUT_ROWS,        // [matrices, outputs, inputs], for the vendors' libraries and our tensor cores.
     LAYOUT_TRANSPOSED,  // [inputs, outputs].
     LAYOUT_PACKED,      // [matrices, inputs, outputs], padded for our portable product.
-    LAYOUT_INT8,        // As layout.h says.
-    LAYOUT_INT8_SCALES, // Likewise.
+    LAYOUT_INT8,        // The rounded rows, as kernels/layout.h describes them.
+    LAYOUT_INT8_SCALES, // Each output's step, and then the sum of each output's weights.
     LAYOUT_COUNT,
 } Layout;
 
-// Zeroed, it is none.
+// One of the net's tensors in one layout. A zeroed one stands for none.
 typedef struct TensorUse {
     TensorId id;
     Layout layout;
-    const NetOp *product; // The op whose matrix it is; or NULL to take it as it is.
+    const NetOp *product; // The op whose matrix the tensor is; or NULL to upload the tensor unchanged.
 } TensorUse;
 
 typedef struct SharedTensor {

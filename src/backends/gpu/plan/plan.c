@@ -29,7 +29,9 @@ static void plan_attention(Planner *planner, const NetOp *op) {
 int policy_variant_of(const NetOp *op) {
     if (op->kind == OP_POLICY_DENSE)
         return READ_DENSE;
-    return op->kind == OP_POLICY_CONVOLUTION ? READ_CONVOLUTION : READ_ATTENTION;
+    if (op->kind == OP_POLICY_CONVOLUTION)
+        return READ_CONVOLUTION;
+    return READ_ATTENTION;
 }
 
 static void plan_result(Planner *planner, const NetOp *op, int place) {
@@ -143,11 +145,4 @@ bool plans_are_equal(const Plan *a, const Plan *b) {
         are_equal = are_alike(&a->commands[i], &b->commands[i]) &&
                     strcmp(a->commands[i].macros, b->commands[i].macros) == 0;
     return are_equal;
-}
-
-// Layers with fewer rows are bound by fetching their weights. A row that fits one pass is too short for its
-// sum to pass 32 bits.
-bool plan_allows_int8(const NetOp *op) {
-    return op->kind == OP_DENSE && op->rows == SQUARES && op->outputs % 8 == 0 &&
-           fits_one_pass(op->inputs, 2) && fits_one_pass(op->outputs, 2);
 }

@@ -22,7 +22,8 @@ static void set_operands(Command *command, const NetOp *op, Layout layout, int i
     command->arguments.bias_rows = tail.bias ? tail.bias_rows : 0;
 }
 
-// In all three, the output goes to `tail.in`, and the product does the tail.
+// The three add_*_product() functions each append a product that writes to `tail.in`, and does the tail
+// itself.
 static Command *add_library_product(Planner *planner, const NetOp *op, int in, Tail tail) {
     Command *command = planner_plain_kernel(planner, "finish", op, grid_of_quads(op->rows, op->outputs));
     const bool is_direct = op->kind == OP_CONVOLUTION && planner->device->convolves;
@@ -64,19 +65,22 @@ static void add_tensor_product(Planner *planner, const NetOp *op, int in, Tail t
         command->tensors[KERNEL_WEIGHTS2] = (TensorUse){op->weights, LAYOUT_INT8_SCALES, op};
 }
 
-// Beside a library that fuses nothing, our product is the portable one, and takes every layer.
+// `own_product` means our portable kernel where the vendor's library cannot do a tail, as CLBlast cannot.
+// That kernel then takes every layer.
 static bool uses_portable_product(const Planner *planner) {
     return path_has(planner->path, CANDIDATE_OWN_PRODUCT) && !planner->device->fuses_epilogue;
 }
 
-// cuDNN's fast convolution always takes the bias, and leaves an activation that it lacks.
+// Whether to give the tail to the library. For a convolution that always pays: cuDNN's fast path takes the
+// bias in any case, and leaves only an activation that it lacks.
 static bool library_does_tail(const Planner *planner, const NetOp *op) {
     return planner->device->fuses_epilogue &&
            (op->activation == ACTIVATION_NONE || op->activation == ACTIVATION_RELU ||
             op->kind == OP_CONVOLUTION);
 }
 
-// A library that fuses is hard to beat, so ours takes only the large layers that it would leave unfinished.
+// Where the library can do a tail, it is hard to beat. So our kernel for tensor cores takes only the large
+// layers whose activation the library lacks.
 static bool uses_tensor_product(const Planner *planner, const NetOp *op) {
     return path_has(planner->path, CANDIDATE_OWN_PRODUCT) && op->kind == OP_DENSE && op->rows == SQUARES &&
            !library_does_tail(planner, op) && op->inputs % 8 == 0 && op->outputs % 8 == 0;
@@ -120,7 +124,8 @@ void plan_dense(Planner *planner, const NetOp *op) {
     }
 }
 
-// No library has a bias for each square.
+// The input layer: the planes' bits are expanded to numbers, and then multiplied. Its bias differs from
+// square to square, which no library supports, so the tail is always ours.
 void plan_planes(Planner *planner, const NetOp *op) {
     const int width = product_shape(op, planner->device).inputs;
     const int planes = planner_temporary(planner, (size_t)op->rows * (size_t)(width * planner->element_size));

@@ -1,27 +1,8 @@
 // What follows a product, norms and gates: as plain kernels, or as one pass of kernels/row.cl.
 #include "backends/gpu/plan/planner.h"
 
-// More loads in flight for each thread hide the memory's latency, and too many spill its registers.
-enum { USUAL_PIECES = 4, MAX_PIECES = 8, LEAST_THREADS = 128, MOST_THREADS = 256, VECTOR_BYTES = 16 };
-
-typedef struct RowShape {
-    int vector, row_threads, pieces;
-} RowShape;
-
-static RowShape row_shape(int width, int element_size) {
-    RowShape shape = {.vector = VECTOR_BYTES / element_size, .row_threads = 1};
-    while (width % shape.vector)
-        shape.vector /= 2;
-    const int vectors = width / shape.vector;
-    while (shape.row_threads < MOST_THREADS && shape.row_threads * USUAL_PIECES < vectors)
-        shape.row_threads *= 2;
-    shape.pieces = divide_up(vectors, shape.row_threads);
-    return shape;
-}
-
-bool fits_one_pass(int width, int element_size) {
-    return row_shape(width, element_size).pieces <= MAX_PIECES;
-}
+// The least threads in a work group. It takes several rows if one needs fewer.
+enum { LEAST_THREADS = 128 };
 
 static bool is_one_pass(const Planner *planner, const NetOp *op) {
     return path_has(planner->path, CANDIDATE_ONE_PASS) && fits_one_pass(op->outputs, planner->element_size);
@@ -30,15 +11,16 @@ static bool is_one_pass(const Planner *planner, const NetOp *op) {
 // All that one launch does, in this order.
 typedef struct RowPass {
     int rows, width;
-    const NetOp *int8_product; // If `tail.in` holds its sums.
+    const NetOp *int8_product; // The product whose integer sums `tail.in` holds, or NULL.
     int int8_input;
     Tail tail;
     const NetOp *norm, *gate;
     BufferId out;
-    bool is_only_rounding; // `out` is `tail.in`, and has its numbers already.
+    bool is_only_rounding; // The pass only makes a copy in int8 of `out`, which is also `tail.in`.
 } RowPass;
 
-// An op reads the buffer in int8 only by the rows that it was written in.
+// Counts the ops that can take the pass's output in int8. Each row has a range of its own, so an op must read
+// rows of the width that the pass writes.
 static int int8_readers(const Planner *planner, const RowPass *pass) {
     int count = 0;
     for (const NetOp *op = planner->net->ops; op < planner->net->ops + planner->net->op_count; op++)
@@ -100,14 +82,15 @@ static void add_pass(Planner *planner, const RowPass *pass) {
 
 static const NetOp *take_into(Planner *planner, RowPass *pass, OpKind kind) {
     const bool has_next = planner->next < planner->net->ops + planner->net->op_count;
-    const NetOp *op =
-        has_next && planner->next->outputs == pass->width ? planner_take(planner, kind, pass->out) : NULL;
+    if (!has_next || planner->next->outputs != pass->width)
+        return NULL;
+    const NetOp *op = planner_take(planner, kind, pass->out);
     if (op)
         pass->out = op->out;
     return op;
 }
 
-// The pass so far ends with `op`.
+// `pass` covers the ops up to `op`. This takes a following norm and gate into it, and appends its launch.
 static void complete_pass(Planner *planner, const NetOp *op, RowPass pass) {
     pass.rows = op->rows;
     pass.width = op->outputs;
@@ -143,9 +126,10 @@ void plan_int8_tail(Planner *planner, const NetOp *op, Tail tail, int int8_input
 
 void plan_norm_or_gate(Planner *planner, const NetOp *op) {
     const bool is_norm = op->kind == OP_NORM;
-    if (is_one_pass(planner, op)) {
-        complete_pass(planner, op,
-                      (RowPass){.tail.in = op->in, .norm = is_norm ? op : NULL, .gate = is_norm ? NULL : op});
+    if (is_one_pass(planner, op) && is_norm) {
+        complete_pass(planner, op, (RowPass){.tail.in = op->in, .norm = op});
+    } else if (is_one_pass(planner, op)) {
+        complete_pass(planner, op, (RowPass){.tail.in = op->in, .gate = op});
     } else if (is_norm) {
         planner_plain_kernel(planner, "layer_norm", op, grid_of_groups(op->rows));
     } else {

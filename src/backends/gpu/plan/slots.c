@@ -4,16 +4,17 @@
 
 #include "backends/gpu/plan/planner.h"
 
-// The smallest free slot that is large enough; or else the largest, which grows; or else a new one.
+// Picks the smallest free slot that is large enough. If there is none, it picks the largest free one, which
+// will grow; and if none is free, a new one.
 static int choose_slot(const size_t sizes[MAX_SLOTS], const int busy_until[MAX_SLOTS], int now, size_t size) {
     int best = 0;
     int slot = FIRST_SHARED_SLOT;
     for (; slot < MAX_SLOTS && sizes[slot]; slot++) {
         if (busy_until[slot] >= now)
             continue;
-        const bool is_better =
-            sizes[best] < size ? sizes[slot] > sizes[best] : sizes[slot] >= size && sizes[slot] < sizes[best];
-        if (is_better)
+        const bool best_fits = sizes[best] >= size;
+        const bool fits_more_tightly = sizes[slot] >= size && sizes[slot] < sizes[best];
+        if ((best_fits && fits_more_tightly) || (!best_fits && sizes[slot] > sizes[best]))
             best = slot;
     }
     assert(best || slot < MAX_SLOTS); // A handful of buffers are live at once in any architecture.

@@ -2,7 +2,8 @@
 #include "backends/gpu/plan/planner.h"
 #include "backends/math/winograd.h"
 
-// A thread needs 128 registers, and does better with 168. One of NVIDIA's multiprocessors has 65,536.
+// A thread of kernels/tower.cl needs 128 registers, and does better with 168. One of NVIDIA's multiprocessors
+// has 65,536, so it can hold 512 such threads at most, and 384 in comfort.
 enum { MAX_EXCITED_CHANNELS = 512, RESIDENT_THREADS = 384, WARP_THREADS = 32 };
 
 static int points_buffer(Planner *planner, int channels) {
@@ -10,7 +11,8 @@ static int points_buffer(Planner *planner, int channels) {
                                           (size_t)(channels * planner->element_size));
 }
 
-// The four ops of squeeze-excite, which then count as planned, if they follow the convolution. Or NULL.
+// If the four ops of squeeze-excite follow the convolution, and one work group can hold all of its channels,
+// this returns the first of them, and they count as planned. Otherwise NULL.
 static const NetOp *take_squeeze_excite(Planner *planner, const NetOp *convolution) {
     static const OpKind KINDS[] = {OP_POOL, OP_DENSE, OP_DENSE, OP_EXCITE};
     const NetOp *ops = planner->next;
@@ -28,10 +30,13 @@ static const NetOp *take_squeeze_excite(Planner *planner, const NetOp *convoluti
 static const NetOp *convolution_of(const Planner *planner, BufferId buffer) {
     const NetOp *next = planner->next;
     const bool has_next = next < planner->net->ops + planner->net->op_count;
-    return has_next && next->kind == OP_CONVOLUTION && next->in == buffer ? next : NULL;
+    if (has_next && next->kind == OP_CONVOLUTION && next->in == buffer)
+        return next;
+    return NULL;
 }
 
-// kernels/tower.cl.
+// Plans one launch of kernels/tower.cl for all that lies between this convolution's product and the next
+// one's.
 static void plan_fused_transform(Planner *planner, const NetOp *op, int products) {
     const NetOp *se = take_squeeze_excite(planner, op);
     const NetOp *last = se ? &se[3] : op;

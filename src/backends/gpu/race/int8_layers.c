@@ -1,10 +1,11 @@
-// Which layers run in int8. The CPU's code ranks them, by the error that each adds over the time that it
-// saves: both round a row and a matrix alike. The card then finds the longest start of that ranking that
-// passes.
+// Chooses the layers that run in int8. The CPU backend's code ranks them, by the error that each adds over
+// the time that it saves; that ranking holds for a GPU, which rounds in the same way. A binary search on the
+// card then finds how many layers from the top of the ranking can be in int8 within the allowed error.
 #include <string.h>
 
 #include "backends/cpu/ranking.h"
-#include "backends/gpu/race/contest.h"
+#include "backends/gpu/plan/row_shape.h"
+#include "backends/gpu/race/steps.h"
 
 static bool rank_on_cpu(const Race *race, Program *program, Ranking *ranking, Error *error) {
     Kernels kernels = kernels_for(isa_best());
@@ -56,7 +57,8 @@ static Verdict try_path(Race *race, const Path *path) {
     return verdict;
 }
 
-// In a tower only the heads could take it, where it would use up the error that is allowed and gain nothing.
+// In a convolutional net only the heads could run in int8, which would use up the allowed error and gain
+// nothing.
 static bool is_mostly_dense(const Net *net) {
     double work = 0;
     for (const NetOp *op = net->ops; op < net->ops + net->op_count; op++)
@@ -72,7 +74,7 @@ Verdict choose_int8_layers(Race *race, Path *path) {
     int passed = 0;
     int failed = count + 1;
     Verdict verdict = VERDICT_IDLE;
-    // The first trial is of all. The last 3% are not worth one.
+    // The first trial has all of the layers. Once one has passed, the search stops within 3% of the boundary.
     for (int trying = count; trying > passed && (!passed || failed - passed > count / 32);
          trying = (passed + failed) / 2) {
         set_ops(path, race->int8_ranking, trying);

@@ -1,6 +1,6 @@
 #include "backends/gpu/race/race.h"
 
-#include "backends/gpu/race/contest.h"
+#include "backends/gpu/race/steps.h"
 
 // The share of the time that a candidate must save. One that costs accuracy must save more.
 static const double EXACT_MARGIN = 0.01;
@@ -25,14 +25,15 @@ static CandidateSet with(const Race *race, CandidateSet set, Candidate candidate
 static bool fails_again(Race *race, const Path *path) {
     Pipeline *pipeline = NULL;
     race_build(race, path, &pipeline);
-    const CheckResult result =
-        pipeline ? trial_check_finite(&race->trial, pipeline, &race->record->hard_position, &race->detail)
-                 : CHECK_PASSED;
+    CheckResult result = CHECK_PASSED;
+    if (pipeline)
+        result = trial_check_finite(&race->trial, pipeline, &race->record->hard_position, &race->detail);
     pipeline_free(pipeline);
     return race_verdict_of(race, result) != VERDICT_FASTER;
 }
 
-// Each suspect runs by itself on the position that failed in play. If none fails again, the riskiest goes.
+// Finds the candidate that caused a failure in play. Each suspect runs by itself on the position that failed.
+// If none fails again, the riskiest one is ruled out.
 static void find_culprit(Race *race) {
     RaceRecord *record = race->record;
     const CandidateSet suspects = record->suspects;
@@ -55,8 +56,8 @@ static void find_culprit(Race *race) {
     race->link.publish(record);
 }
 
-// The start has checked the path on a few positions and sizes only. fp16 goes if it fails, unless it is
-// forced.
+// Checks the starting path at every batch size, where opening the backend has checked only a few positions
+// and sizes. If it fails in fp16, the race falls back to fp32, unless the user has forced fp16.
 static void try_starting_path(Race *race) {
     RaceRecord *record = race->record;
     const CandidateSet in_fp32 =
@@ -98,7 +99,9 @@ static Verdict complete_path(Race *race, Candidate candidate, Path *path) {
         return choose_batch_size(race, path);
     if (candidate == CANDIDATE_TIMED_ALGORITHMS)
         return choose_algorithms(race, path);
-    return candidate == CANDIDATE_GRAPHS || changes_plan(race, path) ? VERDICT_FASTER : VERDICT_IDLE;
+    if (candidate == CANDIDATE_GRAPHS || changes_plan(race, path))
+        return VERDICT_FASTER;
+    return VERDICT_IDLE;
 }
 
 // The cheap steps come first: only a winner is checked at every size.
@@ -117,7 +120,7 @@ static void try_candidate(Race *race, Candidate candidate, Path path) {
     begin_trial(race, (int)candidate);
     Verdict verdict = complete_path(race, candidate, &path);
     if (verdict == VERDICT_FASTER && candidate == CANDIDATE_WHOLE_WAVES) {
-        race->best->path = path; // It runs as before, at sizes that have been checked.
+        race->best->path = path; // Only the batch size is new, and every size has been checked.
     } else if (verdict == VERDICT_FASTER) {
         verdict = race_build(race, &path, &challenger);
         if (challenger)
@@ -171,7 +174,9 @@ static bool run_trials(Race *race, Error *error) {
         if (outcome->verdict == VERDICT_UNTRIED && outcome->detail[0])
             is_complete = FAIL(error, "%s", outcome->detail);
     }
-    return race->is_broken ? FAIL(error, "%s", race->detail.message) : is_complete;
+    if (race->is_broken)
+        return FAIL(error, "%s", race->detail.message);
+    return is_complete;
 }
 
 RaceEnd race_run(GpuContext *context, const RaceRules *rules, RaceRecord *record, RaceLink link,

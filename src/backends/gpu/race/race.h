@@ -3,20 +3,13 @@
 // own.
 #pragma once
 
-#include "backends/gpu/race/record.h"
-#include "backends/gpu/trial.h"
-
-// How the race reaches the process that started it.
-typedef struct RaceLink {
-    Pulse pulse;                               // It returns once the card may be used.
-    void (*publish)(const RaceRecord *record); // After each change.
-} RaceLink;
+#include "backends/gpu/race/link.h"
 
 typedef enum {
     RACE_ENDED,   // If the record is not complete, the error says why.
     RACE_RESTART, // A candidate has broken the device. Another process can go on from the record.
 } RaceEnd;
 
-// Goes on from the record.
+// Runs the trials that the record has no verdict for yet, and adds their verdicts to it.
 RaceEnd race_run(GpuContext *context, const RaceRules *rules, RaceRecord *record, RaceLink link,
                  Error *error);

@@ -10,7 +10,7 @@ enum { SILENCE_SECONDS = 180, POLL_MS = 2, LOCK_POLL_MS = 5, LOCK_PATIENCE_MS = 
 
 _Static_assert(sizeof WIRE_RECORD + RECORD_TEXT_SIZE <= CHILD_LINE_SIZE, "a record must fit a line");
 
-// Only a fault is worth a notice to someone who has not asked for progress.
+// Reports a candidate's verdict. If nobody has asked for progress, it reports only faults.
 static void announce(const Racer *racer, int candidate) {
     if (racer->progress.emit)
         race_record_report_one(&racer->record, candidate, "", racer->progress);
@@ -63,8 +63,9 @@ static void give_up(Racer *racer, const char *reason) {
     error_set(&racer->reason, "%s", reason);
 }
 
-// Another engine may have raced meanwhile. If it left a trial open, it was killed, or the machine went down
-// with it. Hosts and clouds kill engines all the time, so only a second time counts against the candidate.
+// Reads the record again once the lock is ours, since another engine may have raced meanwhile. If the record
+// has a trial open, that engine was killed, or the machine went down with it. Hosts and clouds kill engines
+// all the time, so only a second such end counts against the candidate.
 static void take_over_record(Racer *racer) {
     RaceRecord *record = &racer->record;
     race_record_load(record, racer->key);
@@ -104,8 +105,9 @@ static bool has_new_verdict(const Racer *racer) {
     return false;
 }
 
-// Another process follows only if this one has got further, so there are at most as many as candidates.
-static void bury(Racer *racer, ChildOutcome outcome) {
+// Deals with the end of the racing process. A new one is started only if this one has reached a new verdict,
+// so there are at most as many processes as candidates.
+static void handle_child_end(Racer *racer, ChildOutcome outcome) {
     Error cause;
     child_explain_death(racer->child, outcome, &cause);
     child_close(racer->child);
@@ -122,7 +124,7 @@ static void listen_to_child(Racer *racer) {
     ChildOutcome outcome;
     answer_pulses(racer);
     if (child_poll(racer->child, POLL_MS, &outcome))
-        bury(racer, outcome);
+        handle_child_end(racer, outcome);
     racer->raced_ms += clock_ms() - start;
 }
 
@@ -130,7 +132,8 @@ bool racer_run(Racer *racer, const atomic_bool *interrupt) {
     while (racer->child || !racer->has_ended) {
         if (interrupt && *interrupt)
             return false;
-        // Only between steps, so that one that hangs is not taken for a slow card.
+        // The time limit applies only between steps, so that a step that hangs is seen as a hang, and not as
+        // a slow card.
         if (racer->raced_ms > 1000 * racer->seconds && (!racer->child || racer->pulses > racer->answers)) {
             give_up(racer, "its time is up");
             break;

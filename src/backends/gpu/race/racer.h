@@ -7,12 +7,12 @@
 #include "os/child.h"
 
 typedef struct Racer {
-    // Set these, and zero the rest.
+    // The caller sets these, down to the blank line, and zeroes the rest.
     RaceRecord record;
     CacheKey key;
     const char *backend;
     char options[2 * PATH_SIZE], weights[PATH_SIZE];
-    double seconds; // For which the race may use the card.
+    double seconds; // How long the race may use the card.
     Notifier notifier, progress;
 
     Child *child;
@@ -25,9 +25,9 @@ typedef struct Racer {
     Error reason; // Why it has ended before the record was complete.
 } Racer;
 
-// Returns true once the race is over, for this run. It returns within milliseconds of `interrupt`, which may
-// be NULL, and a later call goes on.
+// Runs the race, and returns true once this process will race no more. It returns false within milliseconds
+// of `*interrupt` being set, and a later call then goes on. `interrupt` may be NULL.
 bool racer_run(Racer *racer, const atomic_bool *interrupt);
 
-// Ends the race for this run, at once.
+// Ends the race at once. What it has found is stored, and the engine's next start goes on from there.
 void racer_stop(Racer *racer);

@@ -94,8 +94,9 @@ static const char *verdict_text(const RaceRecord *record, int candidate) {
         return verdict == VERDICT_FASTER ? "right at every batch size" : TEXTS[verdict];
     if (verdict == VERDICT_UNTRIED && (record->suspects & ONLY(candidate)))
         return "off since a failure in play, until the next race";
-    return path_has(&record->path, (Candidate)candidate) && verdict != VERDICT_IDLE ? "chosen"
-                                                                                    : TEXTS[verdict];
+    if (path_has(&record->path, (Candidate)candidate) && verdict != VERDICT_IDLE)
+        return "chosen";
+    return TEXTS[verdict];
 }
 
 void race_record_report_one(const RaceRecord *record, int candidate, const char *prefix, Notifier lines) {

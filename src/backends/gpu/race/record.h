@@ -6,11 +6,11 @@
 
 typedef enum {
     VERDICT_UNTRIED,
-    VERDICT_IDLE, // It would change nothing for this net, or needs one that is ruled out.
+    VERDICT_IDLE, // It would change nothing for this net, or needs a candidate that is ruled out.
     VERDICT_FASTER,
     VERDICT_SLOWER,
     // From here on the candidate is ruled out for good.
-    VERDICT_INEXACT, // This net does not bear its rounding.
+    VERDICT_INEXACT, // Its rounding changes this net's outputs too much.
     // From here on something is wrong.
     VERDICT_WRONG,
     VERDICT_FAILED, // It does not compile or run.
@@ -27,24 +27,28 @@ typedef struct Outcome {
 // The starting path has an outcome too, after the candidates'.
 enum { STARTING_PATH = CANDIDATE_COUNT, NOTHING_ON_TRIAL = -1 };
 
-// It holds no pointers.
+// It holds no pointers, because its bytes are stored in the cache and sent between processes.
 typedef struct RaceRecord {
-    uint64_t
-        subject; // The hash of its key, by which another process can tell that it has the same net and card.
-    Path path;   // The fastest that has passed so far.
+    // The hash of the record's cache key, by which the racing process checks that it has the same net and
+    // card.
+    uint64_t subject;
+    Path path; // The fastest that has passed so far.
     Outcome outcomes[CANDIDATE_COUNT + 1];
     bool is_complete;
 
-    int on_trial;      // It is stored first, so that a trial that takes the machine down leaves a trace.
-    int interruptions; // Of that trial, by the engine's own sudden end.
+    // The candidate being tried. It is stored before the trial, so that one that takes the machine down
+    // leaves a trace.
+    int on_trial;
+    int interruptions; // How often the engine has ended suddenly during that trial.
 
-    // After a failure in play: what was on, and the position if the failure was one's.
+    // After a failure in play: the candidates that may have caused it, and the position if one gave a wrong
+    // output.
     CandidateSet suspects;
     bool has_hard_position;
     EvalRequest hard_position;
 } RaceRecord;
 
-// What a race is about.
+// What the user's keys and the device allow a race to do.
 typedef struct RaceRules {
     CandidateKeys keys;
     Path start; // The plain path, with what the keys force.
@@ -52,7 +56,7 @@ typedef struct RaceRules {
 
 CacheKey race_record_key(const GpuContext *context, const RaceRules *rules);
 
-// A record of nothing.
+// Makes a record in which nothing has been tried yet.
 void race_record_init(RaceRecord *record, const RaceRules *rules);
 
 // Leaves the record alone if the cache has none.
@@ -66,8 +70,8 @@ CandidateSet race_record_ruled_out(const RaceRecord *record);
 // Whether any outcome shows a fault, rather than a path that does not pay.
 bool race_record_has_fault(const RaceRecord *record);
 
-// `on` has failed in play, and `safe` has taken over. The race opens again, and starts by finding the
-// culprit. `position` may be NULL.
+// Notes that the candidates `on` have failed in play, and that the set `safe` has taken over. The race opens
+// again, and starts by finding the culprit. `position` may be NULL.
 void race_record_suspect(RaceRecord *record, CandidateSet on, CandidateSet safe, const EvalRequest *position);
 
 // One line, such as "one_pass: not faster, 9100 evaluations/s", after `prefix`.

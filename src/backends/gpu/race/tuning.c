@@ -1,14 +1,15 @@
 // The two candidates that only choose numbers: the batch size, and the library's algorithm for each product.
 #include <string.h>
 
-#include "backends/gpu/race/contest.h"
+#include "backends/gpu/race/steps.h"
 
 // The gain that a choice must show. A larger batch must show more, since it searches worse.
 static const double ALGORITHM_GAIN = 1.02;
 static const double BATCH_GAIN = 1.05;
 enum { ALGORITHM_TIMING_MS = 5 };
 
-// The smallest multiple of a wave that is nearly as fast as any.
+// A wave is the batch size that just keeps all of the card busy. This times one to four waves, and picks the
+// smallest that is nearly as fast as the fastest.
 Verdict choose_batch_size(Race *race, Path *path) {
     const int wave = race->context->device->batch_size / 2;
     int sizes[4];
@@ -16,7 +17,10 @@ Verdict choose_batch_size(Race *race, Path *path) {
     double best = 0;
     for (int i = 0; i < COUNT_OF(sizes); i++) {
         sizes[i] = pipeline_batch_size(race->best, (i + 1) * wave);
-        rates[i] = i && sizes[i] == sizes[i - 1] ? rates[i - 1] : race_rate(race, race->best, sizes[i]);
+        if (i && sizes[i] == sizes[i - 1])
+            rates[i] = rates[i - 1];
+        else
+            rates[i] = race_rate(race, race->best, sizes[i]);
         best = MAX(best, rates[i]);
     }
     if (race->is_broken)
@@ -42,7 +46,8 @@ static void enqueue_product(const void *context) {
     timed->stream->device->ops->multiply(timed->stream, &timed->product, &epilogue);
 }
 
-// The product's real inputs are in place, and it writes none of them.
+// Times each of the library's algorithms for one command. The commands before it have run, so it reads real
+// numbers, and it overwrites none of its inputs.
 static int fastest_algorithm(Race *race, int index, int size) {
     TimedProduct timed = {.stream = race->context->streams[0]};
     timed.product = pipeline_product(race->best, 0, index, size, &timed.epilogue);

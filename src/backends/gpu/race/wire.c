@@ -4,7 +4,7 @@
 
 #include "backends/gpu/race/race.h"
 
-// A byte is two letters, from 'a' on, for its two halves.
+// Each byte becomes two letters from 'a' to 'p': its high four bits, and then its low four.
 void record_to_text(const RaceRecord *record, char text[RECORD_TEXT_SIZE]) {
     const unsigned char *bytes = (const unsigned char *)record;
     for (size_t i = 0; i < sizeof *record; i++) {

@@ -1,7 +1,8 @@
 // The lines between the engine and the process that races for it.
 //
-// The engine sends the record, and then one empty line for each WIRE_PULSE. The race waits for that, so it
-// stands still whenever the engine is not listening, as during a search.
+// The race prints WIRE_PULSE before each step, and waits for the engine to answer with an empty line. So it
+// stands still whenever the engine is not listening, as during a search. The engine sends the record after
+// its first answer.
 #pragma once
 
 #include "backends/gpu/race/record.h"

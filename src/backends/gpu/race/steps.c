@@ -1,5 +1,4 @@
-// The steps of one candidate's trial.
-#include "backends/gpu/race/contest.h"
+#include "backends/gpu/race/steps.h"
 
 #include <math.h>
 
@@ -54,7 +53,8 @@ double race_rate(Race *race, Pipeline *pipeline, int size) {
     return rate;
 }
 
-// The two take turns, since a card's speed drifts. A small batch counts too: a search starts with those.
+// The two pipelines are timed in turn, twice, because a card's speed drifts. A batch of an eighth of the full
+// size counts too, because a search starts with small batches.
 Verdict race_duel(Race *race, Pipeline *challenger, double margin, float *rate) {
     Pipeline *const pipelines[2] = {race->best, challenger};
     const int full = pipeline_full_size(challenger);

@@ -1,7 +1,9 @@
-// What the files of the race share.
+// The state of a race, and the steps of one candidate's trial: building its pipeline, checking it and timing
+// it.
 #pragma once
 
-#include "backends/gpu/race/race.h"
+#include "backends/gpu/race/link.h"
+#include "backends/gpu/trial.h"
 
 typedef struct Race {
     GpuContext *context;
@@ -9,16 +11,16 @@ typedef struct Race {
     RaceRecord *record;
     RaceLink link;
     Trial trial;
-    Pipeline *best;                             // The record's path.
+    Pipeline *best;                             // Runs the record's path, the fastest so far.
     bool is_broken;                             // The device has failed.
     Error detail;                               // Of the trial under way: why it failed, or what it chose.
     int int8_ranking[MAX_INT8_OPS], int8_count; // Numbers of ops, once they have been ranked.
 } Race;
 
-// In each of these, VERDICT_FASTER stands for no objection so far, and VERDICT_UNTRIED for a lack of memory,
-// which says nothing of the candidate.
+// From the functions below, VERDICT_FASTER only means that the step has found nothing against the candidate.
+// VERDICT_UNTRIED means that memory ran out, which says nothing of the candidate.
 
-// *pipeline is NULL after an objection.
+// Plans and loads the path. *pipeline is NULL unless the verdict is VERDICT_FASTER.
 Verdict race_build(Race *race, const Path *path, Pipeline **pipeline);
 
 Verdict race_verdict_of(Race *race, CheckResult result);
@@ -28,10 +30,12 @@ Verdict race_check_every_size(Race *race, Pipeline *pipeline);
 // Evaluations per second in batches of that size. It is 0 if the device fails.
 double race_rate(Race *race, Pipeline *pipeline, int size);
 
-// Whether the challenger saves more than `margin`, as a share of the time of the best.
+// Times the challenger against race->best. It wins if it saves more than `margin`, a fraction of that one's
+// time. *rate is its evaluations per second in a full batch.
 Verdict race_duel(Race *race, Pipeline *challenger, double margin, float *rate);
 
-// Each of these completes the path for its candidate, by measuring.
+// Some candidates need numbers that only measuring can give. Each of these functions measures those of one,
+// and stores them in the path.
 Verdict choose_int8_layers(Race *race, Path *path); // int8_layers.c
 Verdict choose_batch_size(Race *race, Path *path);  // tuning.c
 Verdict choose_algorithms(Race *race, Path *path);  // tuning.c
