@@ -45,7 +45,8 @@ static int next_byte(LineReader *reader) {
         if (reader->ended)
             return EOF;
         const ssize_t got = read(reader->descriptor, reader->block, sizeof reader->block);
-        reader->failure = got < 0 && errno != EINTR ? errno : 0;
+        const bool has_failed = got < 0 && errno != EINTR;
+        reader->failure = has_failed ? errno : 0;
         reader->ended = got == 0 || reader->failure;
         reader->next = 0;
         reader->filled = (int)MAX(got, 0);

@@ -28,6 +28,7 @@ enum { PATH_SIZE = 4096 };
 // Call it first. A closed pipe or a limit on file size then makes a write fail, and does not end the process.
 void system_start(void);
 
+// Fills the bytes from the system's source of randomness, up to 256 at a time.
 bool system_random(void *bytes, size_t size);
 
 // Whether a read would return at once.
@@ -40,7 +41,7 @@ bool system_await_host(void);
 // The absolute path of this program's own file.
 bool system_executable(char path[PATH_SIZE]);
 
-// The file must exist.
+// Fails if the file does not exist, except on Windows.
 bool system_absolute_path(const char *path, char absolute[PATH_SIZE]);
 
 // The name that a chain of symbolic links ends in, which need not exist; or `path` if it is no link.

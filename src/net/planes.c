@@ -23,7 +23,8 @@ ALWAYS_INLINE Bitboard orient_set(Orientation orientation, Bitboard set) {
     return oriented;
 }
 
-// With our king on the h1-a8 diagonal, the first of these sets that the flip changes decides.
+// With our king on the h1-a8 diagonal, the board is flipped if that makes the first of these sets that
+// changes at all a smaller number.
 static bool prefers_diagonal_flip(const Position *position, Orientation plain) {
     const Bitboard *type = position->by_type;
     const Bitboard sets[] = {position_occupied(position),
@@ -68,12 +69,14 @@ ALWAYS_INLINE void write_slot(Bitboard *restrict slot, const GameEntry *entry, b
         slot[PIECE_TYPES + type] = men & ~ours;
     }
     slot[BOARD_PLANES] = entry->repeated_for_net ? ALL_SQUARES : 0;
-    if (is_filler && position->en_passant != NO_SQUARE) // The one earlier move that a FEN gives away.
+    // An en passant square gives away the move before the first position, so a filler takes that move back.
+    if (is_filler && position->en_passant != NO_SQUARE)
         slot[position->side == orientation.side ? PIECE_TYPES + PAWN : PAWN] ^= orient_set(
             orientation, square_bit(position->en_passant - 8) | square_bit(position->en_passant + 8));
 }
 
-// `index` is negative, and counts back from the game's first position.
+// Whether a copy of the game's first position may stand in for an earlier one. `index` is negative, and
+// counts back from the game's first position.
 static bool allows_filler(const Position *first, HistoryFill fill, int index) {
     if (fill == FILL_NO)
         return index == -1 && first->en_passant != NO_SQUARE;

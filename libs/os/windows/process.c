@@ -10,10 +10,11 @@
 
 struct Process {
     HANDLE handle, input, output;
-    HANDLE job; // Its processes end when this is closed, even by our own end.
+    HANDLE job; // Closing it kills the child. Windows closes it when we end.
 };
 
-// The child's C library splits the line again. To that, backslashes are special only before a quote.
+// Windows passes one command line, which the child's C library splits. It takes a backslash as an escape only
+// before a quote.
 static bool append_quoted(Buffer *line, const char *argument, Error *error) {
     bool ok = buffer_append(line, "\"", 1, error);
     for (const char *c = argument; *c && ok; c++) {
@@ -25,7 +26,7 @@ static bool append_quoted(Buffer *line, const char *argument, Error *error) {
     return ok && buffer_append(line, "\" ", 2, error);
 }
 
-// NULL if there is no such handle.
+// A copy of the handle that a child can inherit, or NULL if the handle is not valid.
 static HANDLE inheritable_copy(HANDLE handle) {
     HANDLE copy = NULL;
     HANDLE self = GetCurrentProcess();
@@ -37,7 +38,7 @@ static void close_if_open(HANDLE handle) {
         CloseHandle(handle);
 }
 
-// Returns a Windows error.
+// Returns 0, or the Windows error code of the failure.
 static DWORD spawn(Process *process, const char *program, char *line) {
     HANDLE childs_input = NULL;
     HANDLE childs_output = NULL;
@@ -66,7 +67,7 @@ static DWORD spawn(Process *process, const char *program, char *line) {
     return failure;
 }
 
-// If the system refuses, the child still does its work.
+// Makes the child end when we do. If the system refuses that, the child still does its work.
 static void tie_to_our_life(Process *process) {
     JOBOBJECT_EXTENDED_LIMIT_INFORMATION limits = {.BasicLimitInformation.LimitFlags =
                                                        JOB_OBJECT_LIMIT_KILL_ON_JOB_CLOSE};
@@ -118,7 +119,7 @@ bool process_has_ended(Process *process, ChildOutcome *outcome) {
     if (WaitForSingleObject(process->handle, 0) != WAIT_OBJECT_0 ||
         !GetExitCodeProcess(process->handle, &code))
         return false;
-    // A process that an exception ends has its code for a status, and those have the top bit set.
+    // After a crash the exit status is the exception's code, and such codes have the top bit set.
     *outcome = (ChildOutcome){code >> 31 ? CHILD_CRASHED : CHILD_EXITED, (int)code};
     return true;
 }

@@ -2,7 +2,7 @@
 
 #include <windows.h>
 
-// Those of one processor group, which has at most 64.
+// It counts the cores of one processor group only, and a group has at most 64.
 int allowed_cores(void) {
     DWORD_PTR allowed = 0;
     DWORD_PTR all = 0;
