@@ -1,25 +1,25 @@
 #include "teacher.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <spawn.h>
 #include <string.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 #include "chess/notation.h"
+#include "os/posix/kernel.h"
 
 bool teacher_start(Teacher *teacher, const char *program, Error *error) {
     int to[2];
     int from[2];
-    if (pipe2(to, O_CLOEXEC) != 0 || pipe2(from, O_CLOEXEC) != 0)
+    if (!kernel_open_pipe(to) || !kernel_open_pipe(from))
         return FAIL(error, "cannot make a pipe: %s", strerror(errno));
     posix_spawn_file_actions_t actions;
     posix_spawn_file_actions_init(&actions);
     posix_spawn_file_actions_adddup2(&actions, to[0], STDIN_FILENO);
     posix_spawn_file_actions_adddup2(&actions, from[1], STDOUT_FILENO);
-    const int code =
-        posix_spawnp(&teacher->process, program, &actions, NULL, (char *[]){(char *)program, NULL}, environ);
+    const int code = posix_spawnp(&teacher->process, program, &actions, NULL,
+                                  (char *[]){(char *)program, NULL}, kernel_environment());
     posix_spawn_file_actions_destroy(&actions);
     close(to[0]);
     close(from[1]);
