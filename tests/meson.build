@@ -13,6 +13,7 @@ subdir('chess')
 subdir('net')
 subdir('backends/cpu')
 subdir('backends/cuda')
+subdir('backends/onnx')
 subdir('mcts')
 subdir('selfplay')
 

@@ -9,14 +9,21 @@
 #include "simd/quad.h"
 
 Backend *backend_start(const BackendOps *ops, const BackendConfig *config, Error *error) {
+    if (config->net && config->net->onnx && !ops->runs_onnx) {
+        error_set(error,
+                  "the %s backend cannot run a net that is an ONNX model; use auto, or an onnx backend "
+                  "such as onnx-cuda or onnx-cpu",
+                  ops->name);
+        return NULL;
+    }
     Backend *backend = calloc(1, sizeof *backend);
     if (!backend) {
         error_set(error, "out of memory");
         return NULL;
     }
     backend->ops = ops;
-    Text precision;
-    keys_text(config->keys, "precision", &precision); // One without a net is exact, and meets any.
+    // Every backend accepts this key. One without a net is exact, and so meets any precision.
+    keys_text(config->keys, "precision", &(Text){0});
     if (config->net) {
         backend->traits = config->net->traits;
         backend->net_hash = config->net->hash;
@@ -47,7 +54,9 @@ void backend_report(const Backend *backend, Notifier lines) {
 }
 
 int backend_thread_count(const Backend *backend, int wanted) {
-    return wanted ? wanted : backend->threads ? backend->threads : allowed_cores();
+    if (wanted)
+        return wanted;
+    return backend->threads ? backend->threads : allowed_cores();
 }
 
 static void close_lane(Lane *lane) {
@@ -115,8 +124,9 @@ bool result_is_finite(const EvalResult *result, int move_count) {
 
 BatchStatus lane_evaluate(Lane *lane, Error *error) {
     const BackendOps *ops = lane->backend->ops;
-    const BatchStatus status =
-        !ops->submit || ops->submit(lane, error) ? ops->wait(lane, error) : BATCH_FAILED;
+    if (ops->submit && !ops->submit(lane, error))
+        return BATCH_FAILED;
+    const BatchStatus status = ops->wait(lane, error);
     for (int i = 0; i < lane->batch.count && status == BATCH_DONE; i++) {
         if (!result_is_finite(&lane->batch.results[i], lane->batch.requests[i].move_count)) {
             error_set(error, "the net's output on the %s backend is not finite", ops->name);
@@ -140,7 +150,7 @@ void eval_set_value(EvalResult *result, const float *outputs, int count) {
     result->d = draw / (win + draw + loss);
 }
 
-// For x <= 0, within 1e-5 of the truth, as a power of two times a polynomial.
+// exp(x) for x <= 0, to within 1e-5, computed as a power of two times a polynomial.
 static Floats exponentials(Floats x) {
     const Floats least = {-80, -80, -80, -80};
     const Floats twos = floats_max(x, least) * 1.44269504F;

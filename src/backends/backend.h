@@ -10,6 +10,10 @@
 
 enum { MAX_BATCH = 1024 };
 
+// A mode that will prepare a GPU anew adds this key. The backend then ignores what it has stored for the card
+// and the net: a race, which may have refused the card, or a built engine.
+#define FORGET_RACE_KEY "forget_race"
+
 typedef struct EvalRequest {
     InputPlanes planes;
     int move_count;
@@ -24,11 +28,12 @@ typedef struct EvalResult {
     float logits[MAX_MOVES]; // In the order of the request's moves.
 } EvalResult;
 
-// The bytes that are in use, for copying.
+// The bytes of a request that are in use, for copying.
 static inline size_t request_size(int move_count) {
     return offsetof(EvalRequest, policy_indices) + (size_t)move_count * sizeof(uint16_t);
 }
 
+// The bytes of a result that are in use, for copying.
 static inline size_t result_size(int move_count) {
     return offsetof(EvalResult, logits) + (size_t)move_count * sizeof(float);
 }
@@ -53,20 +58,30 @@ typedef struct Lane {
 } Lane;
 
 typedef struct BackendConfig {
-    const Net *net;       // NULL unless the backend needs one. It is freed after open(), but see net_share().
-    const char *net_path; // Where another process can load it from, or NULL.
-    Net *spare_net; // The same, if nobody else needs its tensors: the backend may free them early. Or NULL.
+    // NULL unless the backend needs a net. It is freed after open(), unless the backend calls net_share().
+    const Net *net;
+    const char *net_path; // Where another process can load the net from, or NULL.
+    // `net` again if nobody else needs its tensors, so that the backend may free them early. Otherwise NULL.
+    Net *spare_net;
     KeyList keys;
     Notifier notifier;
     bool is_automatic; // The user has not named it, so it should refuse a device that the CPU beats.
-    // For wrappers. The child has a list of its own, or else shares its parent's.
-    Backend *(*open_child)(void *opener, KeyList keys, bool is_own_list, Error *error);
+
+    // The registry's ways to open further backends on the same net. Each takes `opener`.
     void *opener;
+    // A wrapper's child. `keys` are a list of the child's own, or else its parent's.
+    Backend *(*open_child)(void *opener, KeyList keys, bool is_own_list, Error *error);
+    // The backend on the CPU against which one with those keys can be checked.
+    Backend *(*open_reference)(void *opener, KeyList keys, Error *error);
+    // The best backend that can play at once, for one with those keys that would need minutes to get ready.
+    // It is NULL unless someone is waiting to play, and open() must then get ready itself.
+    Backend *(*open_stand_in)(void *opener, KeyList keys, Error *error);
 } BackendConfig;
 
 typedef struct BackendOps {
     const char *name;
     bool needs_net, is_wrapper;
+    bool runs_onnx; // It runs a net that is only an ONNX model, as well as one that has ops.
     // Sets `state`, `batch_size` and `details`, and without a net `traits`. close() follows even a failure.
     bool (*open)(Backend *backend, const BackendConfig *config, Error *error);
     void (*close)(Backend *backend);
@@ -77,15 +92,16 @@ typedef struct BackendOps {
     // no submit(), and does its work in wait(): so the search's threads are the only ones that compute.
     bool (*submit)(Lane *lane, Error *error);
     BatchStatus (*wait)(Lane *lane, Error *error);
-    // While `can_refine`, the backend would get faster by some work of its own. refine() does that until it
-    // is done, and returns true, or until `interrupt`, which may be NULL. It changes no result. adopt() then
-    // switches over, which does. No batch may be in flight during either.
+    // While `can_refine`, the backend would get faster by some work of its own, such as a calibration.
+    // refine() does that work and changes no result. It returns true when it is done, or false once
+    // `interrupt` is set, which may be NULL. adopt() then switches over, and that may change the results.
+    // No batch may be in flight during either.
     bool (*refine)(Backend *backend, const atomic_bool *interrupt);
     void (*adopt)(Backend *backend);
     // Optional. Says what refining has chosen and what it has turned down, a line at a time.
     void (*report)(const Backend *backend, Notifier lines);
-    // For a GPU backend: the bytes of the real GPU that it would take here. 0 without one, or without its
-    // libraries.
+    // Only GPU backends have it. It gives the memory, in bytes, of the GPU that the backend would take here:
+    // at least 1 if there is one, and 0 without a real GPU or without the backend's libraries.
     int64_t (*gpu_memory)(const struct BackendOps *ops);
     // Optional. Says which vendor libraries load, and lists the devices, a line at a time.
     void (*survey)(KeyList keys, Notifier lines);
@@ -101,8 +117,8 @@ struct Backend {
     int threads;    // How many searching threads keep it busy; 0 is one for each core.
     bool uses_cpu;  // It computes on the thread that waits.
     bool can_refine;
-    bool refines_slowly;  // That takes many seconds, however small the net.
-    Notifier progress;    // Of refining, for someone who is waiting for it.
+    bool refines_slowly;  // Refining takes many seconds, however small the net.
+    Notifier progress;    // Gets the progress of refining, if someone is waiting for it.
     bool is_reduced;      // It computes in less than fp32.
     uint64_t net_hash;    // 0 without a net.
     double multiply_adds; // For one position; 0 without a net.
@@ -111,18 +127,19 @@ struct Backend {
     Lane lanes[MAX_THREADS];
 };
 
+// Opens one backend, with no regard to names or wrappers in its keys. The error names the backend.
 Backend *backend_start(const BackendOps *ops, const BackendConfig *config, Error *error);
 
-// adopt(), with a notice of the result.
+// Calls adopt(), and says what the backend has become.
 void backend_adopt(Backend *backend, Notifier notifier);
 
-// refine() and adopt(), however long that takes, if there is anything to refine. It shows its progress.
+// Refines the backend to the end, however long that takes, and adopts the result. It shows its progress.
 void backend_settle(Backend *backend, Notifier notifier);
 
-// report(), if the backend has one.
+// Calls report(), if the backend has one.
 void backend_report(const Backend *backend, Notifier lines);
 
-// `wanted` is the Threads option.
+// How many threads should search. `wanted` is the Threads option, where 0 leaves it to the backend.
 int backend_thread_count(const Backend *backend, int wanted);
 
 // The lane of that number, with room for `capacity` positions and an empty batch. Lanes stay open, so asking

@@ -4,6 +4,7 @@
 #include "backends/compose/compose.h"
 #include "backends/cpu/cpu.h"
 #include "backends/cuda/cuda_backends.h"
+#include "backends/onnx/onnx.h"
 #include "backends/opencl/opencl.h"
 #include "backends/random.h"
 #include "backends/trivial.h"
@@ -11,10 +12,14 @@
 
 static const BackendOps *const BACKENDS[] = {
 #ifdef HAVE_CUDA
-    &cuda_auto_backend,    &cuda_backend,       &cuda_fp16_backend,
+    &cuda_auto_backend,
+    &cuda_backend,
+    &cuda_fp16_backend,
 #endif
 #ifdef HAVE_CUDNN
-    &cudnn_auto_backend,   &cudnn_backend,      &cudnn_fp16_backend,
+    &cudnn_auto_backend,
+    &cudnn_backend,
+    &cudnn_fp16_backend,
 #endif
 #ifdef HAVE_OPENCL
     &opencl_backend,
@@ -23,21 +28,33 @@ static const BackendOps *const BACKENDS[] = {
 #ifdef HAVE_BLAS
     &blas_backend,
 #endif
-    &multiplexing_backend, &roundrobin_backend, &demux_backend,
-    &check_backend,        &random_backend,     &trivial_backend,
+    &onnx_backends[PROVIDER_TENSORRT],
+    &onnx_backends[PROVIDER_CUDA],
+    &onnx_backends[PROVIDER_MIGRAPHX],
+    &onnx_backends[PROVIDER_ROCM],
+    &onnx_backends[PROVIDER_DIRECTML],
+    &onnx_backends[PROVIDER_COREML],
+    &onnx_backends[PROVIDER_CPU],
+    &multiplexing_backend,
+    &roundrobin_backend,
+    &demux_backend,
+    &check_backend,
+    &random_backend,
+    &trivial_backend,
 };
 
 // lc0's other backends for the processor. They compute what `cpu` does, so it stands in for them.
-static const char *const CPU_ALIASES[] = {"eigen", "onednn", "onnx-cpu"};
+static const char *const CPU_ALIASES[] = {"eigen", "onednn"};
 
-// By the start of a backend's name.
+// The backends that a build leaves out when it lacks their headers.
 static const struct {
     const char *family, *needs;
+    bool has_precisions; // It also goes by its name with "-auto" and with "-fp16".
 } OPTIONAL_BACKENDS[] = {
-    {"cuda", "the CUDA toolkit, 12 or 13"},
-    {"cudnn", "the CUDA toolkit and cuDNN 9"},
-    {"opencl", "ocl-icd-opencl-dev and libclblast-dev"},
-    {"blas", "libopenblas-dev"},
+    {"cuda", "the CUDA toolkit, 12 or 13", true},
+    {"cudnn", "the CUDA toolkit and cuDNN 9", true},
+    {"opencl", "ocl-icd-opencl-dev and libclblast-dev", false},
+    {"blas", "libopenblas-dev", false},
 };
 
 const BackendOps *backend_at(int index) {
@@ -54,7 +71,7 @@ const char *backend_name_at(int index) {
 }
 
 const BackendOps *backend_named(Text name, Error *error) {
-    char known[256] = "";
+    char known[512] = "";
     for (int i = 0; i < COUNT_OF(BACKENDS); i++) {
         if (text_is(name, BACKENDS[i]->name))
             return BACKENDS[i];
@@ -66,8 +83,10 @@ const BackendOps *backend_named(Text name, Error *error) {
     error_set(error, "this build has no backend '%.*s'; it has %s", TEXT_ARGS(name), known);
     for (int i = 0; i < COUNT_OF(OPTIONAL_BACKENDS); i++) {
         Text rest = name;
-        if (text_strip_prefix(&rest, OPTIONAL_BACKENDS[i].family) &&
-            (!rest.length || (name.start[0] == 'c' && (text_is(rest, "-auto") || text_is(rest, "-fp16")))))
+        if (!text_strip_prefix(&rest, OPTIONAL_BACKENDS[i].family))
+            continue;
+        const bool is_precision = text_is(rest, "-auto") || text_is(rest, "-fp16");
+        if (!rest.length || (is_precision && OPTIONAL_BACKENDS[i].has_precisions))
             error_set(error, "this build has no backend '%.*s'; install %s, and build again", TEXT_ARGS(name),
                       OPTIONAL_BACKENDS[i].needs);
     }

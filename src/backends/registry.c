@@ -5,15 +5,25 @@
 
 #include "backends/compose/compose.h"
 #include "backends/cpu/cpu.h"
+#include "backends/hardware.h"
+#include "backends/onnx/availability.h"
+#include "backends/onnx/onnx.h"
+#include "backends/verify.h"
+#include "os/log.h"
 
 typedef struct Opener {
     NetSource source;
     Text flag;        // The Backend option.
     bool has_wrapper; // Otherwise one backend is all that needs the net.
+    bool must_play_at_once;
     Notifier notifier;
 } Opener;
 
+static const BackendOps *const ONNX_CPU = &onnx_backends[PROVIDER_CPU];
+
 static Backend *open_child(void *context, KeyList keys, bool is_own_list, Error *error);
+static Backend *open_reference(void *context, KeyList keys, Error *error);
+static Backend *open_stand_in(void *context, KeyList keys, Error *error);
 
 static bool is_wrapper(Text name) {
     Error unknown;
@@ -25,8 +35,73 @@ static BackendConfig config_for(Opener *opener, KeyList keys) {
     return (BackendConfig){.net_path = opener->source.path,
                            .keys = keys,
                            .notifier = opener->notifier,
+                           .opener = opener,
                            .open_child = open_child,
-                           .opener = opener};
+                           .open_reference = open_reference,
+                           .open_stand_in = opener->must_play_at_once ? open_stand_in : NULL};
+}
+
+static Backend *open_reference(void *context, KeyList keys, Error *error) {
+    Opener *opener = context;
+    KeyTree kept;
+    BackendConfig config = config_for(opener, keys_for_same_net(keys, &kept));
+    config.net = net_source_load(&opener->source, config.keys, error);
+    if (!config.net)
+        return NULL;
+    return config.net->onnx ? backend_start(ONNX_CPU, &config, error)
+                            : open_trusted_cpu(config.net, "", error);
+}
+
+// Without a `net_path` a GPU starts no race, which would compete with the build for the card.
+static Backend *open_stand_in(void *context, KeyList keys, Error *error) {
+    static const char *const NAMES[] = {"cuda-auto", "onnx-cuda", "onnx-rocm", "opencl", "cpu", "onnx-cpu"};
+    const Opener *opener = context;
+    KeyTree kept;
+    const BackendConfig config = {.net = opener->source.net,
+                                  .keys = keys_for_same_net(keys, &kept),
+                                  .notifier = opener->notifier,
+                                  .is_automatic = true};
+    for (int i = 0; i < COUNT_OF(NAMES); i++) {
+        const BackendOps *ops = backend_named(text_of(NAMES[i]), error);
+        Backend *backend = ops ? backend_start(ops, &config, error) : NULL;
+        if (backend)
+            return backend;
+        LOG("passed over: ", error->message);
+    }
+    return NULL;
+}
+
+static Backend *open_best_gpu(const BackendConfig *config, Error *error) {
+    for (const char *const *name = AUTO_GPU_BACKENDS; *name; name++) {
+        const BackendOps *ops = backend_named(text_of(*name), error);
+        Backend *backend = ops ? backend_start(ops, config, error) : NULL;
+        if (backend)
+            return backend;
+        notify(config->notifier, "passed over: %s", error->message);
+    }
+    return NULL;
+}
+
+// Of the providers that are not installed, only the one that suits the machine's GPU is worth a word. Without
+// any runtime, the error of onnx-cpu says all.
+static Backend *open_best_provider(const BackendConfig *config, Error *error) {
+    const bool has_runtime =
+        onnx_availability(provider_of(ONNX_CPU), config->keys, NULL, error) == ONNX_READY;
+    for (int i = 0; has_runtime && backend_at(i); i++) {
+        const BackendOps *ops = backend_at(i);
+        if (!ops->runs_onnx || ops == ONNX_CPU)
+            continue;
+        if (onnx_availability(provider_of(ops), config->keys, NULL, error) == ONNX_ABSENT) {
+            if (provider_of(ops) == provider_for_machine())
+                notify(config->notifier, "passed over: %s: %s", ops->name, error->message);
+            continue;
+        }
+        Backend *backend = backend_start(ops, config, error);
+        if (backend)
+            return backend;
+        notify(config->notifier, "passed over: %s", error->message);
+    }
+    return backend_start(ONNX_CPU, config, error);
 }
 
 static Backend *open_best(Opener *opener, KeyList keys, Error *error) {
@@ -34,19 +109,34 @@ static Backend *open_best(Opener *opener, KeyList keys, Error *error) {
     config.net = net_source_load(&opener->source, keys, error);
     if (!config.net)
         return NULL;
-    Text isa;
-    // The built-in net is for playing at once, and a GPU takes seconds to start.
-    const bool wants_cpu = keys_text(keys, "isa", &isa) || net_source_is_built_in(&opener->source);
     config.is_automatic = true;
-    for (int i = 0; AUTO_GPU_BACKENDS[i] && !wants_cpu; i++) {
-        const BackendOps *ops = backend_named(text_of(AUTO_GPU_BACKENDS[i]), error);
-        Backend *backend = ops ? backend_start(ops, &config, error) : NULL;
-        if (backend)
-            return backend;
-        notify(opener->notifier, "passed over: %s", error->message);
-    }
+    if (config.net->onnx)
+        return open_best_provider(&config, error);
+    // The built-in net is for playing at once, and a GPU takes seconds to start.
+    const bool wants_cpu = keys_text(keys, "isa", &(Text){0}) || net_source_is_built_in(&opener->source);
+    Backend *gpu = wants_cpu ? NULL : open_best_gpu(&config, error);
+    if (gpu)
+        return gpu;
     config.spare_net = opener->has_wrapper ? NULL : opener->source.net;
     return backend_start(&cpu_backend, &config, error);
+}
+
+// Settings that name onnx-cpu must play on a machine without the runtime too, and may have keys that only
+// `cpu` knows. For a net that has ops, `cpu` then stands in. `reason` says why.
+static bool cpu_stands_in_for_onnx(const Net *net, KeyList keys, Error *reason) {
+    static const char *const OWN_PRECISIONS[] = {"bf16", "int16", "int8"};
+    if (net->onnx)
+        return false;
+    Text precision = text_of("");
+    keys_text(keys, "precision", &precision);
+    bool has_own_key = keys_text(keys, "isa", &(Text){0}) || keys_text(keys, "chunk", &(Text){0});
+    for (int i = 0; i < COUNT_OF(OWN_PRECISIONS); i++)
+        has_own_key |= text_is(precision, OWN_PRECISIONS[i]);
+    if (has_own_key) {
+        error_set(reason, "the keys isa and chunk, and a precision of bf16, int16 or int8, are those of cpu");
+        return true;
+    }
+    return onnx_availability(provider_of(ONNX_CPU), keys, NULL, reason) != ONNX_READY;
 }
 
 static Backend *open_named(Opener *opener, Text name, KeyList keys, Error *error) {
@@ -55,17 +145,26 @@ static Backend *open_named(Opener *opener, Text name, KeyList keys, Error *error
     const BackendOps *ops = backend_named(name, error);
     if (!ops)
         return NULL;
+    BackendConfig config = config_for(opener, keys);
+    if (ops->needs_net) {
+        config.net = net_source_load(&opener->source, keys, error);
+        if (!config.net)
+            return NULL;
+    }
+    Error reason;
+    if (ops == ONNX_CPU && cpu_stands_in_for_onnx(config.net, keys, &reason)) {
+        notify(opener->notifier, "%s is not used: %s", ops->name, reason.message);
+        ops = &cpu_backend;
+    }
     if (!text_is(name, ops->name))
         notify(opener->notifier, "the backend %s stands in for lc0's %.*s", ops->name, TEXT_ARGS(name));
-    BackendConfig config = config_for(opener, keys);
-    if (ops->needs_net)
-        config.net = net_source_load(&opener->source, keys, error);
     opener->has_wrapper |= ops->is_wrapper;
     config.spare_net = opener->has_wrapper ? NULL : opener->source.net;
-    return config.net || !ops->needs_net ? backend_start(ops, &config, error) : NULL;
+    return backend_start(ops, &config, error);
 }
 
-// The nearest `backend` key that does not name a wrapper, which would contain itself without end.
+// Gives the type of a list that names none: the nearest `backend` key around it, or else the Backend option.
+// Wrappers do not count, since one would contain itself without end. Returns false if that leaves `auto`.
 static bool inherited_type(const Opener *opener, KeyList keys, Text *name) {
     for (; keys.index >= 0; keys = keys_parent(keys))
         if (keys_own_text(keys, "backend", name) && !is_wrapper(*name))
@@ -82,7 +181,9 @@ static Text type_of_list(const Opener *opener, KeyList keys) {
     Error unknown;
     if (keys_own_text(keys, "backend", &name) || backend_named(name, &unknown))
         return name;
-    return inherited_type(opener, keys, &inherited) || !name.length ? inherited : name;
+    if (inherited_type(opener, keys, &inherited) || !name.length)
+        return inherited;
+    return name;
 }
 
 static Backend *open_child(void *context, KeyList keys, bool is_own_list, Error *error) {
@@ -127,7 +228,8 @@ Backend *backend_open(const BackendChoice *choice, Notifier notifier, Error *err
         error_prefix(error, "backend options");
         return NULL;
     }
-    Opener opener = {.flag = text_of(choice->name), .notifier = notifier};
+    Opener opener = {
+        .flag = text_of(choice->name), .must_play_at_once = choice->must_play_at_once, .notifier = notifier};
     net_source_locate(&opener.source, choice->weights);
     Backend *backend = open_outermost(&opener, (KeyList){&tree, 0}, error);
     if (backend && opener.source.net)

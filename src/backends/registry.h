@@ -8,6 +8,8 @@ typedef struct BackendChoice {
     char name[64];
     char options[PATH_SIZE];
     char weights[PATH_SIZE];
+    // Someone is waiting to play. A backend that needs minutes to get ready then lets another stand in.
+    bool must_play_at_once;
 } BackendChoice;
 
 bool backend_choices_are_equal(const BackendChoice *a, const BackendChoice *b);

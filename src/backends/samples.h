@@ -16,10 +16,12 @@ typedef struct Sample {
 // The position after up to `plies` random moves, which `seed` fixes. Free its game afterwards.
 bool sample_make(Sample *sample, const char *position, int plies, uint64_t seed, Error *error);
 
-// One of an endless, fixed series, each with a full history. That makes the input as dense as in a search.
+// One of an endless, fixed series of positions with a full history. That makes the input as dense as in a
+// search.
 bool sample_number(Sample *sample, int number, Error *error);
 
-// Another series, closer to real games: most have few random moves or none, and some a high 50-move count.
+// One of an endless, fixed series that is close to real games: most of its positions have few random moves or
+// none, and some have a high 50-move count.
 bool sample_varied(Sample *sample, int number, Error *error);
 
 // The first `count` of sample_varied(), for a net with those traits.

@@ -1,4 +1,4 @@
-// A small hand-written evaluator, for tests and for a move when time is up: material, the centre, and men
+// A small rule-based evaluator, for tests and for a move when time is up: material, the centre, and men
 // that can be taken.
 #pragma once
 

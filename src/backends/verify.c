@@ -22,10 +22,10 @@ Difference result_difference(const EvalResult *a, const EvalResult *b, int move_
 
 static const Batch *evaluate_probe(Backend *backend, Error *error) {
     Lane *lane = backend_lane(backend, 0, PROBE_POSITIONS, error);
-    return lane && lane_fill_with_samples(lane, 0, PROBE_POSITIONS, error) &&
-                   lane_evaluate(lane, error) == BATCH_DONE
-               ? &lane->batch
-               : NULL;
+    if (!lane || !lane_fill_with_samples(lane, 0, PROBE_POSITIONS, error) ||
+        lane_evaluate(lane, error) != BATCH_DONE)
+        return NULL;
+    return &lane->batch;
 }
 
 bool probe_record(Probe *probe, Backend *trusted, Error *error) {

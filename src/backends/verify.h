@@ -3,7 +3,7 @@
 
 #include "backends/backend.h"
 
-// Between two results for one position.
+// The difference between two results for one position.
 typedef struct Difference {
     float value;  // The larger of the differences in wl and in d.
     float policy; // The probability that would have to move from some moves to others.
@@ -20,10 +20,10 @@ typedef struct Probe {
 
 bool probe_record(Probe *probe, Backend *trusted, Error *error);
 
-// The cpu backend in fp32. `keys` are further options for that.
+// Opens the cpu backend in fp32. `keys` are further options for it, and may be empty.
 Backend *open_trusted_cpu(const Net *net, const char *keys, Error *error);
 
-// Records it with that backend.
+// Records the probe with open_trusted_cpu().
 bool probe_record_on_cpu(Probe *probe, const Net *net, const char *keys, Error *error);
 
 // Fails if the results differ by more than the backend's precision explains. *worst may be NULL.

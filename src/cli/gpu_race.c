@@ -1,4 +1,5 @@
-// The hidden mode in which a GPU's candidates race, in a process that the engine can lose.
+// The hidden mode for a GPU's slow preparation, in a process that the engine can lose. Our own backends race
+// their candidates here. An ONNX backend builds its engine, as a part of being opened.
 #include "backends/gpu/gpu.h"
 #include "cli/modes.h"
 #include "os/process.h"
@@ -17,8 +18,11 @@ bool run_gpu_race(char **arguments, int count, Notifier notices, Error *error) {
         return true;
     }
     Gpu *gpu = gpu_of(backend);
-    const bool ok = gpu ? race_serve(&gpu->context, &gpu->rules, error)
-                        : FAIL(error, "%s is no GPU backend", choice.name);
+    bool ok = backend->ops->runs_onnx;
+    if (gpu)
+        ok = race_serve(&gpu->context, &gpu->rules, error);
+    else if (!ok)
+        error_set(error, "%s is no GPU backend", choice.name);
     backend_close(backend);
     return ok;
 }

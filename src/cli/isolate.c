@@ -11,13 +11,10 @@ static const struct {
     const char *name;
     IsolatedTask *run;
 } TASKS[] = {
-    {"check-gpu", check_gpu_task},
-    {"describe-gpu", describe_gpu_task},
-    {"list-gpu-backends", list_gpu_backends_task},
-    {"measure-gpu", measure_gpu_task},
-    {"survey-libraries", survey_libraries_task},
-    {"test-backend", test_backend_task},
-    {"test-settings", test_settings_task},
+    {"check-gpu", check_gpu_task},       {"describe-gpu", describe_gpu_task},
+    {"has-provider", has_provider_task}, {"list-gpu-backends", list_gpu_backends_task},
+    {"measure-gpu", measure_gpu_task},   {"survey-libraries", survey_libraries_task},
+    {"test-backend", test_backend_task}, {"test-settings", test_settings_task},
     {"time-backend", time_backend_task},
 };
 

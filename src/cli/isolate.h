@@ -12,13 +12,14 @@ enum { SURVEY_SILENCE_SECONDS = 60 };
 // How long a task that opens a backend may be silent. Compiling or calibrating a large net takes minutes.
 enum { BACKEND_SILENCE_SECONDS = 300 };
 
-// Runs in the child. The settings are the defaults, but for the parent's `backend`: its name, options and
-// net. `lines` go to the parent, and so does the error after false.
+// A task runs in the child. Of its settings only `backend` is the parent's, with its name, options and net;
+// the rest are the defaults. `lines` go to the parent, and so does the error if the task returns false.
 typedef bool IsolatedTask(Settings *settings, const char *argument, Notifier lines, Error *error);
 
-// Each has a row in the table of isolate.c.
+// Each task has a row in the table of isolate.c.
 IsolatedTask check_gpu_task, describe_gpu_task, list_gpu_backends_task, measure_gpu_task;
-IsolatedTask survey_libraries_task, test_backend_task, test_settings_task, time_backend_task;
+IsolatedTask has_provider_task, survey_libraries_task, test_backend_task, test_settings_task,
+    time_backend_task;
 
 // For a task's remarks that nobody needs to read: they only tell the parent that it is not hung.
 extern const Notifier SIGNS_OF_LIFE;
@@ -33,5 +34,5 @@ typedef enum {
 TaskEnd run_isolated(const char *task, const char *argument, const Settings *settings, double silence_seconds,
                      Notifier lines, Error *error);
 
-// The hidden mode itself.
+// Runs ISOLATED_MODE, in the child.
 bool run_isolated_task(char **arguments, int count, Notifier notices, Error *error);

@@ -5,18 +5,21 @@
 #include "chess/movegen.h"
 #include "cli/isolate.h"
 #include "cli/modes.h"
+#include "cli/survey.h"
 #include "os/clock.h"
 #include "os/resources.h"
 
 static const int BATCH_SIZES[] = {1, 8, 16, 32, 64, 128, 256, 512};
 
-// A size that takes longer is useless for play, and so are those above it.
+// A batch that takes longer than SLOWEST_BATCH_MS is useless for play, so larger ones are not timed.
 enum { SLOWEST_BATCH_MS = 500, TIMING_MS = 200 };
+
+enum { NAME_WIDTH = 13 };
 
 typedef struct Advice {
     const char *backend;
     int batch_size;
-    double rate; // With all its threads.
+    double rate; // Evaluations per second, with all its threads.
 } Advice;
 
 static bool time_move_generation(Error *error) {
@@ -43,7 +46,8 @@ static bool time_search(const Settings *settings, int threads, Error *error) {
     return true;
 }
 
-// Its lines are the threads that it would compute on, the rate at each batch size, and the backend's details.
+// The task sends these lines: how many threads the backend would compute on, its rate at each batch size, and
+// its details.
 bool time_backend_task(Settings *settings, const char *name, Notifier lines, Error *error) {
     NetSource source;
     Backend *backend = open_for_survey(name, settings, true, &source, error);
@@ -99,7 +103,7 @@ static void consider(const char *name, const Row *row, Advice *advice) {
 static void time_backend(const char *name, const Settings *settings, Advice *advice) {
     Row row = {0};
     Error error;
-    printf("%-11s", name);
+    printf("%-*s", NAME_WIDTH, name);
     const TaskEnd end = run_isolated("time-backend", name, settings, BACKEND_SILENCE_SECONDS,
                                      (Notifier){add_to_row, &row}, &error);
     if (end == TASK_FAILED && !row.line_count)
@@ -110,13 +114,14 @@ static void time_backend(const char *name, const Settings *settings, Advice *adv
         consider(name, &row, advice);
 }
 
-static bool print_heading(const Settings *settings, Error *error) {
+static bool print_heading(const Settings *settings, bool *is_onnx_net, Error *error) {
     NetSource source;
     net_source_locate(&source, settings->backend.weights);
     const Net *net = net_source_load(&source, NO_KEYS, error);
     if (!net)
         return false;
-    printf("\nEvaluations/s of %s on one thread, by batch size\n%-11s", net->summary, "");
+    *is_onnx_net = net->onnx != NULL;
+    printf("\nEvaluations/s of %s on one thread, by batch size\n%-*s", net->summary, NAME_WIDTH, "");
     net_source_free(&source);
     for (int i = 0; i < COUNT_OF(BATCH_SIZES); i++)
         printf(" %7d", BATCH_SIZES[i]);
@@ -126,17 +131,20 @@ static bool print_heading(const Settings *settings, Error *error) {
 
 bool run_sysbench(Settings *settings, Error *error) {
     const int cores = allowed_cores();
+    bool is_onnx_net = false;
     if (!time_move_generation(error) || !time_search(settings, 1, error) ||
-        (cores > 1 && !time_search(settings, cores, error)) || !print_heading(settings, error))
+        (cores > 1 && !time_search(settings, cores, error)) || !print_heading(settings, &is_onnx_net, error))
         return false;
     Advice advice = {0};
     for (int i = 0; backend_at(i); i++) {
         const BackendOps *ops = backend_at(i);
-        // The name with -auto covers that with -fp16.
-        if (ops->needs_net && !text_contains_any_case(text_of(ops->name), text_of("-fp16")))
+        // A backend whose name ends in -fp16 needs no row, since its sibling with -auto takes fp16 where it
+        // pays.
+        if (!text_contains_any_case(text_of(ops->name), text_of("-fp16")) &&
+            is_worth_trying(ops, is_onnx_net, settings))
             time_backend(ops->name, settings, &advice);
     }
     if (advice.backend)
         printf("\nRecommended: --backend=%s --minibatch-size=%d\n", advice.backend, advice.batch_size);
-    return advice.backend || FAIL(error, "no backend runs this net");
+    return advice.backend || FAIL(error, "no backend runs this net; leeward doctor says why");
 }

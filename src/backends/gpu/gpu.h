@@ -10,9 +10,6 @@
 
 typedef enum { GPU_FP32, GPU_FP16, GPU_AUTO } GpuPrecision;
 
-// The key of a mode that will race anew. An earlier race may have refused the card, and must not stop that.
-#define FORGET_RACE_KEY "forget_race"
-
 // A backend's `state`.
 typedef struct Gpu {
     GpuContext context;

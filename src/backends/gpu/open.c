@@ -5,11 +5,6 @@
 
 #include "backends/gpu/gpu.h"
 #include "os/clock.h"
-#include "os/resources.h"
-
-// A few positions cannot tell how well a net bears fp16, which is the race's job. They do show a wrong
-// kernel.
-static const NetError START_LIMIT = {.q = 0.03F, .d = 0.03F, .m = 0.1F, .kl = 0.01F, .worst_q = 0.08F};
 
 enum { SMALL_BATCH = 4, START_RECORDING_MS = 500 };
 
@@ -130,12 +125,8 @@ static bool prepare_racer(Gpu *gpu, const Backend *backend, const BackendConfig 
 static bool outruns_cpu(Backend *backend, Error *error) {
     Gpu *gpu = backend->state;
     backend->measured_rate = trial_rate(&gpu->trial, gpu->pipeline, pipeline_full_size(gpu->pipeline), error);
-    if (backend->measured_rate == 0)
-        return false;
-    const double cpu_rate = gpu->trial.reference.core_rate * allowed_cores();
-    return backend->measured_rate > cpu_rate ||
-           FAIL(error, "%s is slower than the CPU, at %.0f evaluations/s to %.0f", gpu->context.device->name,
-                backend->measured_rate, cpu_rate);
+    return backend->measured_rate > 0 && reference_is_outrun(&gpu->trial.reference, gpu->context.device->name,
+                                                             backend->measured_rate, error);
 }
 
 bool gpu_open(Backend *backend, const BackendConfig *config, Device *device, GpuPrecision precision,

@@ -18,8 +18,8 @@ static size_t results_size(const Reference *reference) {
 }
 
 // The speed is this processor's, and the requests cover the samples and their encoding.
-static CacheKey key_of(const Reference *reference, const Net *net) {
-    CacheKey key = {"cpu-reference", net->hash};
+static CacheKey key_of(const Reference *reference, uint64_t net_hash) {
+    CacheKey key = {"cpu-reference", net_hash};
     cache_key_add(&key, &(int){REFERENCE_VERSION}, sizeof(int));
     cache_key_add_text(&key, isa_name(isa_best()));
     cache_key_add(&key, reference->requests, (size_t)reference->count * sizeof(EvalRequest));
@@ -99,23 +99,45 @@ static bool compute(Reference *reference, Backend *cpu, Pulse pulse, Error *erro
     return ok;
 }
 
-bool reference_make(Reference *reference, const Net *net, int count, Pulse pulse, Error *error) {
-    *reference = (Reference){.count = count,
-                             .requests = calloc((size_t)count, sizeof(EvalRequest)),
-                             .expected = calloc((size_t)count, sizeof(EvalResult))};
-    if (!reference->requests || !reference->expected)
+static Backend *open_own_cpu(const Net *net, KeyList keys, Error *error) {
+    (void)keys;
+    return open_trusted_cpu(net, "", error);
+}
+
+ReferenceSource reference_on_own_cpu(const Net *net) {
+    return (ReferenceSource){net, net->hash, open_own_cpu, NO_KEYS};
+}
+
+bool reference_take_samples(Reference *reference, NetTraits traits, int count, Error *error) {
+    *reference = (Reference){.count = count, .requests = calloc((size_t)count, sizeof(EvalRequest))};
+    if (!reference->requests)
         return FAIL(error, "out of memory");
-    if (!samples_encode(reference->requests, count, net->traits, error))
-        return false;
-    const CacheKey key = key_of(reference, net);
+    return samples_encode(reference->requests, count, traits, error);
+}
+
+bool reference_evaluate(Reference *reference, ReferenceSource source, Pulse pulse, Error *error) {
+    reference->expected = calloc((size_t)reference->count, sizeof(EvalResult));
+    if (!reference->expected)
+        return FAIL(error, "out of memory");
+    const CacheKey key = key_of(reference, source.hash);
     if (recall(reference, key))
         return true;
-    Backend *cpu = open_trusted_cpu(net, "", error);
+    Backend *cpu = source.open(source.net, source.keys, error);
     const bool ok = cpu && compute(reference, cpu, pulse, error);
     backend_close(cpu);
-    if (ok)
+    if (ok) {
         remember(reference, key);
+    } else {
+        free(reference->expected);
+        reference->expected = NULL;
+    }
     return ok;
+}
+
+bool reference_is_outrun(const Reference *reference, const char *device, double rate, Error *error) {
+    const double cpu_rate = reference->core_rate * allowed_cores();
+    return rate > cpu_rate ||
+           FAIL(error, "%s is slower than the CPU, at %.0f evaluations/s to %.0f", device, rate, cpu_rate);
 }
 
 void reference_free(Reference *reference) {

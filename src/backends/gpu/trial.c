@@ -2,9 +2,6 @@
 
 #include "os/clock.h"
 
-// Well above what rounding does in fp32, and well below what a wrong kernel does.
-static const NetError FULL_LIMIT = {.q = 0.002F, .d = 0.002F, .m = 0.01F, .kl = 1e-4F, .worst_q = 0.002F};
-
 // No format that we use is this coarse.
 static const NetError COARSEST = {.q = 0.04F, .d = 0.04F, .m = 0.15F, .kl = 0.02F, .worst_q = 0.4F};
 
@@ -12,7 +9,8 @@ enum { TIMING_MS = 100, MOST_TIMINGS = 50 };
 
 bool trial_open(Trial *trial, const GpuContext *context, int positions, Pulse pulse, Error *error) {
     *trial = (Trial){.pulse = pulse};
-    return reference_make(&trial->reference, context->net, positions, pulse, error) &&
+    return reference_take_samples(&trial->reference, context->net->traits, positions, error) &&
+           reference_evaluate(&trial->reference, reference_on_own_cpu(context->net), pulse, error) &&
            transfer_open(&trial->transfer, context, context->max_batch, true, error);
 }
 
@@ -41,13 +39,8 @@ static void pack_samples(const Trial *trial, int first, int size) {
 }
 
 static CheckResult judge(NetError found, NetError limit, bool is_half, int size, Error *error) {
-    if (net_error_is_within(found, is_half ? limit : FULL_LIMIT))
+    if (net_error_check(found, is_half ? limit : FULL_LIMIT, size, error))
         return CHECK_PASSED;
-    error_set(
-        error,
-        "in batches of %d it disagrees with the CPU, by %.2g in the value (at most %.2g) and %.2g in the "
-        "policy",
-        size, (double)found.q, (double)found.worst_q, (double)found.kl);
     return is_half && net_error_is_within(found, COARSEST) ? CHECK_INEXACT : CHECK_WRONG;
 }
 
