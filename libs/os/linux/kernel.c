@@ -7,6 +7,10 @@
 #include <sys/prctl.h>
 #include <unistd.h>
 
+// The default limit on Linux is 1024 or more, so a lower limit is the user's choice.
+void kernel_allow_open_files(void) {
+}
+
 void kernel_prefer_huge_pages(void *start, size_t size) {
     madvise(start, size, MADV_HUGEPAGE);
 }

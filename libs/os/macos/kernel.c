@@ -5,12 +5,23 @@
 #include <mach/mach.h>
 #include <signal.h>
 #include <sys/mman.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
 #include "os/clock.h"
 #include "os/thread.h"
 
-// macOS takes no such hint.
+// The default limit on macOS is 256.
+void kernel_allow_open_files(void) {
+    const rlim_t wanted = 1024;
+    struct rlimit limit;
+    if (getrlimit(RLIMIT_NOFILE, &limit) != 0 || limit.rlim_cur >= wanted)
+        return;
+    limit.rlim_cur = MIN(wanted, limit.rlim_max);
+    setrlimit(RLIMIT_NOFILE, &limit);
+}
+
+// macOS takes no hints about the size of pages.
 void kernel_prefer_huge_pages(void *start, size_t size) {
     (void)start, (void)size;
 }

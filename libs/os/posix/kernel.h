@@ -3,6 +3,9 @@
 
 #include "base/common.h"
 
+// Lets the process hold 1024 files open. Self-play needs one for each game in progress.
+void kernel_allow_open_files(void);
+
 // A hint that the range is used all over, so that large pages would suit it.
 void kernel_prefer_huge_pages(void *start, size_t size);
 

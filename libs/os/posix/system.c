@@ -13,9 +13,12 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "os/posix/kernel.h"
+
 void system_start(void) {
     signal(SIGPIPE, SIG_IGN);
     signal(SIGXFSZ, SIG_IGN);
+    kernel_allow_open_files();
 }
 
 bool system_random(void *bytes, size_t size) {
