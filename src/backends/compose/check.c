@@ -33,7 +33,8 @@ static bool read_keys(Checker *self, KeyList keys, Error *error) {
            keys_real(keys, "rtol", 0, 1, &self->relative, error);
 }
 
-// With the worker's heads, if it is the same net.
+// With only one child named, the reference is the cpu backend in fp32. It uses the same heads of the net as
+// the worker.
 static bool add_default_reference(Backend *backend, const BackendConfig *config, KeyList worker,
                                   Error *error) {
     static const char *const HEADS[] = {"policy_head", "value_head", "mlh"};

@@ -14,8 +14,9 @@ static void describe(Backend *backend) {
         backend->can_refine |= child->can_refine;
         backend->refines_slowly |= child->refines_slowly;
         backend->is_reduced |= child->is_reduced;
-        text_append(backend->details, sizeof backend->details, child->details[0] ? "%s%s (%s)" : "%s%s",
-                    i ? ", " : "", child->ops->name, child->details);
+        text_append(backend->details, sizeof backend->details, "%s%s", i ? ", " : "", child->ops->name);
+        if (child->details[0])
+            text_append(backend->details, sizeof backend->details, " (%s)", child->details);
     }
 }
 
@@ -61,7 +62,8 @@ bool children_add(Backend *backend, Backend *child, Error *error) {
     backend->traits.has_wdl &= child->traits.has_wdl;
     backend->traits.has_moves_left &= child->traits.has_moves_left;
     backend->multiply_adds = MAX(backend->multiply_adds, child->multiply_adds);
-    backend->net_hash = backend->net_hash ? backend->net_hash : child->net_hash;
+    if (!backend->net_hash)
+        backend->net_hash = child->net_hash;
     backend->uses_cpu |= child->uses_cpu;
     children->at[children->count++].backend = child;
     describe(backend);
@@ -73,8 +75,12 @@ void *children_open(Backend *backend, const BackendConfig *config, size_t state_
     Children *children = backend->state = calloc(1, state_size);
     lists[0] = config->keys;
     const int count = keys_children(config->keys, lists, MAX_CHILDREN);
-    if (!children || count > MAX_CHILDREN) {
-        error_set(error, children ? "it has more than %d children" : "out of memory", MAX_CHILDREN);
+    if (!children) {
+        error_set(error, "out of memory");
+        return NULL;
+    }
+    if (count > MAX_CHILDREN) {
+        error_set(error, "it has more than %d children", MAX_CHILDREN);
         return NULL;
     }
     children->owner = backend->ops->name;
@@ -123,7 +129,7 @@ static BatchStatus run_on(Backend *child, int lane_number, Batch *const *batches
 
 BatchStatus child_evaluate(Children *children, int index, int lane_number, Batch *const *batches,
                            int batch_count, Error *error) {
-    Child *child = &children->at[index];
+    ChildBackend *child = &children->at[index];
     const BatchStatus status = run_on(child->backend, lane_number, batches, batch_count, error);
     if (status == BATCH_FAILED && !atomic_exchange(&child->is_dropped, true))
         notify(children->notifier, "WARNING: %s drops its child %d, %s: %s", children->owner, index + 1,
@@ -134,9 +140,9 @@ BatchStatus child_evaluate(Children *children, int index, int lane_number, Batch
 BatchStatus children_evaluate(Children *children, int first, int lane_number, Batch *batch, Error *error) {
     for (int i = 0; i < children->count; i++) {
         const int index = (first + i) % children->count;
-        const BatchStatus status = children->at[index].is_dropped
-                                       ? BATCH_FAILED
-                                       : child_evaluate(children, index, lane_number, &batch, 1, error);
+        if (children->at[index].is_dropped)
+            continue;
+        const BatchStatus status = child_evaluate(children, index, lane_number, &batch, 1, error);
         if (status != BATCH_FAILED)
             return status;
     }

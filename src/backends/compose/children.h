@@ -5,14 +5,14 @@
 
 enum { MAX_CHILDREN = 32 };
 
-typedef struct Child {
+typedef struct ChildBackend {
     Backend *backend;
     atomic_bool is_dropped;
-} Child;
+} ChildBackend;
 
 // The first member of each composed backend's state.
 typedef struct Children {
-    Child at[MAX_CHILDREN];
+    ChildBackend at[MAX_CHILDREN];
     int count;
     const char *owner;
     Notifier notifier;
@@ -23,7 +23,8 @@ typedef struct Children {
 void *children_open(Backend *backend, const BackendConfig *config, size_t state_size,
                     KeyList lists[MAX_CHILDREN], Error *error);
 
-// One more, which the backend's own figures take no account of. Closes it on failure.
+// Adds a child that does not count towards the backend's batch size and threads. On failure it closes the
+// child.
 bool children_add(Backend *backend, Backend *child, Error *error);
 
 // Closes the children, and frees the state.
@@ -43,5 +44,5 @@ BatchStatus child_evaluate(Children *children, int index, int lane_number, Batch
 // Tries the children that are left, from `first` on and round again, until one succeeds.
 BatchStatus children_evaluate(Children *children, int first, int lane_number, Batch *batch, Error *error);
 
-// Sets the error for when none is left.
+// Sets the error for when every child has been dropped, and returns BATCH_FAILED.
 BatchStatus children_exhausted(const Children *children, Error *error);

@@ -2,16 +2,17 @@
 #include "backends/compose/compose.h"
 #include "os/clock.h"
 
-// What a child has done of late: sums in which each batch counts less than the next.
-typedef struct Record {
+// A child's recent work, from which its speed follows. In these sums an older batch counts less than a newer
+// one.
+typedef struct Throughput {
     double positions, milliseconds;
-} Record;
+} Throughput;
 
 typedef struct Demux {
     Children children;
-    int least_part;
-    SpinLock lock; // Guards the records.
-    Record records[MAX_CHILDREN];
+    int least_part; // The key minimum-split-size, in positions.
+    SpinLock lock;  // Guards the throughputs.
+    Throughput throughputs[MAX_CHILDREN];
 } Demux;
 
 typedef struct Part {
@@ -20,15 +21,15 @@ typedef struct Part {
     double milliseconds;
 } Part;
 
-// The children that one thread sees to. Those that compute on the CPU all share the caller's, which keeps to
-// `Threads`; the others' threads only wait for a device.
-typedef struct Errand {
+// The children whose parts one thread evaluates. All that compute on the CPU share the calling thread, so
+// that `Threads` is not exceeded. Each other child gets a thread of its own, which only waits for its device.
+typedef struct Assignment {
     Demux *self;
     Part *parts;
-    uint32_t children; // A bit for each.
+    uint32_t children; // Bit i stands for child i.
     int lane_number;
     double start;
-} Errand;
+} Assignment;
 
 static bool demux_open(Backend *backend, const BackendConfig *config, Error *error) {
     KeyList lists[MAX_CHILDREN];
@@ -44,30 +45,53 @@ static bool demux_open(Backend *backend, const BackendConfig *config, Error *err
     return keys_integer(config->keys, "minimum-split-size", 0, MAX_BATCH, &self->least_part, error);
 }
 
-// In proportion to their speeds. Each gets a position if there are enough, so that a slow start is forgotten.
+// In positions per millisecond. A child that has not been timed yet counts as very fast, so that it gets
+// work. The lock must be held.
+static double speed_of(const Demux *self, int child) {
+    const Throughput *throughput = &self->throughputs[child];
+    if (self->children.at[child].is_dropped)
+        return 0;
+    if (throughput->positions > 0)
+        return throughput->positions / throughput->milliseconds;
+    return 1e9;
+}
+
+// How strongly a child that has `share` positions claims the next one: the more, the sooner it would finish
+// with it. A child without any comes before all others, if the batch may be split into another part.
+static double claim_of(double speed, int share, bool may_add_part) {
+    if (share > 0)
+        return speed / (share + 1);
+    if (may_add_part)
+        return speed * 1e30;
+    return 0;
+}
+
+// Splits the batch among the children in proportion to their speeds. Even a slow child gets a position if
+// there are enough, so that it is timed again, and one slow batch does not shut it out for good.
 static void share_out(Demux *self, const Batch *batch, Part *parts) {
     const int count = self->children.count;
     double speeds[MAX_CHILDREN];
     int shares[MAX_CHILDREN] = {0};
-    int most_parts = MAX(batch->count / MAX(self->least_part, 1), 1);
+    int parts_left = MAX(batch->count / MAX(self->least_part, 1), 1);
     spin_lock(&self->lock);
-    for (int i = 0; i < count; i++) {
-        const Record *record = &self->records[i];
-        speeds[i] = self->children.at[i].is_dropped ? 0
-                    : record->positions > 0         ? record->positions / record->milliseconds
-                                                    : 1e9;
-    }
+    for (int i = 0; i < count; i++)
+        speeds[i] = speed_of(self, i);
     spin_unlock(&self->lock);
     for (int left = batch->count; left > 0;) {
         int best = 0;
         double best_claim = 0;
         for (int i = 0; i < count; i++) {
-            const double claim = shares[i] ? speeds[i] / (shares[i] + 1) : most_parts ? speeds[i] * 1e30 : 0;
-            best = claim > best_claim ? i : best;
-            best_claim = MAX(claim, best_claim);
+            const double claim = claim_of(speeds[i], shares[i], parts_left != 0);
+            if (claim > best_claim) {
+                best = i;
+                best_claim = claim;
+            }
         }
-        const int step = shares[best] ? 1 : CLAMP(self->least_part, 1, left);
-        most_parts -= !shares[best];
+        int step = 1;
+        if (shares[best] == 0) { // A new part starts at the least size.
+            step = CLAMP(self->least_part, 1, left);
+            parts_left--;
+        }
         shares[best] += step;
         left -= step;
     }
@@ -76,36 +100,39 @@ static void share_out(Demux *self, const Batch *batch, Part *parts) {
             .batch = {shares[i], shares[i], batch->requests + first, batch->results + first, batch->cancel}};
 }
 
-static void run_errand(void *item) {
-    const Errand *errand = item;
-    Children *children = &errand->self->children;
+static void run_assignment(void *item) {
+    const Assignment *assignment = item;
+    Children *children = &assignment->self->children;
     for (int i = 0; i < children->count; i++) {
-        if (!(errand->children >> i & 1))
+        if (!(assignment->children >> i & 1))
             continue;
-        Part *part = &errand->parts[i];
+        Part *part = &assignment->parts[i];
         Error error;
-        part->status = children->at[i].is_dropped ? BATCH_FAILED
-                                                  : child_evaluate(children, i, errand->lane_number,
-                                                                   &(Batch *){&part->batch}, 1, &error);
-        part->milliseconds = clock_ms() - errand->start;
+        if (children->at[i].is_dropped)
+            part->status = BATCH_FAILED;
+        else
+            part->status =
+                child_evaluate(children, i, assignment->lane_number, &(Batch *){&part->batch}, 1, &error);
+        part->milliseconds = clock_ms() - assignment->start;
     }
 }
 
 static void run_parts(Demux *self, Part *parts, int lane_number) {
-    Errand errands[MAX_CHILDREN + 1] = {{self, parts, 0, lane_number, clock_ms()}};
+    Assignment assignments[MAX_CHILDREN + 1] = {{self, parts, 0, lane_number, clock_ms()}};
     int count = 1;
     for (int i = 0; i < self->children.count; i++) {
         if (!parts[i].batch.count)
             continue;
         if (self->children.at[i].backend->uses_cpu) {
-            errands[0].children |= 1U << i;
+            assignments[0].children |= 1U << i;
         } else {
-            errands[count] = errands[0];
-            errands[count++].children = 1U << i;
+            assignments[count] = assignments[0];
+            assignments[count++].children = 1U << i;
         }
     }
-    const bool skips_first = !errands[0].children && count > 1;
-    thread_run_each(run_errand, errands + skips_first, sizeof *errands, count - skips_first);
+    // Without a CPU child, the calling thread takes the first device's part.
+    const bool skips_first = !assignments[0].children && count > 1;
+    thread_run_each(run_assignment, assignments + skips_first, sizeof *assignments, count - skips_first);
 }
 
 static BatchStatus demux_wait(Lane *lane, Error *error) {
@@ -118,11 +145,11 @@ static BatchStatus demux_wait(Lane *lane, Error *error) {
         if (part->status == BATCH_FAILED) {
             part->status = children_evaluate(&self->children, i, lane_number(lane), &part->batch, error);
         } else if (part->status == BATCH_DONE && part->batch.count) {
-            const double memory = 0.8;
+            const double memory = 0.8; // The weight that the earlier batches keep.
             spin_lock(&self->lock);
-            self->records[i] =
-                (Record){memory * self->records[i].positions + part->batch.count,
-                         memory * self->records[i].milliseconds + MAX(part->milliseconds, 1e-6)};
+            self->throughputs[i] =
+                (Throughput){memory * self->throughputs[i].positions + part->batch.count,
+                             memory * self->throughputs[i].milliseconds + MAX(part->milliseconds, 1e-6)};
             spin_unlock(&self->lock);
         }
         if (part->status != BATCH_DONE)

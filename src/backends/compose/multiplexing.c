@@ -1,25 +1,27 @@
-// It has no threads of its own. A caller that finds a child free takes along the batches that are waiting.
+// The multiplexing backend. It has no threads of its own: a caller that finds a child free evaluates its own
+// batch there, together with those of the callers that are waiting.
 #include "backends/compose/children.h"
 #include "backends/compose/compose.h"
 #include "os/clock.h"
 
+// A caller's batch in the queue. It lives on that caller's stack.
 typedef struct Ticket {
     Batch *batch;
     enum { TICKET_WAITING, TICKET_TAKEN, TICKET_DONE } state;
     struct Ticket *next;
 } Ticket;
 
-// A child's lanes.
-typedef struct Seats {
+// A child's lanes: how many it has, and which are in use. `max_batch` is the most positions to merge for one.
+typedef struct LanePool {
     int count, taken, max_batch;
     bool is_taken[MAX_THREADS];
-} Seats;
+} LanePool;
 
 typedef struct Multiplexer {
     Children children;
     Monitor monitor; // Guards the rest.
-    Seats seats[MAX_CHILDREN];
-    Ticket *queue; // Of every caller, the oldest first.
+    LanePool pools[MAX_CHILDREN];
+    Ticket *queue; // A ticket for every caller, the oldest first.
 } Multiplexer;
 
 static bool multiplexing_open(Backend *backend, const BackendConfig *config, Error *error) {
@@ -31,11 +33,11 @@ static bool multiplexing_open(Backend *backend, const BackendConfig *config, Err
     monitor_init(&self->monitor);
     for (int i = 0; ok && i < self->children.count; i++) {
         const Backend *child = self->children.at[i].backend;
-        Seats *seats = &self->seats[i];
-        seats->max_batch = MAX(child->batch_size, 256);
-        ok = keys_integer(lists[i], "threads", 0, MAX_THREADS, &seats->count, error) &&
-             keys_integer(lists[i], "max_batch", 1, MAX_BATCH, &seats->max_batch, error);
-        seats->count = backend_thread_count(child, seats->count);
+        LanePool *pool = &self->pools[i];
+        pool->max_batch = MAX(child->batch_size, 256);
+        ok = keys_integer(lists[i], "threads", 0, MAX_THREADS, &pool->count, error) &&
+             keys_integer(lists[i], "max_batch", 1, MAX_BATCH, &pool->max_batch, error);
+        pool->count = backend_thread_count(child, pool->count);
     }
     return ok;
 }
@@ -52,23 +54,24 @@ enum { ALL_BUSY = -1, ALL_DROPPED = -2 };
 static int least_busy_child(const Multiplexer *self) {
     int best = ALL_DROPPED;
     for (int i = 0; i < self->children.count; i++) {
-        const Seats *seats = &self->seats[i];
+        const LanePool *pool = &self->pools[i];
         if (self->children.at[i].is_dropped)
             continue;
-        if (seats->taken < seats->count && (best < 0 || seats->taken < self->seats[best].taken))
+        if (pool->taken < pool->count && (best < 0 || pool->taken < self->pools[best].taken))
             best = i;
         best = MAX(best, ALL_BUSY);
     }
     return best;
 }
 
-// Evaluates `own` and what else fits. It leaves the monitor meanwhile. What is not done goes back to waiting.
+// Evaluates `own` on that child, with the other waiting batches that fit. It leaves the monitor meanwhile. If
+// the child fails or the batch is cancelled, all of them go back to waiting.
 static void serve(Multiplexer *self, int child, Ticket *own, Error *error) {
-    Seats *seats = &self->seats[child];
+    LanePool *pool = &self->pools[child];
     Ticket *tickets[MAX_THREADS] = {own};
     Batch *batches[MAX_THREADS] = {own->batch};
     int count = 1;
-    int room = seats->max_batch - own->batch->count;
+    int room = pool->max_batch - own->batch->count;
     own->state = TICKET_TAKEN;
     for (Ticket *ticket = self->queue; ticket; ticket = ticket->next) {
         if (ticket->state == TICKET_WAITING && ticket->batch->count <= room) {
@@ -78,18 +81,18 @@ static void serve(Multiplexer *self, int child, Ticket *own, Error *error) {
             tickets[count++] = ticket;
         }
     }
-    int seat = 0;
-    while (seats->is_taken[seat])
-        seat++;
-    seats->is_taken[seat] = true;
-    seats->taken++;
+    int lane = 0;
+    while (pool->is_taken[lane])
+        lane++;
+    pool->is_taken[lane] = true;
+    pool->taken++;
 
     monitor_leave(&self->monitor);
-    const BatchStatus status = child_evaluate(&self->children, child, seat, batches, count, error);
+    const BatchStatus status = child_evaluate(&self->children, child, lane, batches, count, error);
     monitor_enter(&self->monitor);
 
-    seats->is_taken[seat] = false;
-    seats->taken--;
+    pool->is_taken[lane] = false;
+    pool->taken--;
     for (int i = 0; i < count; i++)
         tickets[i]->state = status == BATCH_DONE ? TICKET_DONE : TICKET_WAITING;
     monitor_wake_all(&self->monitor);

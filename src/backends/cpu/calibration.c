@@ -14,24 +14,36 @@ typedef enum { PHASE_RANKING, PHASE_REFERENCE, PHASE_NARROWING, PHASE_TRIAL, PHA
 struct Calibration {
     const Program *full;
     Workspace workspace;
-    int position_count; // To measure on. Those for the ranking come after them.
+    // The positions that trials run on. In `requests`, those for the ranking come after them.
+    int position_count;
     EvalRequest *requests;
     EvalResult *expected, results[CHUNK];
     Ranking ranking;
 
     Phase phase;
-    int cursor;                 // An instruction or a position, by the phase.
-    int passed, failed, trying; // Numbers of changes, from the start of the ranking.
+    int cursor; // The next instruction while ranking, and the next position after that.
+    // The binary search: the most changes that have passed, the fewest that have failed, and those on trial.
+    int passed, failed, trying;
     uint8_t *formats;
     Variant variant;
-    NetError sums, error; // Of the trial so far; of the best that has passed.
+    // The errors summed over the trial so far, and the mean error of the best trial that has passed.
+    NetError sums, error;
 };
+
+// A larger net gets fewer positions, so that its calibration does not take too long.
+static int trial_positions(double multiply_adds) {
+    if (multiply_adds < 1e8)
+        return 256;
+    if (multiply_adds < 2e9)
+        return 96;
+    return 64;
+}
 
 Calibration *calibration_start(const Program *full, NetTraits traits, double multiply_adds, Error *error) {
     Calibration *self = calloc(1, sizeof *self);
     if (self) {
         self->full = full;
-        self->position_count = multiply_adds < 1e8 ? 256 : multiply_adds < 2e9 ? 96 : 64;
+        self->position_count = trial_positions(multiply_adds);
         self->requests = calloc((size_t)self->position_count + RANKING_POSITIONS, sizeof *self->requests);
         self->expected = calloc((size_t)self->position_count, sizeof *self->expected);
         self->formats = calloc((size_t)full->matrix_count, 1);
@@ -58,7 +70,8 @@ void calibration_free(Calibration *calibration) {
     free(calibration);
 }
 
-// The first trial is of every change, which settles it for most towers. The last 3% are not worth a trial.
+// Starts the next trial of the binary search, or ends the calibration. The first trial has every change,
+// which most convolutional nets pass. The search stops within 3% of the boundary.
 static void start_trial(Calibration *self) {
     const int changes = self->ranking.count;
     Error error;
@@ -68,17 +81,19 @@ static void start_trial(Calibration *self) {
     self->sums = (NetError){0};
     ranking_apply(&self->ranking, self->trying, self->formats);
     const bool is_open = self->trying > self->passed && self->failed - self->passed > changes / 32;
-    self->phase = is_open && variant_start(&self->variant, self->full, self->formats, &error)
-                      ? PHASE_NARROWING
-                      : PHASE_DONE;
-    if (self->phase == PHASE_DONE)
+    if (is_open && variant_start(&self->variant, self->full, self->formats, &error)) {
+        self->phase = PHASE_NARROWING;
+    } else {
+        self->phase = PHASE_DONE;
         ranking_apply(&self->ranking, self->passed, self->formats);
+    }
 }
 
 static void run_reference(Calibration *self, const atomic_bool *interrupt) {
     const Batch batch = {CHUNK, CHUNK, self->requests + self->cursor, self->expected + self->cursor,
                          interrupt};
-    self->cursor += program_run(self->full, &self->workspace, &batch) == BATCH_DONE ? CHUNK : 0;
+    if (program_run(self->full, &self->workspace, &batch) == BATCH_DONE)
+        self->cursor += CHUNK;
     if (self->cursor == self->position_count)
         start_trial(self);
 }
@@ -90,7 +105,8 @@ static void run_trial(Calibration *self, const atomic_bool *interrupt) {
     for (int i = 0; i < CHUNK; i++)
         net_error_add(&self->sums, &self->expected[self->cursor++], &self->results[i],
                       batch.requests[i].move_count);
-    const NetError error = net_error_mean(self->sums, self->position_count); // It can only grow.
+    // The mean is over all positions, so it can only grow, and a trial can fail before its end.
+    const NetError error = net_error_mean(self->sums, self->position_count);
     if (!net_error_is_within(error, REDUCED_BUDGET)) {
         self->failed = self->trying;
     } else if (self->cursor == self->position_count) {

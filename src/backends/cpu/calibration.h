@@ -1,8 +1,9 @@
-// Chooses each layer's format: the fastest with which the whole net stays close to fp32.
+// Chooses each layer's number format: the fastest with which the whole net stays close to its results in
+// fp32.
 //
-// It first measures what each format does to each layer's output, on a few positions, and ranks the possible
-// changes by that error over the time that they save. It then looks for the longest start of that ranking
-// that passes, by bisection, running the whole net on other positions.
+// It first measures the error that each format adds to each layer's output, on a few positions, and ranks the
+// possible changes by that error over the time that they save. A binary search then finds how many changes
+// from the top of the ranking the net can take, by running all of it on other positions.
 #pragma once
 
 #include <stdatomic.h>

@@ -26,8 +26,9 @@ static bool choose_isa(KeyList keys, Isa *isa, Error *error) {
     return FAIL(error, "isa must be one of %s, not '%.*s'", known, TEXT_ARGS(name));
 }
 
-// A convolution's products have 4 rows for each position, and need 32 to outlast the fetching of their
-// weights. A transformer's have 64, and gain more from activations that fit the cache.
+// How many positions go through the net together. A convolution's products have 4 rows for each position, and
+// need 32 rows for the arithmetic to take longer than fetching the weights. A transformer's have 64 for each,
+// so it gains more from fewer positions, whose activations fit the cache.
 static int usual_chunk(const Net *net) {
     for (int i = 0; i < net->op_count; i++)
         if (net->ops[i].kind == OP_CONVOLUTION)

@@ -6,7 +6,7 @@
 
 extern const BackendOps cpu_backend;
 
-// Its parts, for a backend that only swaps some of the kernels.
+// The cpu backend's functions, for a backend such as blas that only replaces some of the kernels.
 bool cpu_open_with(Backend *backend, const BackendConfig *config, const Kernels *kernels, const char *name,
                    Error *error);
 void cpu_close(Backend *backend);

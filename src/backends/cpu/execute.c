@@ -16,7 +16,8 @@ typedef struct Call {
     float *out, *scratch;
 } Call;
 
-// The spare cache line spreads the matrices over the cache's sets.
+// The floats from one Winograd point's matrix to the next. It is an odd number of cache lines, so that the 36
+// matrices do not compete for the same sets of the cache.
 static ptrdiff_t winograd_stride(int positions, const NetOp *op) {
     return round_up(WINOGRAD_TILES * positions * round_up(MAX(op->inputs, op->outputs), 16), 32) + 16;
 }
@@ -27,7 +28,9 @@ static size_t scratch_for(const NetOp *op, int positions) {
     if (op->kind == OP_DENSE)
         return (size_t)MIN(positions * op->rows, MOST_NARROW_ROWS) *
                (size_t)narrow_stride(FORMAT_INT16, op->inputs);
-    return op->kind == OP_ATTENTION ? SQUARES * (size_t)(SQUARES + op->outputs / op->heads) : 0;
+    if (op->kind == OP_ATTENTION)
+        return SQUARES * (size_t)(SQUARES + op->outputs / op->heads);
+    return 0;
 }
 
 bool workspace_reserve(Workspace *workspace, const Program *program, int chunk, Error *error) {
@@ -74,7 +77,8 @@ static void run_dense(const Call *call) {
     }
 }
 
-// Each point's product overwrites the inputs of the point before, which are spent and still in cache.
+// Each Winograd point's product writes over the inputs of the point before, which are no longer needed and
+// are still in the cache.
 static void run_convolution(const Call *call) {
     const Kernels *kernels = call->kernels;
     const NetOp *op = call->op;
@@ -210,7 +214,8 @@ float *program_step(const Program *program, int index, const Workspace *workspac
 BatchStatus program_run(const Program *program, const Workspace *workspace, const Batch *batch) {
     for (int i = 0; i < batch->count; i++)
         batch->results[i].m = batch->results[i].error = 0;
-    // Even chunks, since each streams all the weights through the cache.
+    // The chunks are of even size: each streams all the weights through the cache, which a tiny last one
+    // would not repay.
     for (int first = 0, chunks = divide_up(batch->count, workspace->chunk); chunks > 0; chunks--) {
         const int count = divide_up(batch->count - first, chunks);
         const Batch chunk = {count, count, batch->requests + first, batch->results + first, NULL};

@@ -9,7 +9,8 @@ extern const FormatKernels FORMATS_OF(c), FORMATS_OF(avx2), FORMATS_OF(avx512), 
 extern const FormatKernels avxvnni_INT16, avxvnni_INT8, avxvnni_evex_INT16, avxvnni_evex_INT8;
 extern const FormatKernels avx512vnni_INT16, avx512vnni_INT8, avx512vnni_BF16, neondot_INT8;
 
-// The speeds are by the instructions that a multiply-add takes, and only rank the formats.
+// The kernels of each instruction set. The speeds are estimates from the instructions that a multiply-add
+// takes, and only serve to rank the formats. The extra row, ISA_COUNT, is AVX-VNNI in AVX-512's encoding.
 static const struct {
     const Kernels *common;
     const FormatKernels *formats[FORMAT_COUNT];

@@ -9,12 +9,17 @@
 // A kernel may read, but never uses, this many floats past the end of a matrix product's `weights`.
 enum { KERNEL_SLACK = 64 };
 
-// What a matrix product computes in. Its inputs and weights come in 32-bit words of 1, 2, 2 or 4 numbers, and
-// its outputs are always floats. A word is typed as a float, whatever it holds.
+// The number format that a matrix product computes in. To narrow is to convert from fp32 to one of the
+// others. Inputs and weights come in 32-bit words that hold 1, 2, 2 or 4 numbers, and outputs are always
+// floats. A word is typed as a float, whatever it holds.
 typedef enum { FORMAT_FP32, FORMAT_BF16, FORMAT_INT16, FORMAT_INT8, FORMAT_COUNT } Format;
 
 static inline int numbers_per_word(Format format) {
-    return format == FORMAT_FP32 ? 1 : format == FORMAT_INT8 ? 4 : 2;
+    if (format == FORMAT_FP32)
+        return 1;
+    if (format == FORMAT_INT8)
+        return 4;
+    return 2;
 }
 
 static inline bool is_integer(Format format) {
@@ -26,9 +31,10 @@ static inline int narrow_stride(Format format, int inputs) {
     return round_up(inputs, 16) / numbers_per_word(format);
 }
 
-// No int16 sum can overflow: a row of inputs and a column of weights are scaled to lengths whose product is
-// below 2^31, and that bounds their dot product. Winograd's inputs seldom come near their bound, and get
-// more.
+// No sum of int16 products can overflow 32 bits: each row of inputs and each column of weights is scaled to a
+// Euclidean length, such that the product of the two lengths is below 2^31, and that bounds their dot
+// product. In a convolution the inputs get the larger length, because after Winograd's transform they seldom
+// come near it.
 enum {
     INT16_LIMIT = 32760,
     DENSE_LENGTH = 45000,
@@ -50,8 +56,8 @@ typedef struct Product {
     // The word from input i to output o is at (o / panel) * panel_stride + i * weight_stride + o % panel.
     ptrdiff_t weight_stride, panel_stride;
     Activation activation;
-    // For the integer formats. By output, in whole panels: what a weight of 1 stands for, and for int8 the
-    // sum of the integer weights.
+    // For the integer formats, with one number for each output, padded to whole panels: what an integer
+    // weight of 1 stands for, and for int8 the sum of the integer weights.
     const float *weight_scales, *weight_sums;
     const RowScale *row_scales; // NULL leaves the rows' scales to the caller.
 } Product;
@@ -75,7 +81,7 @@ typedef struct FormatKernels {
 typedef struct Kernels {
     int panel; // The outputs in one panel of packed weights; 0 for all of them.
     FormatKernels formats[FORMAT_COUNT];
-    float speeds[FORMAT_COUNT]; // Of the products, with fp32 as 1. 0 if it lacks the format.
+    float speeds[FORMAT_COUNT]; // How fast the products are, with fp32 as 1. 0 if the format is not offered.
 
     // From a board [64, channels] to 36 matrices [4, channels] that are `stride` apart, and back. In int16
     // the rows are narrow_stride() apart, and the result is the `scale` to give to winograd_out(). An input
@@ -96,7 +102,7 @@ typedef struct Kernels {
     float (*dot)(const float *a, const float *b, int count);
 } Kernels;
 
-// The most by which the transform can enlarge a board's numbers at that point.
+// The largest factor by which Winograd's input transform can enlarge a board's numbers at that point.
 static inline float winograd_gain(int point) {
     const float a = WINOGRAD_NEAR;
     const float b = WINOGRAD_FAR;

@@ -17,8 +17,13 @@ static size_t depth_of(const Matrix *matrix) {
     return (size_t)divide_up(matrix->inputs, numbers_per_word(matrix->format));
 }
 
+// The words before the weights: a scale for each output, and in int8 a sum for each too.
 static size_t header_of(const Matrix *matrix) {
-    return width_of(matrix) * (matrix->format == FORMAT_INT8 ? 2 : matrix->format == FORMAT_INT16);
+    if (matrix->format == FORMAT_INT8)
+        return 2 * width_of(matrix);
+    if (matrix->format == FORMAT_INT16)
+        return width_of(matrix);
+    return 0;
 }
 
 static size_t stride_of(const Matrix *matrix) {
@@ -45,7 +50,8 @@ Matrix matrix_layout(const Kernels *kernels, const Tensor *tensor) {
     return matrix_layout_as(&shape, FORMAT_FP32);
 }
 
-// A cache line of inputs at a time, since the rows that it reads from would evict each other.
+// Transposes one panel, a cache line of inputs at a time: the tensor's rows would otherwise evict each other
+// from the cache.
 static void pack_panel(const Matrix *matrix, const Tensor *tensor, size_t first) {
     const size_t inputs = (size_t)matrix->inputs;
     const size_t panel = (size_t)matrix->panel;
@@ -89,7 +95,7 @@ static void scale_panel(const Matrix *matrix, const float *from, float limit, fl
 // `scales` is NULL for bf16, and `sums` unless it is int8.
 static void narrow_panel(const Matrix *matrix, const float *from, const float *scales, float *sums,
                          float *to) {
-    const float rounder = 0x1.8p23F; // Leaves the nearest integer in the low bits.
+    const float rounder = 0x1.8p23F; // Adding it leaves the nearest integer in a float's low bits.
     const int per_word = numbers_per_word(matrix->format);
     const int bits = 32 / per_word;
     float factors[MAX_PANEL];

@@ -3,8 +3,9 @@
 
 #include "backends/cpu/kernels.h"
 
-// A layer's weights are `count` matrices in a row, each in panels: see Product. In the integer formats each
-// is preceded by its scales and sums. Any other tensor has a count of 0, and stays as it is.
+// A layer's weights are `count` matrices, one after another: 36 for a convolution, and otherwise 1. Each is
+// cut into panels of outputs, as Product in kernels.h describes. In the integer formats each is preceded by
+// its scales and sums. A tensor that is no layer's weights has a count of 0, and stays as it is.
 typedef struct Matrix {
     Format format;
     int count, inputs, outputs, panel;
@@ -12,13 +13,14 @@ typedef struct Matrix {
     float *words;
 } Matrix;
 
-// These two give the layout. The caller then sets `words`, to zeroed memory.
+// These two give only the layout: of a tensor in fp32, and of an fp32 matrix in another format. The caller
+// then points `words` at zeroed memory.
 Matrix matrix_layout(const Kernels *kernels, const Tensor *tensor);
 Matrix matrix_layout_as(const Matrix *full, Format format);
 
 void matrix_pack(const Matrix *matrix, const Tensor *tensor);
 
-// From the same weights in fp32.
+// Fills `matrix` by rounding `full`, which has the same weights in fp32.
 void matrix_narrow(const Matrix *matrix, const Matrix *full, const Kernels *kernels);
 
 // Whether it can be computed in that format, and is large enough to gain by it.

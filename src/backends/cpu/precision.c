@@ -21,21 +21,24 @@ static bool apply(Program *program, const uint8_t *formats, Error *error) {
     return ok;
 }
 
-// A convolution has only one narrow format, and takes that.
+// Puts every layer that gains by it into that format. Convolutions take int16, their only narrow format.
 static bool force(Program *program, Format format, Error *error) {
     uint8_t *formats = calloc((size_t)program->matrix_count, 1);
-    for (int i = 0; formats && i < program->count; i++) {
+    if (!formats)
+        return FAIL(error, "out of memory");
+    for (int i = 0; i < program->count; i++) {
         const NetOp *op = &program->instructions[i].op;
         const Format nearest = op->kind == OP_CONVOLUTION ? FORMAT_INT16 : format;
         if (is_worth_narrowing(op) && matrix_takes(&program->matrices[op->weights], nearest))
             formats[op->weights] = (uint8_t)nearest;
     }
-    const bool ok = formats ? apply(program, formats, error) : FAIL(error, "out of memory");
+    const bool ok = apply(program, formats, error);
     free(formats);
     return ok;
 }
 
-// An entry is the error, and then the formats.
+// Applies the stored result of an earlier calibration, if there is one. A cache entry is a NetError, and then
+// a byte for each matrix's format.
 static bool recall(Precision *precision) {
     Program *program = precision->program;
     Blob stored;

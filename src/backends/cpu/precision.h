@@ -9,13 +9,13 @@ typedef struct Precision {
     Program *program;
     CacheKey key;
     Calibration *calibration; // While that is under way.
-    Variant chosen;           // From then until it is adopted.
+    Variant chosen;           // The calibration's result, until it is adopted.
     bool has_error;
     NetError error;
 } Precision;
 
-// By the `precision` key. Until refined and adopted, `auto` stays in fp32 for a net that is new to it.
-// Call precision_free() even after a failure.
+// Sets the formats by the `precision` key. With `auto`, a net that has no stored calibration runs in fp32
+// until precision_refine() and precision_adopt() are done. Call precision_free() even after a failure.
 bool precision_start(Precision *precision, Program *program, const Net *net, const char *kernels_name,
                      KeyList keys, Error *error);
 void precision_free(Precision *precision);
@@ -24,7 +24,8 @@ static inline bool precision_is_pending(const Precision *precision) {
     return precision->calibration || precision->chosen.program.matrices;
 }
 
-// As calibration_run(). After it has returned true, precision_adopt() takes no time.
+// Calibrates, and returns true once that is done. It returns false soon after `*interrupt` is set, and a
+// later call goes on. Once it is done, precision_adopt() switches to the result in no time.
 bool precision_refine(Precision *precision, const atomic_bool *interrupt);
 void precision_adopt(Precision *precision);
 

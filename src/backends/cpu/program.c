@@ -16,7 +16,8 @@ static void pack_once(Program *program, const Net *net, Net *spare, TensorId id,
     }
 }
 
-// As kernels/sparse.h wants the weights of OP_PLANES.
+// Adds to each history step's weights those of the more recent steps. kernels/sparse.h then needs only the
+// bits in which two steps differ.
 static void accumulate_history(float *weights, size_t plane_size) {
     for (size_t at = STEP_PLANES * plane_size; at < HISTORY_PLANES * plane_size; at++)
         weights[at] += weights[at - STEP_PLANES * plane_size];
@@ -31,7 +32,8 @@ bool program_build(Program *program, const Net *net, Net *spare, const Kernels *
                          .activation_size = net->activation_size};
     if (!program->instructions || !program->matrices)
         return FAIL(error, "out of memory");
-    // What may be narrowed lies apart from the rest, so that it can be given back in whole pages.
+    // The matrices that may be narrowed lie apart from the rest, so that their fp32 copies can be given back
+    // in whole pages.
     size_t sizes[2] = {0};
     for (int i = 1; i < net->tensor_count; i++) {
         program->matrices[i] = matrix_layout(kernels, &net->tensors[i]);
@@ -70,9 +72,12 @@ bool variant_start(Variant *variant, const Program *full, const uint8_t *formats
         return FAIL(error, "out of memory");
     size_t size = KERNEL_SLACK;
     for (int i = 0; i < full->matrix_count; i++) {
-        matrices[i] =
-            formats[i] == FORMAT_FP32 ? full->matrices[i] : matrix_layout_as(&full->matrices[i], formats[i]);
-        size += formats[i] == FORMAT_FP32 ? 0 : matrices[i].size;
+        if (formats[i] == FORMAT_FP32) {
+            matrices[i] = full->matrices[i];
+        } else {
+            matrices[i] = matrix_layout_as(&full->matrices[i], formats[i]);
+            size += matrices[i].size;
+        }
     }
     return pages_reserve(&variant->program.narrowed, size * sizeof(float), "the net's weights", error);
 }

@@ -31,12 +31,12 @@ typedef struct Variant {
     int next;    // The first instruction whose weights may not be there yet.
 } Variant;
 
-// `formats` has one for each matrix. Call variant_free() even after a failure.
+// `formats` has a Format for each matrix. Call variant_free() even after a failure.
 bool variant_start(Variant *variant, const Program *full, const uint8_t *formats, Error *error);
 
 // Narrows one more matrix, that of the instruction `next`. False once all are done.
 bool variant_advance(Variant *variant, const Program *full);
 void variant_free(Variant *variant);
 
-// Makes the program that variant for good, and gives the memory of the replaced matrices back.
+// Replaces the program by its variant for good, and gives the memory of the replaced matrices back.
 void program_adopt(Program *program, Variant *variant);

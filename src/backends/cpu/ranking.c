@@ -24,7 +24,8 @@ void ranking_free(Ranking *ranking) {
     free(ranking->changes);
 }
 
-// The variance is about each channel's own mean, so that a channel that is large and constant hides no error.
+// The squared error as a fraction of the output's variance. The variance is taken within each channel, from
+// the differences between neighbouring rows, so that a channel that is large and constant hides no error.
 static double relative_noise(const float *exact, const float *found, int rows, int channels) {
     double noise = 0;
     double variance = 1e-30;
@@ -37,7 +38,8 @@ static double relative_noise(const float *exact, const float *found, int rows, i
     return isfinite(noise / variance) ? noise / variance : 1e30;
 }
 
-// Short of memory, the format is simply not offered.
+// Measures what that format does to one instruction's output. If memory is short, the format is simply not
+// offered.
 static void try_format(Ranking *ranking, int index, Format format, const float *exact,
                        const Workspace *workspace, const Batch *batch) {
     const NetOp *op = &ranking->probe.instructions[index].op;
@@ -53,8 +55,8 @@ static void try_format(Ranking *ranking, int index, Format format, const float *
     *matrix = full;
     free(narrow.words);
 
-    Change *change =
-        &ranking->changes[op->weights * FORMAT_COUNT + (int)format]; // Several ops may share a matrix.
+    // Several ops may share a matrix, so the noise and the work add up.
+    Change *change = &ranking->changes[op->weights * FORMAT_COUNT + (int)format];
     change->matrix = op->weights;
     change->format = format;
     change->noise += relative_noise(exact, found, batch->count * op->rows, op->outputs);
@@ -83,11 +85,14 @@ static int compare_changes(const void *left, const void *right) {
     const Change *b = right;
     if (a->price != b->price)
         return a->price < b->price ? -1 : 1;
-    return a->matrix != b->matrix ? a->matrix - b->matrix : (int)a->format - (int)b->format;
+    if (a->matrix != b->matrix)
+        return a->matrix - b->matrix;
+    return (int)a->format - (int)b->format;
 }
 
-// A matrix's changes form a path from fp32, on which each step is the cheapest to a faster format. The
-// formats come by rising speed.
+// Adds one matrix's changes to the ranking. Starting from fp32, each change goes to the faster format with
+// the lowest price. No change is priced below the one before it, so that sorting keeps their order. The
+// formats that are offered come by rising speed.
 static void add_path(Ranking *ranking, const Change options[FORMAT_COUNT]) {
     const float *speeds = ranking->probe.kernels.speeds;
     for (Change at = {.format = FORMAT_FP32};;) {
@@ -96,7 +101,8 @@ static void add_path(Ranking *ranking, const Change options[FORMAT_COUNT]) {
             Change next = options[format];
             next.saving = next.work / speeds[at.format] - next.work / speeds[format];
             next.price = fmax(next.noise - at.noise, 0) / next.saving;
-            best = next.matrix && next.price <= best.price ? next : best;
+            if (next.matrix && next.price <= best.price)
+                best = next;
         }
         if (!best.matrix)
             return;
@@ -105,7 +111,8 @@ static void add_path(Ranking *ranking, const Change options[FORMAT_COUNT]) {
     }
 }
 
-// In a tower only the heads could take it, where it would use up the error that is allowed and gain nothing.
+// Drops int8 where it would save little. In a convolutional net only the heads could take it, which would use
+// up the allowed error and gain nothing.
 static void drop_needless_int8(Ranking *ranking) {
     double savings[2] = {0};
     for (int i = 0; i < ranking->count; i++)

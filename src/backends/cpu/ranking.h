@@ -5,13 +5,14 @@
 
 enum { RANKING_POSITIONS = 4 }; // Enough to rank by, since each has 64 rows.
 
+// Putting one matrix into a faster format.
 typedef struct Change {
     TensorId matrix;
     Format format;
     double noise;  // What it adds to the layer's output, as a share of that output's variance.
     double work;   // The layer's multiply-adds.
-    double saving; // Of time over the format before it, in multiply-adds of fp32.
-    double price;  // The noise that it adds to that format's, over the saving.
+    double saving; // The time saved over the matrix's previous format, in multiply-adds of fp32.
+    double price;  // The noise added over the previous format, divided by the saving.
 } Change;
 
 typedef struct Ranking {

@@ -1,4 +1,4 @@
-// The ops that end a head.
+// The last op of each of the net's heads, which writes into the EvalResult.
 #pragma once
 
 #include "backends/backend.h"

@@ -18,12 +18,29 @@ CacheKey cuda_kernel_key(const Nvrtc *nvrtc, int capability) {
 
 static void explain(const Nvrtc *nvrtc, nvrtcProgram program, nvrtcResult result, Error *error) {
     size_t size = 0;
-    char *log = program && nvrtc->nvrtcGetProgramLogSize(program, &size) == NVRTC_SUCCESS && size > 1
-                    ? malloc(size)
-                    : NULL;
+    char *log = NULL;
+    if (program && nvrtc->nvrtcGetProgramLogSize(program, &size) == NVRTC_SUCCESS && size > 1)
+        log = malloc(size);
     const bool has_log = log && nvrtc->nvrtcGetProgramLog(program, log) == NVRTC_SUCCESS;
     error_from_compiler_log(error, has_log ? log : nvrtc->nvrtcGetErrorString(result));
     free(log);
+}
+
+// Copies the compiled program into a new blob: as machine code, or else as PTX.
+static nvrtcResult fetch_image(const Nvrtc *nvrtc, nvrtcProgram program, bool is_machine_code, Blob *image) {
+    nvrtcResult result = NVRTC_SUCCESS;
+    if (is_machine_code)
+        result = nvrtc->nvrtcGetCUBINSize(program, &image->size);
+    else
+        result = nvrtc->nvrtcGetPTXSize(program, &image->size);
+    if (result != NVRTC_SUCCESS)
+        return result;
+    image->data = malloc(image->size);
+    if (!image->data)
+        return NVRTC_ERROR_OUT_OF_MEMORY;
+    if (is_machine_code)
+        return nvrtc->nvrtcGetCUBIN(program, image->data);
+    return nvrtc->nvrtcGetPTX(program, image->data);
 }
 
 bool cuda_compile(const Nvrtc *nvrtc, int capability, const char *macros, Blob *image, Error *error) {
@@ -46,14 +63,10 @@ bool cuda_compile(const Nvrtc *nvrtc, int capability, const char *macros, Blob *
 
     nvrtcProgram program = NULL;
     nvrtcResult result = nvrtc->nvrtcCreateProgram(&program, source, "kernels.cu", 0, NULL, NULL);
-    result = result ? result : nvrtc->nvrtcCompileProgram(program, COUNT_OF(options), options);
-    result = result ? result
-                    : (is_exact ? nvrtc->nvrtcGetCUBINSize : nvrtc->nvrtcGetPTXSize)(program, &image->size);
-    if (result == NVRTC_SUCCESS) {
-        image->data = malloc(image->size);
-        result = !image->data ? NVRTC_ERROR_OUT_OF_MEMORY
-                              : (is_exact ? nvrtc->nvrtcGetCUBIN : nvrtc->nvrtcGetPTX)(program, image->data);
-    }
+    if (result == NVRTC_SUCCESS)
+        result = nvrtc->nvrtcCompileProgram(program, COUNT_OF(options), options);
+    if (result == NVRTC_SUCCESS)
+        result = fetch_image(nvrtc, program, is_exact, image);
     if (result != NVRTC_SUCCESS) {
         explain(nvrtc, program, result, error);
         free(image->data);

@@ -7,5 +7,5 @@
 // Gives machine code; or, for a card that this NVRTC does not know yet, PTX for the driver to finish.
 bool cuda_compile(const Nvrtc *nvrtc, int capability, const char *macros, Blob *image, Error *error);
 
-// Covers the compiler, the card's kind and the source, but not the macros.
+// A hash of the compiler's version, the card's capability and the kernels' source. It leaves out the macros.
 CacheKey cuda_kernel_key(const Nvrtc *nvrtc, int capability);

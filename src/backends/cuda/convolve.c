@@ -27,7 +27,7 @@ struct Convolver {
     cudnnActivationDescriptor_t activation;
 };
 
-// The calls below go on only while `status` is success.
+// Makes the call only while `status` is success, so that after a series of them it holds the first failure.
 #define TRY(call) (status = status ? status : api->call)
 
 static bool check(const Convolver *api, cudnnStatus_t status, Error *error) {
@@ -37,7 +37,9 @@ static bool check(const Convolver *api, cudnnStatus_t status, Error *error) {
 }
 
 // cuDNN's main library only forwards calls to its parts. It opens them by name alone, so it may get those of
-// another version, and it ends the process if one is missing. It has a version check for each part.
+// another version, and it ends the process if one is missing. So we open them first, from our folders. The
+// main library exports a version check for each part that it has, which tells us whether to look for that
+// part.
 static bool load_cudnn_parts(const char *main_file, const char *folders, Error *error) {
     static const struct {
         const char *file, *check;
@@ -155,7 +157,8 @@ static cudnnStatus_t describe(const Convolver *api, const GpuProduct *p, bool ha
     return status;
 }
 
-// This is the only algorithm that may be fused with the identity.
+// The convolution with its bias, skip and activation. cuDNN allows only this algorithm when there is no
+// activation.
 static cudnnStatus_t convolve_fused(Stream *stream, const GpuProduct *p, const Epilogue *epilogue) {
     const cudnnConvolutionFwdAlgo_t algorithm = CUDNN_CONVOLUTION_FWD_ALGO_IMPLICIT_PRECOMP_GEMM;
     const Convolver *api = device_of(stream)->convolver;
@@ -166,7 +169,8 @@ static cudnnStatus_t convolve_fused(Stream *stream, const GpuProduct *p, const E
     cudnnStatus_t status = api->cudnnGetConvolutionForwardWorkspaceSize(
         self->convolver_state, api->tensors[INPUT], api->filter, api->convolution, api->tensors[OUTPUT],
         algorithm, &needed);
-    status = status || needed <= WORKSPACE_BYTES ? status : CUDNN_STATUS_NOT_SUPPORTED;
+    if (status == CUDNN_STATUS_SUCCESS && needed > WORKSPACE_BYTES)
+        status = CUDNN_STATUS_NOT_SUPPORTED;
     TRY(cudnnConvolutionBiasActivationForward(
         self->convolver_state, &one, api->tensors[INPUT], device_pointer(p->in.address), api->filter,
         device_pointer(p->weights.address), api->convolution, algorithm, device_pointer(self->workspace),
@@ -177,7 +181,7 @@ static cudnnStatus_t convolve_fused(Stream *stream, const GpuProduct *p, const E
     return status;
 }
 
-// This algorithm needs next to no workspace.
+// The convolution alone, for shapes that cuDNN cannot fuse. This algorithm needs next to no workspace.
 static cudnnStatus_t convolve_plainly(Stream *stream, const GpuProduct *p) {
     const Convolver *api = device_of(stream)->convolver;
     const CudaStream *self = (CudaStream *)stream;
@@ -195,7 +199,8 @@ void cuda_convolve(Stream *stream, const GpuProduct *product, Epilogue *epilogue
         return;
     const Convolver *api = device_of(stream)->convolver;
     cudnnStatus_t status = describe(api, product, epilogue->activation == ACTIVATION_RELU);
-    status = status ? status : convolve_fused(stream, product, epilogue);
+    if (status == CUDNN_STATUS_SUCCESS)
+        status = convolve_fused(stream, product, epilogue);
     if (status == CUDNN_STATUS_SUCCESS)
         *epilogue = epilogue_after_fusing(epilogue);
     else if (CUDNN_STATUS_CATEGORY(status) == CUDNN_STATUS_NOT_SUPPORTED)

@@ -7,9 +7,11 @@
 
 static bool cuda_open(Backend *backend, const BackendConfig *config, Error *error) {
     const char *name = backend->ops->name;
-    const GpuPrecision precision = strstr(name, "-auto")   ? GPU_AUTO
-                                   : strstr(name, "-fp16") ? GPU_FP16
-                                                           : GPU_FP32;
+    GpuPrecision precision = GPU_FP32;
+    if (strstr(name, "-auto"))
+        precision = GPU_AUTO;
+    else if (strstr(name, "-fp16"))
+        precision = GPU_FP16;
     return gpu_open(backend, config, cuda_device_open(config, strstr(name, "cudnn") != NULL, error),
                     precision, error);
 }
@@ -18,10 +20,11 @@ static int64_t cuda_gpu_memory(const BackendOps *ops) {
     Error error;
     Device *device =
         cuda_device_open(&(BackendConfig){.keys = NO_KEYS}, strstr(ops->name, "cudnn") != NULL, &error);
-    const int64_t memory = device ? (int64_t)device->ops->free_memory(device) : 0;
-    if (device)
-        device->ops->close(device);
-    return device ? MAX(memory, 1) : 0;
+    if (!device)
+        return 0;
+    const int64_t memory = (int64_t)device->ops->free_memory(device);
+    device->ops->close(device);
+    return MAX(memory, 1); // 0 would mean that there is no card.
 }
 
 static void cuda_survey(KeyList keys, Notifier lines) {

@@ -1,5 +1,6 @@
-// NVIDIA's cards, by lc0's names. cuBLASLt does the matrix products, and in the cudnn backends cuDNN does the
-// convolutions. Plain is fp32, and -auto is fp16 where the card is fast at it and the net bears it.
+// The backends for NVIDIA's cards, under lc0's names. cuBLASLt does the matrix products, and in the cudnn
+// backends cuDNN does the convolutions. A name without a suffix computes in fp32, and -auto in fp16 if the
+// card is fast at that and the net stays accurate.
 #pragma once
 
 #include "backends/backend.h"

@@ -5,7 +5,8 @@
 #include "backends/cuda/compile.h"
 #include "backends/cuda/state.h"
 
-// If this fails, so does the call after it.
+// The result is not checked: if the context cannot be made current, the caller's next call fails and reports
+// that.
 const Driver *cuda_enter(const Device *device) {
     const CudaDevice *self = (const CudaDevice *)device;
     self->driver.cuCtxSetCurrent(self->context);
@@ -72,7 +73,8 @@ static size_t free_memory(Device *device) {
     return available;
 }
 
-// Both ways of filling may return before the device has the data, and our streams do not wait for them.
+// cuMemcpyHtoD and cuMemsetD8 may both return before the device has the data, and our streams do not wait for
+// them. So this synchronizes.
 static bool allocate(Device *device, size_t size, const void *contents, DeviceMemory *memory, Error *error) {
     const Driver *driver = cuda_enter(device);
     CUdeviceptr address = 0;
@@ -80,7 +82,8 @@ static bool allocate(Device *device, size_t size, const void *contents, DeviceMe
         return false;
     CUresult result =
         contents ? driver->cuMemcpyHtoD(address, contents, size) : driver->cuMemsetD8(address, 0, size);
-    result = result ? result : driver->cuCtxSynchronize();
+    if (result == CUDA_SUCCESS)
+        result = driver->cuCtxSynchronize();
     if (result)
         driver->cuMemFree(address);
     else
@@ -122,7 +125,8 @@ static const DeviceOps CUDA_OPS = {
     .elapsed_ms = cuda_elapsed_ms,
 };
 
-// The primary context, since cuBLAS and cuDNN use the runtime API, which does too.
+// It takes the card's primary context, because cuBLAS and cuDNN go through CUDA's runtime API, which uses
+// that one.
 static bool connect_card(CudaDevice *device, const BackendConfig *config, const char *folders, Error *error) {
     Driver *driver = &device->driver;
     int index = 0;
@@ -156,7 +160,7 @@ static CandidateRules candidates_of(const CudaCard *card) {
                                        ONLY(CANDIDATE_TIMED_ALGORITHMS)};
     if (card->capability >= 53)
         rules.offered |= ONLY(CANDIDATE_FP16) | ONLY(CANDIDATE_HALF_SUMS);
-    if (card->capability >= 53 && card->capability != 61) // GTX 10xx cards are slow at it.
+    if (card->capability >= 53 && card->capability != 61) // GTX 10xx cards are slow at fp16.
         rules.plain |= ONLY(CANDIDATE_FP16);
     if (card->capability == 75)
         rules.offered |= ONLY(CANDIDATE_PEDANTIC);
@@ -187,7 +191,8 @@ static void describe(CudaDevice *device) {
     base->candidates = candidates_of(card);
     base->fuses_epilogue = true;
     base->max_threads = 1024;
-    // A product's tiles have 128 or 256 rows, which is 2 or 4 positions.
+    // A product's tiles have 128 or 256 rows, which is 2 or 4 positions. So this size gives each
+    // multiprocessor a whole number of tiles.
     base->batch_size = CLAMP(2 * card->multiprocessors, 32, MAX_BATCH);
     base->stream_count = 2;
     text_append(base->name, sizeof base->name, "%s", card->name);

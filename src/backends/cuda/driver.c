@@ -40,17 +40,17 @@ bool driver_card(const Driver *driver, int index, CudaCard *card, Error *error) 
     int major = 0;
     int minor = 0;
     CUresult result = driver->cuDeviceGet(&card->id, index);
-    result = result ? result : driver->cuDeviceGetName(card->name, sizeof card->name, card->id);
-    result = result ? result : driver->cuDeviceTotalMem(&card->memory, card->id);
-    result =
-        result ? result
-               : driver->cuDeviceGetAttribute(&major, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR, card->id);
-    result =
-        result ? result
-               : driver->cuDeviceGetAttribute(&minor, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR, card->id);
-    result = result ? result
-                    : driver->cuDeviceGetAttribute(&card->multiprocessors,
-                                                   CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT, card->id);
+    if (result == CUDA_SUCCESS)
+        result = driver->cuDeviceGetName(card->name, sizeof card->name, card->id);
+    if (result == CUDA_SUCCESS)
+        result = driver->cuDeviceTotalMem(&card->memory, card->id);
+    if (result == CUDA_SUCCESS)
+        result = driver->cuDeviceGetAttribute(&major, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR, card->id);
+    if (result == CUDA_SUCCESS)
+        result = driver->cuDeviceGetAttribute(&minor, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR, card->id);
+    if (result == CUDA_SUCCESS)
+        result = driver->cuDeviceGetAttribute(&card->multiprocessors,
+                                              CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT, card->id);
     card->capability = 10 * major + minor;
     return driver_check(driver, result, "describing the card", error);
 }

@@ -7,7 +7,7 @@
 
 enum { A, B, D, OPERANDS };
 
-// More than this many of the library's suggestions are seldom the fastest.
+// The library suggests algorithms, the likeliest first. One beyond this many is seldom the fastest.
 enum { MAX_ALGORITHMS = 8 };
 
 // The factors alpha and beta have the type of the sums.
@@ -44,7 +44,7 @@ typedef struct Description {
     int algorithm_count;
 } Description;
 
-// The calls below go on only while `status` is success.
+// Makes the call only while `status` is success, so that after a series of them it holds the first failure.
 #define TRY(call) (status = status ? status : api->call)
 #define SET(function, object, attribute, value) TRY(function(object, attribute, &(value), sizeof(value)))
 
@@ -67,13 +67,17 @@ static cublasStatus_t describe_operands(const Cublas *api, const GpuProduct *p, 
     return status;
 }
 
+static cublasLtEpilogue_t epilogue_code(const Epilogue *fused) {
+    const bool has_relu = fused->activation == ACTIVATION_RELU;
+    if (fused->bias.address)
+        return has_relu ? CUBLASLT_EPILOGUE_RELU_BIAS : CUBLASLT_EPILOGUE_BIAS;
+    return has_relu ? CUBLASLT_EPILOGUE_RELU : CUBLASLT_EPILOGUE_DEFAULT;
+}
+
 static cublasStatus_t describe_operation(const Cublas *api, const GpuProduct *p, const Epilogue *fused,
                                          Description *d) {
     const int32_t transposed = CUBLAS_OP_T;
-    const bool has_relu = fused->activation == ACTIVATION_RELU;
-    const uint32_t epilogue = fused->bias.address
-                                  ? (has_relu ? CUBLASLT_EPILOGUE_RELU_BIAS : CUBLASLT_EPILOGUE_BIAS)
-                                  : (has_relu ? CUBLASLT_EPILOGUE_RELU : CUBLASLT_EPILOGUE_DEFAULT);
+    const uint32_t epilogue = epilogue_code(fused);
     const cublasComputeType_t mode = p->is_pedantic ? TYPES[p->type].pedantic : TYPES[p->type].usual;
     cublasStatus_t status = api->cublasLtMatmulDescCreate(&d->operation, mode, TYPES[p->type].sums);
     SET(cublasLtMatmulDescSetAttribute, d->operation, CUBLASLT_MATMUL_DESC_TRANSA, transposed);
@@ -86,7 +90,7 @@ static cublasStatus_t describe_operation(const Cublas *api, const GpuProduct *p,
 
 static cublasStatus_t describe_preference(const Cublas *api, Description *d) {
     const uint64_t workspace = WORKSPACE_BYTES;
-    const uint32_t reduction = CUBLASLT_REDUCTION_SCHEME_COMPUTE_TYPE; // Partial sums are like the others.
+    const uint32_t reduction = CUBLASLT_REDUCTION_SCHEME_COMPUTE_TYPE; // Partial sums keep the sums' type.
     cublasStatus_t status = api->cublasLtMatmulPreferenceCreate(&d->preference);
     SET(cublasLtMatmulPreferenceSetAttribute, d->preference, CUBLASLT_MATMUL_PREF_MAX_WORKSPACE_BYTES,
         workspace);
@@ -111,12 +115,16 @@ static cublasStatus_t describe(const CudaDevice *device, const GpuProduct *p, co
     const Cublas *api = &device->toolkit.cublas;
     *d = (Description){0};
     cublasStatus_t status = describe_operands(api, p, d);
-    status = status ? status : describe_operation(api, p, fused, d);
-    status = status ? status : describe_preference(api, d);
+    if (status == CUBLAS_STATUS_SUCCESS)
+        status = describe_operation(api, p, fused, d);
+    if (status == CUBLAS_STATUS_SUCCESS)
+        status = describe_preference(api, d);
     TRY(cublasLtMatmulAlgoGetHeuristic(device->cublas, d->operation, d->layouts[A], d->layouts[B],
                                        d->layouts[D], d->layouts[D], d->preference, wanted, d->algorithms,
                                        &d->algorithm_count));
-    return status || d->algorithm_count ? status : CUBLAS_STATUS_NOT_SUPPORTED;
+    if (status == CUBLAS_STATUS_SUCCESS && !d->algorithm_count)
+        return CUBLAS_STATUS_NOT_SUPPORTED;
+    return status;
 }
 
 int cuda_count_algorithms(Stream *stream, const GpuProduct *product, const Epilogue *epilogue) {

@@ -6,7 +6,8 @@
 #include "backends/gpu/device.h"
 #include "build_features.h"
 
-// For each stream. It is what NVIDIA recommends for Hopper, and more than older cards use.
+// The scratch memory that each stream gives cuBLASLt and cuDNN. It is what NVIDIA recommends for Hopper, and
+// more than older cards use.
 enum { WORKSPACE_BYTES = 32 << 20 };
 
 typedef struct Convolver Convolver;
@@ -40,7 +41,8 @@ static inline void *device_pointer(uint64_t address) {
 // device.c
 Device *cuda_device_open(const BackendConfig *config, bool uses_cudnn, Error *error);
 
-// device.c: a context is current on one thread, and any thread may call us. So each entry makes it so.
+// device.c: makes the device's context current on the calling thread, and returns the driver. CUDA keeps a
+// current context for each thread, and any thread may call us.
 const Driver *cuda_enter(const Device *device);
 
 // stream.c

@@ -6,14 +6,14 @@
 
 typedef struct CudaPort {
     Port base;
-    CUevent mark, start; // The second only for timing.
+    CUevent mark, start; // `start` exists only in a timed port.
 } CudaPort;
 
 static CUstream handle_of(const Stream *stream) {
     return ((const CudaStream *)stream)->handle;
 }
 
-static void record(Stream *stream, CUresult result, const char *step) {
+static void note_result(Stream *stream, CUresult result, const char *step) {
     stream->failed =
         stream->failed || !driver_check(&device_of(stream)->driver, result, step, &stream->error);
 }
@@ -90,15 +90,16 @@ void cuda_close_port(Device *device, Port *port) {
 
 void cuda_upload(Stream *stream, DeviceMemory to, const void *from, size_t size) {
     if (!stream->failed)
-        record(stream,
-               cuda_enter(stream->device)->cuMemcpyHtoDAsync(to.address, from, size, handle_of(stream)),
-               "sending a batch");
+        note_result(stream,
+                    cuda_enter(stream->device)->cuMemcpyHtoDAsync(to.address, from, size, handle_of(stream)),
+                    "sending a batch");
 }
 
 void cuda_download(Stream *stream, void *to, DeviceMemory from, size_t size) {
     if (!stream->failed)
-        record(stream, device_of(stream)->driver.cuMemcpyDtoHAsync(to, from.address, size, handle_of(stream)),
-               "fetching results");
+        note_result(stream,
+                    device_of(stream)->driver.cuMemcpyDtoHAsync(to, from.address, size, handle_of(stream)),
+                    "fetching results");
 }
 
 void cuda_launch(Stream *stream, const Launch *launch) {
@@ -110,14 +111,14 @@ void cuda_launch(Stream *stream, const Launch *launch) {
     for (int i = 0; i < COUNT_OF(copy.operands); i++)
         parameters[i] = &copy.operands[i].address;
     parameters[COUNT_OF(copy.operands)] = &copy.arguments;
-    record(stream,
-           device->driver.cuLaunchKernel((CUfunction)launch->kernel, (unsigned)launch->groups, 1, 1,
-                                         (unsigned)launch->threads, 1, 1, 0, handle_of(stream), parameters,
-                                         NULL),
-           launch->name);
+    note_result(stream,
+                device->driver.cuLaunchKernel((CUfunction)launch->kernel, (unsigned)launch->groups, 1, 1,
+                                              (unsigned)launch->threads, 1, 1, 0, handle_of(stream),
+                                              parameters, NULL),
+                launch->name);
 }
 
-// Nothing runs, so after a failure the stream is as good as before.
+// Captures the work as a graph. Nothing runs meanwhile, so a failure here does not count as the stream's.
 Recording *cuda_record(Stream *stream, Work work) {
     const Driver *driver = cuda_enter(stream->device);
     CUgraph graph = NULL;
@@ -138,8 +139,9 @@ Recording *cuda_record(Stream *stream, Work work) {
 
 void cuda_replay(Stream *stream, Recording *recording) {
     if (!stream->failed)
-        record(stream, device_of(stream)->driver.cuGraphLaunch((CUgraphExec)recording, handle_of(stream)),
-               "launching a graph");
+        note_result(stream,
+                    device_of(stream)->driver.cuGraphLaunch((CUgraphExec)recording, handle_of(stream)),
+                    "launching a graph");
 }
 
 void cuda_forget(Device *device, Recording *recording) {
@@ -147,8 +149,9 @@ void cuda_forget(Device *device, Recording *recording) {
 }
 
 void cuda_mark(Stream *stream, Port *port) {
-    record(stream, cuda_enter(stream->device)->cuEventRecord(((CudaPort *)port)->mark, handle_of(stream)),
-           "ending a batch");
+    note_result(stream,
+                cuda_enter(stream->device)->cuEventRecord(((CudaPort *)port)->mark, handle_of(stream)),
+                "ending a batch");
 }
 
 bool cuda_await(Device *device, Port *port, Error *error) {
@@ -158,12 +161,14 @@ bool cuda_await(Device *device, Port *port, Error *error) {
 }
 
 void cuda_drain(Stream *stream) {
-    record(stream, cuda_enter(stream->device)->cuStreamSynchronize(handle_of(stream)), "computing a batch");
+    note_result(stream, cuda_enter(stream->device)->cuStreamSynchronize(handle_of(stream)),
+                "computing a batch");
 }
 
 void cuda_start_timer(Stream *stream, Port *port) {
-    record(stream, cuda_enter(stream->device)->cuEventRecord(((CudaPort *)port)->start, handle_of(stream)),
-           "starting a timer");
+    note_result(stream,
+                cuda_enter(stream->device)->cuEventRecord(((CudaPort *)port)->start, handle_of(stream)),
+                "starting a timer");
 }
 
 double cuda_elapsed_ms(Device *device, Port *port) {

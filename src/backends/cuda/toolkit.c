@@ -13,7 +13,8 @@ void toolkit_folders(KeyList keys, char folders[PATH_SIZE]) {
     snprintf(folders, PATH_SIZE, "%.*s", text.length, text.start);
 }
 
-// Below site-packages/nvidia. CUDA 12 has a folder for each library, and CUDA 13 one for all but cuDNN.
+// Where pip puts the libraries, below site-packages/nvidia. CUDA 12 has a folder for each library, and CUDA
+// 13 one for all but cuDNN.
 static const char *const PIP_FOLDERS[] = {
     BY_SYSTEM("cu13/lib", "cu13/bin/x86_64"),
     BY_SYSTEM("cuda_nvrtc/lib", "cuda_nvrtc/bin"),
@@ -78,7 +79,8 @@ void toolkit_preload(int major, const char *folders) {
     cublas_load(&toolkit.cublas, major, folders, &absence);
 }
 
-// Within a major version, any driver runs any toolkit's machine code.
+// Checks that the loaded NVRTC suits the card and the driver, and loads the cuBLASLt of its version. Only the
+// driver's major version counts: within one, any driver runs any toolkit's machine code.
 static bool complete(Toolkit *toolkit, const char *folders, const Driver *driver, const CudaCard *card,
                      Error *error) {
     const Nvrtc *nvrtc = &toolkit->nvrtc;

@@ -15,20 +15,22 @@ bool opencl_check(cl_int status, const char *step, Error *error) {
 
 static bool load_loader(OpenClApi *api, Error *error) {
     const LibrarySymbol symbols[] = {OPENCL_FUNCTIONS(LIBRARY_SYMBOL)};
-    if (library_load(BY_SYSTEM("libOpenCL.so.1", "OpenCL.dll"), OPENCL_LIBRARY_FOLDERS, symbols,
-                     COUNT_OF(symbols), error))
+    const char *file =
+        BY_PLATFORM("libOpenCL.so.1", "/System/Library/Frameworks/OpenCL.framework/OpenCL", "OpenCL.dll");
+    if (library_load(file, OPENCL_LIBRARY_FOLDERS, symbols, COUNT_OF(symbols), error))
         return true;
     error_prefix(error, "install %syour GPU's OpenCL driver",
-                 BY_SYSTEM("OpenCL's loader (ocl-icd-libopencl1) and ", ""));
+                 BY_PLATFORM("OpenCL's loader (ocl-icd-libopencl1) and ", "", ""));
     return false;
 }
 
 static bool load_clblast(OpenClApi *api, Error *error) {
     const LibrarySymbol symbols[] = {CLBLAST_FUNCTIONS(LIBRARY_SYMBOL)};
-    if (library_load(BY_SYSTEM("libclblast.so.1", "clblast.dll"), OPENCL_LIBRARY_FOLDERS, symbols,
-                     COUNT_OF(symbols), error))
+    const char *file = BY_PLATFORM("libclblast.so.1", "libclblast.dylib", "clblast.dll");
+    if (library_load(file, OPENCL_LIBRARY_FOLDERS, symbols, COUNT_OF(symbols), error))
         return true;
-    error_prefix(error, "install CLBlast (%s)", BY_SYSTEM("libclblast1", "clblast.dll, beside the program"));
+    error_prefix(error, "install CLBlast (%s)",
+                 BY_PLATFORM("libclblast1", "brew install clblast", "clblast.dll, beside the program"));
     return false;
 }
 
@@ -73,8 +75,13 @@ static int list_cards(const OpenClApi *api, OpenClCard cards[MAX_CARDS]) {
     return count;
 }
 
+// Higher is better. Any discrete GPU beats any integrated one, and that any CPU.
 static double rank_of_card(const OpenClCard *card) {
-    return card->power + (!card->is_gpu ? 0 : card->is_integrated ? 1e9 : 2e9);
+    if (!card->is_gpu)
+        return card->power;
+    if (card->is_integrated)
+        return card->power + 1e9;
+    return card->power + 2e9;
 }
 
 bool opencl_choose_card(const BackendConfig *config, OpenClApi *api, OpenClCard *card, Error *error) {

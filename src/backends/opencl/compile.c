@@ -9,7 +9,7 @@ extern const char OPENCL_KERNEL_SOURCE[];
 static const char OPTIONS_FOR_GPU[] = "-cl-std=CL1.2 -DIS_CPU=0";
 static const char OPTIONS_FOR_CPU[] = "-cl-std=CL1.2 -DIS_CPU=1";
 
-// The plain kernels are the most that share one.
+// The most kernels in one module. The module of the plain kernels is the only one with several.
 enum { MAX_KERNELS = 16 };
 
 struct Module {
@@ -80,7 +80,9 @@ static cl_program build_from_source(const OpenClDevice *device, const char *macr
     cl_int status = CL_SUCCESS;
     cl_program program =
         device->api.clCreateProgramWithSource(device->context, COUNT_OF(parts), parts, NULL, &status);
-    program = opencl_check(status, "reading the kernels", error) ? build(device, program, error) : NULL;
+    if (!opencl_check(status, "reading the kernels", error))
+        return NULL;
+    program = build(device, program, error);
     if (program)
         store_binary(&device->api, program, key);
     return program;

@@ -25,7 +25,7 @@ static cl_command_queue queue_of(const Stream *stream) {
     return ((const OpenClStream *)stream)->queue;
 }
 
-static void record(Stream *stream, cl_int status, const char *step) {
+static void note_result(Stream *stream, cl_int status, const char *step) {
     stream->failed = stream->failed || !opencl_check(status, step, &stream->error);
 }
 
@@ -38,7 +38,7 @@ static void close_device(Device *base) {
     free(device);
 }
 
-// OpenCL does not tell what other programs hold.
+// Only our own allocations are subtracted: OpenCL does not tell what other programs hold.
 static size_t free_memory(Device *base) {
     const OpenClDevice *device = (OpenClDevice *)base;
     return device->card.memory - MIN(device->allocated, device->card.memory);
@@ -52,12 +52,14 @@ static bool allocate(Device *base, size_t size, const void *contents, DeviceMemo
     cl_int status = CL_SUCCESS;
     cl_mem buffer = api->clCreateBuffer(device->context, contents ? CL_MEM_READ_ONLY : CL_MEM_READ_WRITE,
                                         size, NULL, &status);
-    if (buffer)
-        status = contents ? api->clEnqueueWriteBuffer(device->transfers, buffer, CL_TRUE, 0, size, contents,
-                                                      0, NULL, NULL)
-                          : api->clEnqueueFillBuffer(device->transfers, buffer, &zero, sizeof zero, 0, size,
-                                                     0, NULL, NULL);
-    status = status == CL_SUCCESS ? api->clFinish(device->transfers) : status;
+    if (buffer && contents)
+        status =
+            api->clEnqueueWriteBuffer(device->transfers, buffer, CL_TRUE, 0, size, contents, 0, NULL, NULL);
+    else if (buffer)
+        status =
+            api->clEnqueueFillBuffer(device->transfers, buffer, &zero, sizeof zero, 0, size, 0, NULL, NULL);
+    if (status == CL_SUCCESS)
+        status = api->clFinish(device->transfers);
     if (status == CL_SUCCESS) {
         memory->handle = buffer;
         device->allocated += size;
@@ -125,7 +127,7 @@ static void close_port(Device *device, Port *port) {
 
 static void upload(Stream *stream, DeviceMemory to, const void *from, size_t size) {
     if (!stream->failed)
-        record(
+        note_result(
             stream,
             api_of(stream->device)
                 ->clEnqueueWriteBuffer(queue_of(stream), to.handle, CL_FALSE, 0, size, from, 0, NULL, NULL),
@@ -134,10 +136,11 @@ static void upload(Stream *stream, DeviceMemory to, const void *from, size_t siz
 
 static void download(Stream *stream, void *to, DeviceMemory from, size_t size) {
     if (!stream->failed)
-        record(stream,
-               api_of(stream->device)
-                   ->clEnqueueReadBuffer(queue_of(stream), from.handle, CL_FALSE, 0, size, to, 0, NULL, NULL),
-               "fetching results");
+        note_result(
+            stream,
+            api_of(stream->device)
+                ->clEnqueueReadBuffer(queue_of(stream), from.handle, CL_FALSE, 0, size, to, 0, NULL, NULL),
+            "fetching results");
 }
 
 static void launch_kernel(Stream *stream, const Launch *launch) {
@@ -146,18 +149,21 @@ static void launch_kernel(Stream *stream, const Launch *launch) {
     const char *name = launch->name;
     const cl_uint operands = COUNT_OF(launch->operands);
     for (cl_uint i = 0; i < operands; i++)
-        record(stream, api->clSetKernelArg(kernel, i, sizeof(void *), &launch->operands[i].handle), name);
-    record(stream, api->clSetKernelArg(kernel, operands, sizeof launch->arguments, &launch->arguments), name);
+        note_result(stream, api->clSetKernelArg(kernel, i, sizeof(void *), &launch->operands[i].handle),
+                    name);
+    note_result(stream, api->clSetKernelArg(kernel, operands, sizeof launch->arguments, &launch->arguments),
+                name);
     const size_t group = (size_t)launch->threads;
     const size_t threads = group * (size_t)launch->groups;
     if (!stream->failed)
-        record(
+        note_result(
             stream,
             api->clEnqueueNDRangeKernel(queue_of(stream), kernel, 1, NULL, &threads, &group, 0, NULL, NULL),
             name);
 }
 
-// One routine serves single products too, since each that CLBlast compiles delays the start.
+// The batched routine serves single products too, because each routine that CLBlast has to compile delays the
+// start. CLBlast does no epilogue, so that is left to the caller.
 static void multiply(Stream *stream, const GpuProduct *p, Epilogue *epilogue) {
     (void)epilogue;
     assert(p->type == PRODUCT_FP32 || p->type == PRODUCT_FP16_SUMS);
@@ -172,10 +178,11 @@ static void multiply(Stream *stream, const GpuProduct *p, Epilogue *epilogue) {
     CLBlastLayoutRowMajor, CLBlastTransposeNo, CLBlastTransposeYes, m, n, k, one, p->in.handle, 0, k,        \
         (m * k), p->weights.handle, 0, k, (n * k), 0, p->out.handle, 0, n, (m * n), (size_t)p->matrices,     \
         &queue, NULL
-    record(stream,
-           p->type == PRODUCT_FP16_SUMS ? api->CLBlastHgemmStridedBatched(OPERANDS(half_from_float(1)))
-                                        : api->CLBlastSgemmStridedBatched(OPERANDS(1)),
-           "CLBlast's matrix product");
+    const char *step = "CLBlast's matrix product";
+    if (p->type == PRODUCT_FP16_SUMS)
+        note_result(stream, api->CLBlastHgemmStridedBatched(OPERANDS(half_from_float(1))), step);
+    else
+        note_result(stream, api->CLBlastSgemmStridedBatched(OPERANDS(1)), step);
 #undef OPERANDS
 }
 
@@ -185,13 +192,13 @@ static void mark(Stream *stream, Port *base) {
     if (port->mark)
         api->clReleaseEvent(port->mark);
     port->mark = NULL;
-    record(stream, api->clEnqueueMarkerWithWaitList(queue_of(stream), 0, NULL, &port->mark),
-           "ending a batch");
-    record(stream, api->clFlush(queue_of(stream)), "starting a batch");
+    note_result(stream, api->clEnqueueMarkerWithWaitList(queue_of(stream), 0, NULL, &port->mark),
+                "ending a batch");
+    note_result(stream, api->clFlush(queue_of(stream)), "starting a batch");
 }
 
 static void drain(Stream *stream) {
-    record(stream, api_of(stream->device)->clFinish(queue_of(stream)), "computing a batch");
+    note_result(stream, api_of(stream->device)->clFinish(queue_of(stream)), "computing a batch");
 }
 
 static void start_timer(Stream *stream, Port *port) {
@@ -235,8 +242,9 @@ static bool connect_card(OpenClDevice *device, Error *error) {
     return opencl_check(status, "opening the device", error);
 }
 
-// The plain path is in fp32: in fp16 CLBlast's sums are in fp16 too, which not every net bears. Our kernels
-// only store halves, which needs no extension.
+// The plain path is in fp32, because with fp16 inputs CLBlast also sums in fp16, which is too inexact for
+// some nets. Our kernels only load and store halves, so they can offer fp16 without the cl_khr_fp16
+// extension.
 static CandidateRules candidates_of(const OpenClCard *card) {
     const CandidateSet offered = ONLY(CANDIDATE_ONE_PASS) | ONLY(CANDIDATE_FUSED_TOWER) |
                                  ONLY(CANDIDATE_OWN_PRODUCT) | ONLY(CANDIDATE_FP16) |
@@ -256,7 +264,11 @@ Device *opencl_device_open(const BackendConfig *config, Error *error) {
         return NULL;
     }
     const OpenClCard *card = &device->card;
-    const int batch_size = !card->is_gpu ? 16 : card->is_integrated ? 32 : 128;
+    int batch_size = 128;
+    if (!card->is_gpu)
+        batch_size = 16;
+    else if (card->is_integrated)
+        batch_size = 32;
     device->base = (Device){.ops = &OPENCL_OPS,
                             .identity = opencl_kernel_key(card),
                             .candidates = candidates_of(card),

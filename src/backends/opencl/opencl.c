@@ -12,9 +12,9 @@ static int64_t opencl_gpu_memory(const BackendOps *ops) {
     OpenClApi api;
     OpenClCard card;
     Error error;
-    return opencl_choose_card(&(BackendConfig){.keys = NO_KEYS, .is_automatic = true}, &api, &card, &error)
-               ? MAX((int64_t)card.memory, 1)
-               : 0;
+    if (!opencl_choose_card(&(BackendConfig){.keys = NO_KEYS, .is_automatic = true}, &api, &card, &error))
+        return 0;
+    return MAX((int64_t)card.memory, 1); // 0 would mean that there is no card.
 }
 
 const BackendOps opencl_backend = {

@@ -68,9 +68,11 @@ static bool apply(const OpenClDevice *device, const Tiling *t) {
                                   {"STRN", 0},
                                   {"GEMMK", 0},
                                   {"KREG", 1}};
-    return override(device, "GemmRoutine", &threshold, 1) &&
-           (t->is_direct ? override(device, "XgemmDirect", direct, COUNT_OF(direct))
-                         : override(device, "Xgemm", indirect, COUNT_OF(indirect)));
+    if (!override(device, "GemmRoutine", &threshold, 1))
+        return false;
+    if (t->is_direct)
+        return override(device, "XgemmDirect", direct, COUNT_OF(direct));
+    return override(device, "Xgemm", indirect, COUNT_OF(indirect));
 }
 
 void opencl_apply_tuning(OpenClDevice *device, const char *workload, Notifier notifier) {
@@ -92,13 +94,17 @@ static double try_tiling(Gpu *gpu, const Tiling *tiling, Error *error) {
         return 0;
     }
     const int size = pipeline_full_size(gpu->pipeline);
-    return gpu_check(gpu, gpu->pipeline, error) ? trial_rate(&gpu->trial, gpu->pipeline, size, error) : 0;
+    if (!gpu_check(gpu, gpu->pipeline, error))
+        return 0;
+    return trial_rate(&gpu->trial, gpu->pipeline, size, error);
 }
 
 static bool try_tilings(Gpu *gpu, double deadline, Notifier progress, Error *error) {
     const OpenClDevice *device = (OpenClDevice *)gpu->context.device;
     const Path in_fp32 = {.batch_size = gpu->rules.start.batch_size};
-    const double start_rate = gpu_switch(gpu, &in_fp32, error) ? try_tiling(gpu, NULL, error) : 0;
+    if (!gpu_switch(gpu, &in_fp32, error))
+        return false;
+    const double start_rate = try_tiling(gpu, NULL, error);
     if (start_rate == 0)
         return false;
     notify(progress, "present settings: %.0f evaluations/s", start_rate);
@@ -117,14 +123,15 @@ static bool try_tilings(Gpu *gpu, double deadline, Notifier progress, Error *err
                    is_better ? ", stored" : "");
         if (is_better && !cache_write(device->tuning_key, (Blob){&tiling, sizeof tiling}, error))
             return false;
-        best_rate = is_better ? rate : best_rate;
+        if (is_better)
+            best_rate = rate;
     }
     notify(progress, "best: %.0f evaluations/s, %.2f times the start", best_rate, best_rate / start_rate);
     return true;
 }
 
-// The race is in another process, which has only the stored tiling. This one is left with the last that it
-// tried.
+// The tilings get half of the time, and the race the rest. The race runs in a process of its own, which loads
+// the stored tiling; this process is left with the last one that it tried.
 bool opencl_tune(Backend *backend, double seconds, Notifier progress, Error *error) {
     const double deadline = clock_ms() + 1000 * seconds;
     Gpu *gpu = backend->state;

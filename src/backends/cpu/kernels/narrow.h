@@ -10,7 +10,8 @@
 // Keeps the scale of a row of zeros finite.
 #define TINY 1e-30F
 
-// The int16 scale of some rows, at which none is longer than `length`, and no number is out of range.
+// The least int16 step for some rows at which no row's Euclidean length exceeds `length` steps, and no number
+// exceeds INT16_LIMIT.
 ALWAYS_INLINE float int16_scale(const float *in, int rows, int inputs, float length) {
     Vec peaks[2] = {vec_set(0), vec_set(0)};
     float longest = 0;
@@ -37,8 +38,8 @@ ALWAYS_INLINE float int16_scale(const float *in, int rows, int inputs, float len
     return sqrtf((by_peak > by_length ? by_peak : by_length) + TINY);
 }
 
-// The range from the least to the greatest number, with zero, becomes 0 to 255. That gains a bit after an
-// activation, whose outputs are nearly all positive.
+// Maps the row's range, widened to include zero, onto the 256 values of a byte. That is twice as fine as a
+// range that is symmetric about zero after an activation, whose outputs are nearly all positive.
 ALWAYS_INLINE RowScale int8_scale(const float *in, int inputs) {
     Vec low = vec_set(0);
     Vec high = vec_set(0);

@@ -21,15 +21,19 @@ typedef struct Tile {
 } Tile;
 
 ALWAYS_INLINE Vec multiply_add(Vec sums, Vec x, Vec w) {
-    return OWN_FORMAT == FORMAT_FP32    ? vec_fma(x, w, sums)
-           : OWN_FORMAT == FORMAT_BF16  ? vec_dot_bf16(sums, x, w)
-           : OWN_FORMAT == FORMAT_INT16 ? vec_dot_int16(sums, x, w)
-                                        : vec_dot_int8(sums, x, w);
+    if (OWN_FORMAT == FORMAT_FP32)
+        return vec_fma(x, w, sums);
+    if (OWN_FORMAT == FORMAT_BF16)
+        return vec_dot_bf16(sums, x, w);
+    if (OWN_FORMAT == FORMAT_INT16)
+        return vec_dot_int16(sums, x, w);
+    return vec_dot_int8(sums, x, w);
 }
 
 typedef Vec Sums[TILE_ROWS][TILE_VECTORS];
 
-// In these three, `rows` and `vectors` are constants after inlining. `last_lanes` is the last vector's width.
+// In the three *_tile() functions, `rows` and `vectors` are constants after inlining, so the sums stay in
+// registers. `last_lanes` is the width of the last vector.
 ALWAYS_INLINE void scale_tile(const Product *p, const Tile *tile, Sums sums, int rows, int vectors) {
     const RowScale *row_scales = p->row_scales;
     UNROLLED for (int v = 0; v < vectors; v++) {

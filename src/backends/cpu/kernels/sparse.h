@@ -1,8 +1,9 @@
 // The layers that read the input planes. Those are a few hundred set bits and some constant planes, so
 // adding up weights is far cheaper than multiplying, and exact.
 //
-// Most men stand still through the history. So each step's weights are summed with those of the later steps
-// (accumulate_history), and only the bits that differ from the step before count, as 1 or -1.
+// Most pieces stand still through the history. So each step's weights are summed with those of the more
+// recent steps (accumulate_history in program.c), and only the bits in which a step differs from the one
+// before it in the game count, as 1 or -1.
 #pragma once
 
 #include <string.h>
@@ -17,6 +18,7 @@ ALWAYS_INLINE void add_to(float *target, const float *terms, float factor, ptrdi
                                    lanes));
 }
 
+// The planes that have the same value on every square, such as those for castling and the clock.
 typedef struct FullPlanes {
     int count;
     const float *weights[INPUT_PLANES];
@@ -36,7 +38,8 @@ ALWAYS_INLINE void sum_full_planes(const FullPlanes *full, int window, ptrdiff_t
                            vec_load_some(full->weights[i] + tap * channels + c, lanes), *sum);
         }
     }
-    // On the first rank or file, nothing arrives by tap 2, which comes from the one before; likewise tap 0.
+    // Tap 2 brings the input from the rank or file before, which the first one lacks. Tap 0 brings it from
+    // the one after, which the last one lacks.
     Vec by_file[3][3];
     for (ptrdiff_t i = 0; i < 3; i++) {
         by_file[i][0] = taps[3 * i] + taps[3 * i + 1];
@@ -89,7 +92,10 @@ static void convolve_planes(const InputPlanes *planes, const float *weights, int
             set ^ (plane < HISTORY_PLANES - STEP_PLANES ? planes->squares[plane + STEP_PLANES] : 0);
         if (changes[plane] == ALL_SQUARES && (set == ALL_SQUARES || !set)) {
             full.weights[full.count] = weights + plane * plane_size;
-            full.values[full.count++] = plane == CLOCK_PLANE ? planes->clock : set ? 1 : -1;
+            if (plane == CLOCK_PLANE)
+                full.values[full.count++] = planes->clock;
+            else
+                full.values[full.count++] = set ? 1 : -1;
             changes[plane] = 0;
         }
     }
