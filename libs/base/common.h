@@ -10,8 +10,8 @@
 #define MAX(a, b) ((a) > (b) ? (a) : (b))
 #define CLAMP(x, low, high) MIN(MAX(x, low), high)
 
-#if defined(_WIN32) &&                                                                                       \
-    !defined(__clang__) // To GCC there, plain `printf` means Microsoft's old one, which MinGW replaces.
+// To GCC on Windows, the format `printf` means that of Microsoft's old library, which MinGW replaces.
+#if defined(_WIN32) && !defined(__clang__)
 #define PRINTF_LIKE(format_index) __attribute__((format(gnu_printf, format_index, (format_index) + 1)))
 #else
 #define PRINTF_LIKE(format_index) __attribute__((format(printf, format_index, (format_index) + 1)))

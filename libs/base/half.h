@@ -20,10 +20,11 @@ static inline uint32_t bits_of_float(float value) {
 
 static inline float float_from_half(uint16_t half) {
     const uint32_t magnitude = half & 0x7fffU;
-    // Scaling moves the exponent's bias from 15 to 127, for subnormals too.
-    const float value = magnitude > 0x7c00    ? NAN
-                        : magnitude == 0x7c00 ? INFINITY
-                                              : float_from_bits(magnitude << 13) * 0x1p112F;
+    float value = NAN;
+    if (magnitude == 0x7c00)
+        value = INFINITY;
+    else if (magnitude < 0x7c00) // Scaling moves the exponent's bias from 15 to 127, for subnormals too.
+        value = float_from_bits(magnitude << 13) * 0x1p112F;
     return half & 0x8000 ? -value : value;
 }
 

@@ -25,8 +25,9 @@ static bool accept(Parser *parser, char wanted) {
 }
 
 static bool expected(Parser *parser, const char *what) {
-    return *parser->cursor ? FAIL(parser->error, "expected %s at '%.40s'", what, parser->cursor)
-                           : FAIL(parser->error, "expected %s at the end", what);
+    if (*parser->cursor)
+        return FAIL(parser->error, "expected %s at '%.40s'", what, parser->cursor);
+    return FAIL(parser->error, "expected %s at the end", what);
 }
 
 static bool parse_token(Parser *parser, const char *what, Text *token) {
@@ -172,7 +173,7 @@ static bool is_shadowed(KeyList inner, int outer, Text name) {
     return false;
 }
 
-// No token has both kinds of quote.
+// One kind of quote is always free for this, since the grammar lets no token hold both.
 static void append_quoted(char *text, size_t size, char before, Text token) {
     const char quote = memchr(token.start, '\'', (size_t)token.length) ? '"' : '\'';
     text_append(text, size, "%c%c%.*s%c", before, quote, token.length, token.start, quote);

@@ -25,7 +25,7 @@ typedef struct KeyList {
     int index;
 } KeyList;
 
-// A list with no items. Since it has none, looking into it changes nothing.
+// A list with no items. Any thread may read it: a look-up only writes to the item that it finds.
 extern const KeyList NO_KEYS;
 
 bool keys_parse(KeyTree *tree, const char *text, Error *error);

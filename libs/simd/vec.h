@@ -34,7 +34,8 @@ ALWAYS_INLINE void vec_store_some(float *target, Vec v, int count) {
         }                                                                                                    \
     } while (0)
 
-// The address may lie outside any object, which a pointer may not.
+// It takes an integer, because the address may lie outside any object, which C does not allow a pointer to
+// do.
 ALWAYS_INLINE void vec_prefetch(uintptr_t address) {
     __builtin_prefetch((const void *)address, 0, 2); // NOLINT(performance-no-int-to-ptr)
 }

@@ -9,7 +9,7 @@
 #define VNNI_ENCODING "%{vex%} "
 #endif
 
-// As assembly, since GCC 12 copies the sums around the intrinsics.
+// These are assembly because with the intrinsics GCC 12 makes needless copies of the sums.
 ALWAYS_INLINE Vec vnni_int16(Vec sums, Vec x, Vec w) {
     __asm__(VNNI_ENCODING "vpdpwssd %2, %1, %0" : "+x"(sums) : "x"(x), "x"(w));
     return sums;

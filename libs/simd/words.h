@@ -1,6 +1,6 @@
-// A Vec's lanes as 32-bit words that hold narrower numbers: two int16 or bf16, or four int8, the first in
-// the low bits. An instruction set may define any of the dot products itself; the plain ones here define
-// them.
+// A Vec's lanes as 32-bit words that hold narrower numbers: two int16 or bf16, or four int8, the first in the
+// low bits. An instruction set may supply its own dot products; the portable ones here say what they must
+// compute.
 #pragma once
 
 #include <string.h>
@@ -28,7 +28,7 @@ ALWAYS_INLINE Vec vec_from_integers(Vec v) {
     return vec_of_words((WordVec) __builtin_convertvector((IntVec)words_of(v), FloatVec));
 }
 
-// Adding this leaves a number below 2^22 in a float's low bits, rounded to the nearest, in two's complement.
+// Adding this to a float below 2^22 leaves the nearest integer in the sum's low bits, in two's complement.
 #define ROUNDER 0x1.8p23F
 
 // These store the low bits of each lane, side by side.

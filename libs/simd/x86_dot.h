@@ -27,4 +27,4 @@ ALWAYS_INLINE Vec pairwise_int8(Vec sums, Vec x, Vec w) {
 
 #define vec_dot_int16 pairwise_int16
 #define vec_dot_int8 pairwise_int8
-#define INT8_WEIGHT_LIMIT 64 // The first step saturates at 16 bits, and 2 * 255 * 64 still fits.
+#define INT8_WEIGHT_LIMIT 64 // vpmaddubsw saturates at 16 bits, and 2 * 255 * 64 still fits.

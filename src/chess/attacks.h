@@ -7,14 +7,16 @@ typedef struct AttackTables {
     Bitboard pawn[2][SQUARES], knight[SQUARES], king[SQUARES];
     Bitboard file[SQUARES], diagonal[SQUARES], antidiagonal[SQUARES]; // Without the square itself.
     Bitboard between[SQUARES][SQUARES]; // Without the ends; empty unless they share a line.
-    Bitboard line[SQUARES][SQUARES];    // Edge to edge through both; likewise.
-    uint8_t along_rank[8][64];          // By file, and the occupancy of files b to g.
+    // The whole line through both, from edge to edge; empty if there is none.
+    Bitboard line[SQUARES][SQUARES];
+    uint8_t along_rank[8][64]; // By file, and the occupancy of files b to g.
 } AttackTables;
 
 extern AttackTables attacks;
 
-// Subtracting the slider's bit flips the bits up to the first blocker; a mirrored copy gives the other
-// direction. It needs no large table, which would compete with the net for the cache.
+// A slider's attacks along one file or diagonal ("hyperbola quintessence"). Subtracting the slider's bit
+// flips the bits up to the first blocker, and a mirrored copy gives the other direction. It needs no large
+// table, which would compete with the net for the cache.
 static inline Bitboard attacks_along(Bitboard line, int square, Bitboard occupied) {
     const Bitboard blockers = occupied & line;
     const Bitboard upwards = blockers - square_bit(square);

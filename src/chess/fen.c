@@ -59,7 +59,11 @@ static bool grant_castling(Position *position, char letter) {
     const Bitboard king = position_pieces(position, color, KING) & home_rank(color);
     const Bitboard a_side = home_rank(color) & (king - 1);
     const Bitboard h_side = home_rank(color) & ~a_side;
-    const Bitboard named = name == 'k' ? h_side : name == 'q' ? a_side : FILE_A_SQUARES << (name - 'a');
+    Bitboard named = h_side;
+    if (name == 'q')
+        named = a_side;
+    else if (name != 'k')
+        named = FILE_A_SQUARES << (name - 'a');
     const Bitboard rooks = position_pieces(position, color, ROOK) & home_rank(color) & named;
     if (!king || !rooks)
         return false;
@@ -116,7 +120,7 @@ static bool parse_move_number(Text text, Position *position, Error *error) {
     return true;
 }
 
-// Empty, and the cursor stays, where the FEN has ended: at "moves", or at a semicolon.
+// The FEN's next field. Where the FEN has ended, at "moves" or a semicolon, it is empty and the cursor stays.
 static Text next_field(const char **cursor) {
     const char *after = *cursor;
     Text word = text_next_word(&after);
@@ -127,7 +131,8 @@ static Text next_field(const char **cursor) {
     return field;
 }
 
-// Likewise, and also at a word, which is the first operation of an EPD line.
+// The next of the FEN's two counters, or an empty text if it is missing. A word in its place is the first
+// operation of an EPD line, and the cursor stays before that.
 static Text next_counter(const char **cursor) {
     const char *after = *cursor;
     const Text field = next_field(&after);
@@ -200,10 +205,10 @@ static void write_castling(const Position *position, FenText *fen) {
              rights ^= square_bit(last_square(rights))) {
             const int rook = last_square(rights);
             const bool is_short = rook > position_king(position, color);
-            const int letter = rook != (is_short ? last_square(rooks) : first_square(rooks))
-                                   ? 'a' + file_of(rook)
-                               : is_short ? 'k'
-                                          : 'q';
+            const int outermost = is_short ? last_square(rooks) : first_square(rooks);
+            int letter = 'a' + file_of(rook);
+            if (rook == outermost)
+                letter = is_short ? 'k' : 'q';
             text_append(fen->text, sizeof fen->text, "%c", color == WHITE ? toupper(letter) : letter);
         }
     }

@@ -8,14 +8,16 @@ enum { MAX_GAME_PLIES = 20000, FIFTY_MOVE_PLIES = 100 };
 
 typedef struct GameEntry {
     Position position;
-    int repetitions;       // Earlier occurrences, by the rules of chess.
-    int cycle;             // Plies since the last of those, or 0.
-    bool repeated_for_net; // The nets also tell positions apart by an en passant square that no move can use.
+    int repetitions; // Earlier occurrences, by the rules of chess.
+    int cycle;       // Plies since the last of those, or 0.
+    // A repetition as the nets' input has it: the en passant square must match too, even if no capture can
+    // use it.
+    bool repeated_for_net;
     // A hash of the set of positions that have occurred twice since the clock was reset: those whose
     // return would end the game. 0 for the empty set.
     uint64_t twice_seen;
-    // 0 throughout, unless the first entry is given another number. It is then a hash of the moves so far,
-    // and a search keeps transpositions apart.
+    // For self-play, which must search a tree. If the first entry is given a number other than 0, this is a
+    // hash of the moves so far, so a search keeps transpositions apart. Otherwise it stays 0.
     uint64_t path;
 } GameEntry;
 

@@ -6,7 +6,8 @@ typedef struct Solver {
     Game *game;
     MateQuery query;
     int64_t positions_left;
-    // By the moves left: what mated last, and what last escaped. The same move usually does so again.
+    // Killer moves, by the number of moves left: the last that mated, and the last that escaped. The same
+    // move usually does so again.
     Move last_mate[MAX_MATE_MOVES + 1], last_escape[MAX_MATE_MOVES + 1];
 } Solver;
 
@@ -24,9 +25,9 @@ static void put_first(MoveList *moves, Move move) {
 
 // Which moves could give check, for a test that is far cheaper than playing them.
 typedef struct Checks {
-    Bitboard knights, diagonal, straight; // The men that move so, with the pawns among the diagonal ones,
-    Bitboard by_jump, by_diagonal, by_straight; // and the squares from which they would.
-    Bitboard unmasking;                         // Men that may stand between a slider and the king.
+    Bitboard knights, diagonal, straight;       // The men by how they attack. Pawns count as diagonal.
+    Bitboard by_jump, by_diagonal, by_straight; // The squares from which such men would attack the king.
+    Bitboard unmasking;                         // Men that may give a discovered check by moving away.
 } Checks;
 
 static Checks find_checks(const Position *position) {
@@ -66,9 +67,11 @@ int mate_in_one(const Position *position, const MoveList *moves) {
         const bool is_special = (from & checks.unmasking) | move_kind(move);
         if (!(is_special | (to & targets)))
             continue;
-        const Bitboard kinds = to & checks.by_jump       ? checks.knights
-                               : to & checks.by_diagonal ? checks.diagonal
-                                                         : checks.straight;
+        Bitboard kinds = checks.straight;
+        if (to & checks.by_jump)
+            kinds = checks.knights;
+        else if (to & checks.by_diagonal)
+            kinds = checks.diagonal;
         if ((is_special || from & kinds) && is_mating_move(position, move))
             return i;
     }
@@ -99,7 +102,8 @@ static bool is_lost(Solver *solver, int moves_left) {
     return true;
 }
 
-// A move that mates within `moves_left`, itself included. NULL choices are all legal moves.
+// A move that mates within `moves_left` moves, itself included; or NO_MOVE. It tries `choices`, or all legal
+// moves if that is NULL.
 static Move find_attack(Solver *solver, const MoveList *choices, int moves_left) {
     const Position *position = game_position(solver->game);
     MoveList moves;
@@ -124,7 +128,7 @@ static Move find_attack(Solver *solver, const MoveList *choices, int moves_left)
     return NO_MOVE;
 }
 
-// The mate takes exactly `moves_left` more, so some reply leaves no shorter one.
+// A reply after which the mate still takes `moves_left` moves. There is one, since no shorter mate exists.
 static Move longest_defence(Solver *solver, int moves_left) {
     MoveList replies;
     generate_moves(game_position(solver->game), &replies);
@@ -138,7 +142,8 @@ static Move longest_defence(Solver *solver, int moves_left) {
     return replies.moves[replies.count - 1];
 }
 
-// No line if it is halted on the way.
+// Plays out the mate in `moves` that starts with `first`, against the longest defence. The line is empty if
+// the search is halted on the way.
 static MateLine trace(Solver *solver, Move first, int moves) {
     MateLine line = {0};
     solver->positions_left = INT64_MAX; // This is less work than finding the mate was.
@@ -147,7 +152,10 @@ static MateLine trace(Solver *solver, Move first, int moves) {
         if (line.length == 2 * moves - 1)
             break;
         const int moves_left = moves - (line.length + 1) / 2;
-        move = line.length % 2 ? longest_defence(solver, moves_left) : find_attack(solver, NULL, moves_left);
+        if (line.length % 2)
+            move = longest_defence(solver, moves_left);
+        else
+            move = find_attack(solver, NULL, moves_left);
     }
     solver->game->count -= line.length;
     return line.length == 2 * moves - 1 ? line : (MateLine){0};

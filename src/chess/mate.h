@@ -10,14 +10,14 @@ enum { MAX_MATE_MOVES = 16 };
 typedef struct MateLine {
     int length; // In plies; 0 if there is none.
     Move moves[2 * MAX_MATE_MOVES];
-    bool is_refuted; // There is none, and the search did not give up: no mate of the length asked for exists.
+    bool is_refuted; // The search ran to its end, so no mate of the length asked for exists.
 } MateLine;
 
 typedef struct MateQuery {
     const MoveList *first_moves;
     int most_moves;
-    int64_t *positions_left; // It counts these down, and gives up when they are spent,
-    const atomic_bool *halt; // or once this is true.
+    int64_t *positions_left; // The search counts this down, and gives up when it is spent.
+    const atomic_bool *halt; // The search also gives up once this is true.
 } MateQuery;
 
 // The index of a move that mates at once, or -1. `moves` are the position's legal ones.

@@ -90,7 +90,7 @@ static void add_castling(Generator *g) {
     for (Bitboard rooks = g->position->castling_rooks & home_rank(g->us); rooks;) {
         const int rook = pop_square(&rooks);
         const Move move = move_make(g->king, rook, MOVE_CASTLE);
-        // Without the rook too: in Chess960 it may be shielding the king's target.
+        // The rook is taken off the board too: in Chess960 it may shield the king's target.
         const Bitboard others = g->occupied ^ square_bit(g->king) ^ square_bit(rook);
         Bitboard king_path = path_to(g->king, castled_king_square(move));
         bool legal = !((king_path | path_to(rook, castled_rook_square(move))) & others);

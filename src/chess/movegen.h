@@ -5,7 +5,7 @@
 
 void generate_moves(const Position *position, MoveList *list);
 
-// Faster than that, as a rule.
+// Usually faster than generate_moves(), since it stops at the first king move that is legal.
 bool has_legal_move(const Position *position);
 
 // The number of move sequences of `depth` plies.

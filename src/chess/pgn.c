@@ -20,7 +20,7 @@ typedef struct Reader {
     bool has_moves, has_numbers, ignores_case;
     int number_offset; // What the game's move numbers add to the position's. They may start anywhere.
     // Words whose meaning depends on what follows them. Each is empty if there is none.
-    Text doubtful_mark;     // It has come since the last move.
+    Text doubtful_mark;     // A WORD_DOUBTFUL_MARK since the last move.
     Text pawn_or_bishop;    // A move like bxc3.
     Text possible_new_game; // A move at the start of a line, which could also be the first of a game.
 } Reader;
@@ -37,7 +37,8 @@ static uint64_t hash_of(Text name) {
     return hash;
 }
 
-// A game may be tags alone. Some programs repeat a tag within a game, but not its FEN or Event.
+// Whether a tag starts the next game when this one has no moves yet, for a game may consist of tags alone.
+// Some programs repeat a tag within one game, but not its FEN or Event.
 static bool tag_starts_next_game(const Reader *reader, const PgnWord *tag) {
     const uint64_t hash = hash_of(tag->name);
     bool is_repeated = false;
@@ -54,7 +55,8 @@ static int number_due(const Reader *reader) {
     return reader->position.ply / 2 + 1 + reader->number_offset;
 }
 
-// A game may lack its result, and then the count starts again. But some write Black's first move as `1. e5`.
+// A game may lack its result, and then move number 1 starts the next game. But some write Black's first move
+// as `1. e5`, which does not.
 static bool number_starts_next_game(const Reader *reader, const PgnWord *number) {
     if (!reader->has_moves || number->number != 1 || number->is_blacks)
         return false;
@@ -151,8 +153,11 @@ static bool take_word(Reader *reader, const PgnWord *word, Error *error) {
         reader->doubtful_mark = word->text;
     if (word->kind != WORD_NUMBER && word->kind != WORD_MOVE)
         return true;
-    const bool ok =
-        word->kind == WORD_NUMBER ? take_number(reader, word, error) : take_move(reader, word, error);
+    bool ok = false;
+    if (word->kind == WORD_NUMBER)
+        ok = take_number(reader, word, error);
+    else
+        ok = take_move(reader, word, error);
     reader->doubtful_mark.length = 0;
     reader->has_moves |= word->kind == WORD_MOVE;
     return ok;

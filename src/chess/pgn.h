@@ -10,12 +10,14 @@ typedef enum { PGN_GAME, PGN_END, PGN_BAD } PgnStatus;
 // What could be read in two ways is bad.
 PgnStatus pgn_read(const char **cursor, Line *line, Notifier notifier, Error *error);
 
-// A zeroed one is empty. It has room for the longest line, with four tags as long as any path.
+// The text of one game; a zeroed one is empty. It has room for the longest Line, and for four tags as long as
+// any path.
 typedef struct PgnText {
     char text[48 << 10];
 } PgnText;
 
 void pgn_write_tag(PgnText *pgn, const char *name, const char *value);
 
-// The tags for an unusual start, the moves and the result. The caller has written the other tags.
+// Appends the tags for an unusual start position, the moves and the result. The caller has written the other
+// tags.
 void pgn_write_line(PgnText *pgn, const Line *line, const char *result);

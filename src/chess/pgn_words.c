@@ -6,8 +6,8 @@
 
 #include "chess/san.h"
 
-// Beyond ASCII, those of web pages and word processors, and the byte-order mark, which files that were joined
-// have in the middle. A comma counts too.
+// What counts as a blank. Beyond ASCII's there are the spaces of web pages and word processors, and the
+// byte-order mark, which files that were joined have in the middle. A comma counts too.
 static const char *const BLANKS[] = {" ",      "\t",     "\r",     "\n",     "\f",     "\v",     "\x1a",
                                      ",",      "\u00a0", "\u2002", "\u2003", "\u2007", "\u2009", "\u200a",
                                      "\u200b", "\u200e", "\u200f", "\u202f", "\ufeff", NULL};
@@ -57,7 +57,8 @@ static bool skip_asides(const char **cursor, Error *error) {
         } else if (c == ';' || c == '%') {
             *cursor += strcspn(*cursor, "\r\n");
         } else if (c == '(' || depth) {
-            variation = depth ? variation : *cursor;
+            if (!depth)
+                variation = *cursor;
             depth += (c == '(') - (c == ')');
             ++*cursor;
         } else {
@@ -111,7 +112,9 @@ static const char *end_of_result(const char *start) {
     const bool is_decided = white.length == 1 && black.length == 1 && *start != *second;
     if (dash_length && (is_draw || is_decided) && ends_word(second + black.length))
         return second + black.length;
-    return white.length > 1 && ends_word(start + white.length) ? start + white.length : NULL;
+    if (white.length > 1 && ends_word(start + white.length)) // A half by itself is a draw too.
+        return start + white.length;
+    return NULL;
 }
 
 // Takes the dots after the digits, with any blanks between them, as in `1. ... e5`.

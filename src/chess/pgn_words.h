@@ -19,8 +19,8 @@ typedef struct PgnWord {
     Text text;        // All of it. The next word is looked for at its end.
     int line_breaks;  // In the blanks and comments before it.
     Text name, value; // A tag's.
-    int number;       // A move number's value,
-    bool is_blacks;   // and whether an ellipsis follows it.
+    int number;       // A move number's value.
+    bool is_blacks;   // An ellipsis follows the move number.
 } PgnWord;
 
 // Moves the cursor over blanks, comments and variations, to the start of the next word; or to the fault.

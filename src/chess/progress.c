@@ -55,10 +55,13 @@ static int room_of(const Position *position, Color winner, int king) {
 
 static int steps_to_promote(const Position *position, Color color) {
     const Bitboard pawns = position_pieces(position, color, PAWN);
-    return pawns ? 7 - rank_of(last_square(color == WHITE ? pawns : flip_ranks(pawns))) : 7;
+    if (!pawns)
+        return 7;
+    return 7 - rank_of(last_square(color == WHITE ? pawns : flip_ranks(pawns)));
 }
 
-// How far a bare king is from being mated: its room, and the ways of both kings to the corner.
+// How far a bare king is from being mated, in no particular unit. It grows with the king's room, its distance
+// from the other king, and the distances of both from the corner.
 static float king_hunt_length(const Position *position, Color winner) {
     const int king = position_king(position, opponent_of(winner));
     const int corner = mating_corner(position, winner, king);

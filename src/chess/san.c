@@ -71,8 +71,8 @@ typedef struct Spelling {
     char bare[16];
     int length;
     bool captures;
-    bool is_in_capitals; // Then `bare` is in lower case.
-    bool has_stranger;   // A sign that we cannot read stands before a letter or a digit.
+    bool is_in_capitals;   // The move was written as NF3. `bare` is then in lower case.
+    bool has_unknown_sign; // A sign that we cannot read stands before a letter or a digit.
 } Spelling;
 
 // Removes a figurine from the start of the text, and gives its letter; or 0.
@@ -99,10 +99,11 @@ static bool strip_joiner(Text *text, Spelling *spelling) {
     return dash || text_strip_prefix(text, "\ufe0e") || text_strip_prefix(text, "\ufe0f");
 }
 
-// Any other sign may be a piece in another alphabet or font, and without it the move would be a pawn's.
+// Reduces a move to its letters and digits. A sign beyond ASCII that we do not know is noted rather than
+// dropped: it may be a piece in another alphabet or font, and without it the move would pass for a pawn's.
 static Spelling spell(Text text) {
     Spelling spelling = {0};
-    bool has_seen_stranger = false;
+    bool has_seen_unknown_sign = false;
     while (text.length && spelling.length < (int)sizeof spelling.bare - 1) {
         if (spelling.length && strip_joiner(&text, &spelling))
             continue;
@@ -113,9 +114,9 @@ static Spelling spell(Text text) {
         }
         if (isalnum((unsigned char)letter)) {
             spelling.bare[spelling.length++] = (char)(letter == '0' || letter == 'o' ? 'O' : letter);
-            spelling.has_stranger |= has_seen_stranger;
+            spelling.has_unknown_sign |= has_seen_unknown_sign;
         } else {
-            has_seen_stranger |= (unsigned char)letter > '~';
+            has_seen_unknown_sign |= (unsigned char)letter > '~';
         }
     }
     for (int i = 1; i < spelling.length; i++)
@@ -215,7 +216,7 @@ static int count_fits(const Position *position, const Spelling *spelling, Readin
 
 Move move_from_san(const Position *position, Text text, Error *error) {
     const Spelling spelling = spell(text);
-    if (spelling.has_stranger) {
+    if (spelling.has_unknown_sign) {
         error_set(error,
                   "'%.*s' has a sign that is not of English notation; write the pieces as K, Q, R, B and N",
                   TEXT_ARGS(text));

@@ -22,8 +22,9 @@ void bans_add(TableBans *bans, TableName name) {
     qsort(set->sorted, (size_t)set->count, sizeof(Material), compare);
 }
 
-// A WDL probe follows every line of captures. A DTZ probe first plays other moves too, for up to
-// `quiet_plies`, but only until a pawn has moved or a man is taken.
+// Whether a probe of the position may open a table of the set. A WDL probe follows every line of captures. A
+// DTZ probe first plays other moves too, for up to `quiet_plies`, but only until a pawn has moved or a man is
+// taken.
 static bool reaches(const MaterialSet *set, const Position *position, int quiet_plies) {
     if (contains(set, material_of(position)))
         return true;
@@ -49,7 +50,8 @@ bool bans_allow_wdl_probe(const TableBans *bans, const Position *position) {
     return !bans->wdl.count || !reaches(&bans->wdl, position, 0);
 }
 
-// It plays each move; each reply, where the table has only the other side to move; and then the pawn moves.
+// Fathom's root probe goes up to three plies before the captures: each move, each reply where the table
+// stores only the other side to move, and then the pawn moves.
 bool bans_allow_root_probe(const TableBans *bans, const Position *position) {
     return !contains(&bans->dtz, material_of(position)) &&
            (!bans->wdl.count || !reaches(&bans->wdl, position, 3));

@@ -1,5 +1,5 @@
-// The tables that must not be read. Fathom takes whole folders, and a probe reads the tables of later
-// positions too, so we have to foresee which it would open.
+// The damaged tables, which must not be read. Fathom takes whole folders, and a probe reads the tables of
+// later positions too, so we have to foresee which it would open.
 #pragma once
 
 #include "chess/table_file.h"

@@ -98,7 +98,8 @@ static bool has_zeros(FILE *file, int64_t offset, int64_t size, int most) {
     return run == most;
 }
 
-// Downloaders make the file at its full size first, and a torrent fills it in any order.
+// Whether part of the file has not been downloaded yet. Its size does not tell: downloaders make the file at
+// its full size first, and a torrent fills it in any order.
 static bool has_gap(FILE *file, const char *path, int64_t size) {
     if (has_zeros(file, size - CHECKSUM_SIZE, CHECKSUM_SIZE, CHECKSUM_SIZE))
         return true;

@@ -24,24 +24,25 @@ static Fathom fathom;
 static int most_men; // 0 without tables.
 static TableBans bans;
 
-// The root probe is never safe for threads, and in Debian's build neither is the first probe of a table.
+// Guards every call of Fathom's probes. The root probe is never safe for threads, and in Debian's build
+// neither is the first probe of a table.
 static pthread_mutex_t probing = PTHREAD_MUTEX_INITIALIZER;
 
 enum { MAX_SUBFOLDER_DEPTH = 3, MOST_DAMAGED_NAMED = 100 };
 
-typedef struct Finds {
+typedef struct TableScan {
     char folders[16 * PATH_SIZE];
     size_t wdl_count, dtz_count, damaged_count;
     Notifier notifier;
-} Finds;
+} TableScan;
 
 typedef struct Folder {
-    Finds *finds;
+    TableScan *scan;
     int depth;
     size_t wdl_count, dtz_count;
 } Folder;
 
-static void look_in(const char *path, int depth, Finds *finds);
+static void look_in(const char *path, int depth, TableScan *scan);
 
 static void look_at(const char *path, void *context) {
     Folder *folder = context;
@@ -51,12 +52,12 @@ static void look_at(const char *path, void *context) {
     else if (ending && strcmp(ending, ".rtbz") == 0)
         folder->dtz_count++;
     else if (folder->depth < MAX_SUBFOLDER_DEPTH)
-        look_in(path, folder->depth + 1, folder->finds);
+        look_in(path, folder->depth + 1, folder->scan);
 }
 
 // Of the files with one name, Fathom opens that of the first folder.
-static bool is_in_earlier_folder(const char *path, const Finds *finds) {
-    for (Text rest = text_of(finds->folders); rest.length;) {
+static bool is_in_earlier_folder(const char *path, const TableScan *scan) {
+    for (Text rest = text_of(scan->folders); rest.length;) {
         char folder[PATH_SIZE];
         char twin[PATH_SIZE];
         if (text_copy(text_next_part(&rest, PATH_LIST_SEPARATOR), folder, sizeof folder) &&
@@ -68,34 +69,34 @@ static bool is_in_earlier_folder(const char *path, const Finds *finds) {
 
 static void check_table(const char *path, void *context) {
     Folder *folder = context;
-    Finds *finds = folder->finds;
+    TableScan *scan = folder->scan;
     TableName name;
     Error error;
     if (!table_name_read(path, &name) || table_file_check(path, name, &error))
         return;
     folder->dtz_count -= name.is_dtz;
     folder->wdl_count -= !name.is_dtz;
-    if (finds->damaged_count++ < MOST_DAMAGED_NAMED)
-        notify(finds->notifier, "WARNING: playing without the table %s: %s", path, error.message);
-    if (!is_in_earlier_folder(path, finds))
+    if (scan->damaged_count++ < MOST_DAMAGED_NAMED)
+        notify(scan->notifier, "WARNING: playing without the table %s: %s", path, error.message);
+    if (!is_in_earlier_folder(path, scan))
         bans_add(&bans, name);
 }
 
-static void look_in(const char *path, int depth, Finds *finds) {
-    Folder folder = {.finds = finds, .depth = depth};
+static void look_in(const char *path, int depth, TableScan *scan) {
+    Folder folder = {.scan = scan, .depth = depth};
     folder_list(path, look_at, &folder);
     if (folder.wdl_count + folder.dtz_count && !strchr(path, PATH_LIST_SEPARATOR)) {
         folder_list(path, check_table, &folder);
-        text_append(finds->folders, sizeof finds->folders, "%.*s%s", finds->folders[0] != 0,
+        text_append(scan->folders, sizeof scan->folders, "%.*s%s", scan->folders[0] != 0,
                     (char[]){PATH_LIST_SEPARATOR}, path);
-        finds->wdl_count += folder.wdl_count;
-        finds->dtz_count += folder.dtz_count;
+        scan->wdl_count += folder.wdl_count;
+        scan->dtz_count += folder.dtz_count;
     }
 }
 
 void tablebase_open(const char *folders, Notifier notifier) {
-    static Finds finds;
-    finds = (Finds){.notifier = notifier};
+    static TableScan scan;
+    scan = (TableScan){.notifier = notifier};
     bans = (TableBans){0};
     most_men = 0;
     for (Text rest = text_of(folders); rest.length;) {
@@ -103,25 +104,27 @@ void tablebase_open(const char *folders, Notifier notifier) {
         if (text_copy(text_unquote(text_trim(text_next_part(&rest, PATH_LIST_SEPARATOR))), folder,
                       sizeof folder) &&
             *folder)
-            look_in(folder, 0, &finds);
+            look_in(folder, 0, &scan);
     }
-    if (finds.damaged_count > MOST_DAMAGED_NAMED)
+    if (scan.damaged_count > MOST_DAMAGED_NAMED)
         notify(notifier, "WARNING: playing without %zu more damaged tables",
-               finds.damaged_count - MOST_DAMAGED_NAMED);
+               scan.damaged_count - MOST_DAMAGED_NAMED);
     Fathom *api = &fathom;
     const LibrarySymbol symbols[] = {FATHOM_FUNCTIONS(LIBRARY_SYMBOL) LIBRARY_SYMBOL(TB_LARGEST)};
     Error error;
-    if (!finds.wdl_count) {
+    if (!scan.wdl_count) {
         if (*folders)
             notify(notifier, "WARNING: no Syzygy tables (.rtbw) were found in %s", folders);
-    } else if (!library_load(BY_SYSTEM("libfathom.so.1", "fathom.dll"), "", symbols, COUNT_OF(symbols),
-                             &error)) {
-        notify(notifier, "WARNING: tablebases need Fathom; install %s: %s",
-               BY_SYSTEM("libfathom1", "fathom.dll beside the program"), error.message);
+    } else if (!library_load(BY_PLATFORM("libfathom.so.1", "libfathom.dylib", "fathom.dll"), "", symbols,
+                             COUNT_OF(symbols), &error)) {
+        notify(
+            notifier, "WARNING: tablebases need Fathom; install %s: %s",
+            BY_PLATFORM("libfathom1", "libfathom.dylib in /usr/local/lib", "fathom.dll beside the program"),
+            error.message);
     } else {
-        most_men = api->tb_init(finds.folders) ? (int)*api->TB_LARGEST : 0;
-        notify(notifier, "found %zu WDL and %zu DTZ Syzygy tables, for up to %d men", finds.wdl_count,
-               finds.dtz_count, most_men);
+        most_men = api->tb_init(scan.folders) ? (int)*api->TB_LARGEST : 0;
+        notify(notifier, "found %zu WDL and %zu DTZ Syzygy tables, for up to %d men", scan.wdl_count,
+               scan.dtz_count, most_men);
     }
 }
 
@@ -153,7 +156,9 @@ static int outcome_of(unsigned wdl) {
 }
 
 bool tablebase_probe(const Position *position, int *outcome) {
-    const unsigned wdl = !position->clock && is_covered(position) ? probe_wdl(position) : TB_RESULT_FAILED;
+    unsigned wdl = TB_RESULT_FAILED;
+    if (!position->clock && is_covered(position))
+        wdl = probe_wdl(position);
     *outcome = outcome_of(wdl);
     return wdl != TB_RESULT_FAILED;
 }
@@ -165,16 +170,18 @@ static bool is_result_for(unsigned result, Move move) {
            TB_GET_PROMOTES(result) == promotion;
 }
 
-// Fathom's five values come first. Within one, a distance counts where the 50-move rule is near.
+// Moves rank first by Fathom's five outcomes, from loss to win. Within one outcome they rank alike, unless
+// the 50-move rule is near or the winner `hurries`. Then the winner prefers the shortest way to the next
+// capture or pawn move, and the loser the longest.
 static TableVerdict verdict_of(unsigned result, int clock, bool hurries) {
     const int wdl = (int)TB_GET_WDL(result) - TB_DRAW;
     const int plies = (int)TB_GET_DTZ(result);
-    const bool has_time =
-        wdl > 0 ? plies + clock < FIFTY_MOVE_PLIES && !hurries : 2 * plies + clock < FIFTY_MOVE_PLIES;
-    return (TableVerdict){outcome_of(TB_GET_WDL(result)), plies,
-                          10000 * wdl + (has_time  ? 0
-                                         : wdl > 0 ? -plies
-                                                   : plies)};
+    int rank = 10000 * wdl;
+    if (wdl > 0 && (hurries || plies + clock >= FIFTY_MOVE_PLIES))
+        rank -= plies;
+    else if (wdl <= 0 && 2 * plies + clock >= FIFTY_MOVE_PLIES)
+        rank += plies;
+    return (TableVerdict){outcome_of(TB_GET_WDL(result)), plies, rank};
 }
 
 static bool judge_by_distance(const Game *game, const MoveList *moves, bool hurries, TableVerdict *verdicts) {
@@ -182,7 +189,8 @@ static bool judge_by_distance(const Game *game, const MoveList *moves, bool hurr
     if (!bans_allow_root_probe(&bans, position))
         return false;
     unsigned results[TB_MAX_MOVES] = {TB_RESULT_FAILED};
-    // While nobody has claimed the draw, a capture, a pawn's move or a mate is as much in time as at ply 99.
+    // The counter may be past the limit if nobody has claimed the draw. A capture, a pawn's move or a mate is
+    // then still in time, as at ply 99.
     const int clock = MIN(position->clock, FIFTY_MOVE_PLIES - 1);
     pthread_mutex_lock(&probing);
     const unsigned best = fathom.tb_probe_root_impl(
@@ -194,7 +202,7 @@ static bool judge_by_distance(const Game *game, const MoveList *moves, bool hurr
             result++;
         if (*result == TB_RESULT_FAILED)
             return false;
-        // After a repetition, the freedom to dawdle could end in a draw.
+        // After a repetition the winner must hurry, or it could repeat again and draw.
         verdicts[i] = verdict_of(*result, position->clock, hurries || game_last(game)->twice_seen);
     }
     return best != TB_RESULT_FAILED;
