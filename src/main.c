@@ -18,15 +18,15 @@ typedef struct Mode {
     const char *help; // NULL leaves the mode out of --help.
     unsigned scopes;  // OptionScope bits: the sets of flags that it accepts.
     unsigned bit;     // Its AffectedMode, by which --help picks from the engine's flags.
-    PlayStyle style;
+    MoveSource move_source;
 } Mode;
 
 static const Mode MODES[] = {
     {"uci", uci_run, .help = "Plays over UCI. This is the default.", .scopes = FOR_ENGINE, .bit = IN_UCI},
     {"policyhead", uci_run, .help = "Plays over UCI: the net's first choice, with no search.",
-     .style = PLAY_POLICY_HEAD, .scopes = FOR_ENGINE, .bit = IN_POLICYHEAD},
+     .move_source = PLAY_POLICY_HEAD, .scopes = FOR_ENGINE, .bit = IN_POLICYHEAD},
     {"valuehead", uci_run, .help = "Plays over UCI: the move to the position that the net likes best.",
-     .style = PLAY_VALUE_HEAD, .scopes = FOR_ENGINE, .bit = IN_VALUEHEAD},
+     .move_source = PLAY_VALUE_HEAD, .scopes = FOR_ENGINE, .bit = IN_VALUEHEAD},
     {"nets", .run_with_arguments = run_nets,
      .help = "nets list shows well-known nets, and nets get [NAME | URL] downloads one."},
     {"selfplay", .run_with_arguments = selfplay_run,
@@ -70,7 +70,7 @@ static const Mode *mode_named(const char *name) {
 // For hosts that pass no arguments, a copy called "lc0-policyhead" starts in that mode, as lc0's does.
 static const Mode *mode_of_program(const char *path) {
     for (int i = 0; i < COUNT_OF(MODES); i++)
-        if (MODES[i].style != PLAY_SEARCH && strstr(path_name(path), MODES[i].name))
+        if (MODES[i].move_source != PLAY_SEARCH && strstr(path_name(path), MODES[i].name))
             return &MODES[i];
     return &MODES[0];
 }
@@ -104,7 +104,7 @@ static bool configure(const Mode *mode, Settings *settings, char **arguments, in
     const bool has_config =
         (mode->run == uci_run || mode->run == run_doctor || is_named) && config_find(settings, config);
     settings_init(settings);
-    settings->style = mode->style;
+    settings->move_source = mode->move_source;
     if (mode->run == run_bench)
         set_bench_defaults(settings);
     if (has_config)

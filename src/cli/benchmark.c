@@ -106,7 +106,8 @@ void set_bench_defaults(Settings *settings) {
     text_copy(text_of("precision=fp32"), settings->backend.options, sizeof settings->backend.options);
 }
 
-// By the net's size, never by the machine's speed: the work must be the same everywhere, and fit a minute.
+// Chooses bench's visits from the net's size, and never from the machine's speed: the work must be the same
+// everywhere, and fit in a minute.
 static bool choose_nodes(Settings *settings, Error *error) {
     Backend *backend = backend_open(&settings->backend, (Notifier){0}, error);
     if (!backend)
@@ -117,8 +118,8 @@ static bool choose_nodes(Settings *settings, Error *error) {
     return true;
 }
 
-// The count is of the positions evaluated. Unlike the visits, which are fixed, it changes when the search
-// does.
+// The nodes that it prints are the positions evaluated. The visits are fixed, but this count changes when the
+// search does, so it can serve as a signature.
 bool run_bench(Settings *settings, Error *error) {
     Totals totals = {.notices = STDERR_NOTICES, .error = error};
     if ((settings->bench.nodes < 0 && !choose_nodes(settings, error)) ||

@@ -9,32 +9,32 @@
 #include "os/lines.h"
 
 // What is printed of a position besides the net's output.
-typedef struct Facts {
+typedef struct PositionFacts {
     MoveList moves;
     const char *ending; // NULL while the game goes on.
-} Facts;
+} PositionFacts;
 
 // One thread's part of a round of lines.
-typedef struct Share {
+typedef struct BatchShare {
     Lane *lane;
-    Facts *facts; // By place in the batch.
+    PositionFacts *facts; // By place in the batch.
     bool failed;
     Error error;
-} Share;
+} BatchShare;
 
 typedef struct Evaluation {
     const Settings *settings;
-    Share shares[MAX_THREADS];
+    BatchShare shares[MAX_THREADS];
     int share_count, batch_size, waiting;
     int64_t bad_lines;
 } Evaluation;
 
 static void evaluate_share(void *item) {
-    Share *share = item;
+    BatchShare *share = item;
     share->failed = lane_evaluate(share->lane, &share->error) != BATCH_DONE;
 }
 
-static void print_result(const Settings *settings, const EvalResult *result, const Facts *facts) {
+static void print_result(const Settings *settings, const EvalResult *result, const PositionFacts *facts) {
     const MoveList *moves = &facts->moves;
     float priors[MAX_MOVES];
     eval_priors(result, moves->count, settings->search.policy_temperature, priors);
@@ -53,8 +53,8 @@ static void print_result(const Settings *settings, const EvalResult *result, con
 static bool flush(Evaluation *run, Error *error) {
     const int used = divide_up(run->waiting, run->batch_size);
     if (used)
-        thread_run_each(evaluate_share, run->shares, sizeof(Share), used);
-    for (Share *share = run->shares; share < run->shares + used; share++) {
+        thread_run_each(evaluate_share, run->shares, sizeof(BatchShare), used);
+    for (BatchShare *share = run->shares; share < run->shares + used; share++) {
         if (share->failed)
             return FAIL(error, "%s", share->error.message);
         for (int i = 0; i < share->lane->batch.count; i++)
@@ -65,7 +65,8 @@ static bool flush(Evaluation *run, Error *error) {
     return fflush(stdout) == 0 || FAIL(error, "cannot write to standard output");
 }
 
-// The message quotes the line, which may hold any bytes. No FEN or move has one beyond ASCII.
+// The message quotes the line, which may hold any bytes. No FEN or move has one beyond ASCII, so those become
+// '?', which keeps the JSON valid.
 static void print_error(int64_t line_number, const char *message) {
     printf("{\"error\":\"line %lld: ", (long long)line_number);
     for (const unsigned char *c = (const unsigned char *)message; *c; c++) {
@@ -88,9 +89,9 @@ static const char *ending_of(const Game *game, const MoveList *moves) {
 }
 
 static void add_position(Evaluation *run, const Game *game) {
-    Share *share = &run->shares[run->waiting++ / run->batch_size];
+    BatchShare *share = &run->shares[run->waiting++ / run->batch_size];
     assert(share->lane);
-    Facts *facts = &share->facts[share->lane->batch.count];
+    PositionFacts *facts = &share->facts[share->lane->batch.count];
     generate_moves(game_position(game), &facts->moves);
     facts->ending = ending_of(game, &facts->moves);
     lane_add(share->lane, game, &facts->moves, run->settings->search.history_fill);
@@ -121,7 +122,8 @@ static bool evaluate_lines(Evaluation *run, LineReader *input, Error *error) {
 
 bool run_eval(Settings *settings, Error *error) {
     Backend *backend = backend_open(&settings->backend, STDERR_NOTICES, error);
-    // For a larger net or a GPU that takes half a minute, which only pays for many positions.
+    // Calibrate first only where that is quick. For a larger net or a GPU it takes half a minute, which would
+    // only pay for very many positions.
     if (backend && backend->multiply_adds < 2e9 && !backend->refines_slowly)
         backend_settle(backend, STDERR_NOTICES);
     Evaluation *run = backend ? calloc(1, sizeof *run) : NULL;
@@ -130,12 +132,13 @@ bool run_eval(Settings *settings, Error *error) {
     if (ok) {
         run->settings = settings;
         run->share_count = backend_thread_count(backend, settings->search.threads);
-        run->batch_size =
-            settings->search.batch_size ? settings->search.batch_size : MAX(backend->batch_size, 32);
+        run->batch_size = settings->search.batch_size;
+        if (!run->batch_size)
+            run->batch_size = MAX(backend->batch_size, 32);
     }
     for (int i = 0; ok && i < run->share_count; i++) {
         run->shares[i].lane = backend_lane(backend, i, run->batch_size, error);
-        run->shares[i].facts = malloc((size_t)run->batch_size * sizeof(Facts));
+        run->shares[i].facts = malloc((size_t)run->batch_size * sizeof(PositionFacts));
         ok = run->shares[i].lane && (run->shares[i].facts || FAIL(error, "out of memory"));
     }
     ok = ok && evaluate_lines(run, input, error);

@@ -4,7 +4,7 @@
 #include "cli/isolate.h"
 #include "cli/modes.h"
 #include "options/options.h"
-#include "selfplay/selfplay.h"
+#include "selfplay/players.h"
 
 enum { RANGE_SIZE = 256 };
 

@@ -17,24 +17,33 @@
 
 typedef struct KnownNet {
     const char *name, *url, *megabytes, *use;
-    // It is the choice for a GPU with this much memory that evaluates a net of t1's shape this often in a
-    // second.
-    int gpu_gigabytes, t1_rate; // 0 is never.
+    // The net suits a GPU that has at least this much memory, and evaluates a net of t1's shape at least this
+    // many times a second.
+    int gpu_gigabytes, t1_rate; // A rate of 0 is never chosen for a GPU.
 } KnownNet;
 
-// The first is the choice where no other is. The rates go by each net's multiply-adds, and leave it about
-// 1,000 evaluations a second. A card of "4 GB" has 3.
-// clang-format off
+// The first is the choice if no other suits. The rates follow from each net's multiply-adds, such that it
+// would run at about 1,000 evaluations a second. Memory is rounded down, so a card that is sold as 4 GB has
+// 3.
 static const KnownNet NETS[] = {
     {"t1", LEELA("t1-256x10-distilled-swa-2432500"), "30-40", "For a CPU or a small GPU", 0, 0},
     {"t3", LEELA("t3-512x15x16h-distill-swa-2767500"), "150", "For a GPU", 1, 4000},
     {"bt3", LEELA("BT3-768x15x24h-swa-2790000"), "190", "For a GPU", 3, 7000},
     {"bt4", LEELA("BT4-1024x15x32h-swa-6147500-policytune-332"), "365", "For a large GPU", 3, 13000},
-    MAIA(1100), MAIA(1200), MAIA(1300), MAIA(1400), MAIA(1500), MAIA(1600), MAIA(1700), MAIA(1800), MAIA(1900),
+    MAIA(1100),
+    MAIA(1200),
+    MAIA(1300),
+    MAIA(1400),
+    MAIA(1500),
+    MAIA(1600),
+    MAIA(1700),
+    MAIA(1800),
+    MAIA(1900),
 };
 // clang-format on
 
-// Its line has the GPU's memory in gigabytes and its rate. There is none if the CPU would play.
+// Sends one line: the GPU's memory in gigabytes, and its evaluations per second. It sends none if the CPU
+// would play.
 bool measure_gpu_task(Settings *settings, const char *argument, Notifier lines, Error *error) {
     (void)argument;
     const BackendOps *ops = first_gpu_backend();
@@ -60,7 +69,7 @@ static void choose_net(void *context, const char *line) {
             *choice = net;
 }
 
-// Memory says little of speed: an integrated GPU may report all of the system's.
+// The GPU is timed, because memory says little of speed: an integrated GPU may report all of the system's.
 static const KnownNet *net_for_this_machine(void) {
     static Settings settings;
     settings_init(&settings);
@@ -121,8 +130,8 @@ bool run_nets(char **arguments, int count, Notifier notices, Error *error) {
         list_nets();
         return true;
     }
-    if (count == 1 &&
-        strcmp(arguments[0], "names") == 0) { // For a shell's completion, which cannot wait for a GPU.
+    // For a shell's completion, which cannot wait for the GPU to be timed.
+    if (count == 1 && strcmp(arguments[0], "names") == 0) {
         for (const KnownNet *net = NETS; net < NETS + COUNT_OF(NETS); net++)
             puts(net->name);
         return true;

@@ -13,8 +13,8 @@ static bool tune(const BackendChoice *choice, double seconds, Error *error) {
     return ok;
 }
 
-// With no backend named it tunes opencl. If CUDA has a card, that comes first, and opencl only if it has one
-// too.
+// With no backend named, it tunes CUDA if that has a card, and then OpenCL if that has a GPU too. They share
+// the time. Without CUDA it tunes OpenCL.
 bool run_tune(Settings *settings, Error *error) {
     BackendChoice *choice = &settings->backend;
     double seconds = settings->bench.tune_seconds;

@@ -2,9 +2,9 @@
 
 #include <stdlib.h>
 
+#include "engine/engine_thread.h"
+#include "engine/searchless.h"
 #include "engine/strength.h"
-#include "engine/style.h"
-#include "engine/workshop.h"
 #include "os/clock.h"
 #include "os/resources.h"
 
@@ -12,16 +12,17 @@ struct Engine {
     const Settings *settings;
     SearchListener listener;
     Notifier errors;
-    Workshop *workshop;
+    EngineThread *thread;
     Game game; // Empty after a bad position.
     bool must_clear_graph, is_new_game, has_prepared;
-    int most_megabytes; // For the graph, under RamLimitMb.
+    int most_megabytes; // The most that the graph may have when RamLimitMb sets its size.
     TimeBank bank;
     int promised_mate;
     Search *search;
-    bool is_on_clock; // Whether that search is. If so, it has:
+    bool is_on_clock; // Whether `search` runs on a game's clock. The next two count only then.
     TimeBudget budget;
-    TimeBank bank_if_played; // A ponder search that misses leaves the bank as it was.
+    // Replaces `bank` if the search's move is played, so a ponder miss costs nothing.
+    TimeBank bank_if_played;
 };
 
 static bool autosaves(const Settings *settings) {
@@ -29,11 +30,12 @@ static bool autosaves(const Settings *settings) {
 }
 
 void engine_note_settings(Engine *engine) {
-    workshop_set_autosave(engine->workshop, autosaves(engine->settings) ? engine->settings->graph_file : "");
+    engine_thread_set_autosave(engine->thread,
+                               autosaves(engine->settings) ? engine->settings->graph_file : "");
 }
 
 void engine_autosave(Engine *engine) {
-    workshop_autosave(engine->workshop);
+    engine_thread_autosave(engine->thread);
 }
 
 Engine *engine_create(const Settings *settings, SearchListener listener, Notifier errors, Error *error) {
@@ -45,8 +47,8 @@ Engine *engine_create(const Settings *settings, SearchListener listener, Notifie
     *engine = (Engine){.settings = settings, .listener = listener, .errors = errors};
     engine->most_megabytes = (int)CLAMP(allowed_memory() / 4 * 3 >> 20, 1, MAX_GRAPH_MEGABYTES);
     if (game_parse(&engine->game, "startpos", listener.notifier, error))
-        engine->workshop = workshop_create(listener.notifier, errors, error);
-    if (engine->workshop) {
+        engine->thread = engine_thread_create(listener.notifier, errors, error);
+    if (engine->thread) {
         engine_note_settings(engine);
         return engine;
     }
@@ -56,8 +58,8 @@ Engine *engine_create(const Settings *settings, SearchListener listener, Notifie
 
 void engine_destroy(Engine *engine) {
     engine_stop(engine);
-    if (engine->workshop)
-        workshop_destroy(engine->workshop);
+    if (engine->thread)
+        engine_thread_destroy(engine->thread);
     game_free(&engine->game);
     free(engine);
 }
@@ -88,25 +90,26 @@ void engine_await_answer(Engine *engine) {
 void engine_await_ready(Engine *engine) {
     if (!engine->has_prepared && autosaves(engine->settings)) // By now the host has set its options.
         engine_prepare(engine);
-    workshop_await_save(engine->workshop);
+    engine_thread_await_save(engine->thread);
     if (!engine->search || search_has_answered(engine->search))
-        workshop_await_idle(engine->workshop);
+        engine_thread_await_idle(engine->thread);
 }
 
-// Contempt has its lead from the options that name it.
+// The search's parameters, with the lead in Elo that Contempt, UCI_Opponent and UCI_RatingAdv give together.
 static bool read_params(const Settings *settings, SearchParams *params, Error *error) {
     *params = settings->search;
     params->contempt.elo_lead = settings->rating_advantage;
     return contempt_lead(settings->contempt, settings->opponent, &params->contempt.elo_lead, error);
 }
 
-// `job` has what is particular to it, and gets the rest from the settings.
+// Fills in the rest of the job from the settings, and hands it to the engine's thread.
 static void submit(Engine *engine, Job job) {
     const Settings *settings = engine->settings;
     job.backend = settings->backend;
     job.may_take_less = settings->ram_limit_megabytes > 0;
-    job.graph_megabytes = job.may_take_less ? MIN(settings->ram_limit_megabytes, engine->most_megabytes)
-                                            : settings->hash_megabytes;
+    job.graph_megabytes = settings->hash_megabytes;
+    if (job.may_take_less)
+        job.graph_megabytes = MIN(settings->ram_limit_megabytes, engine->most_megabytes);
     job.resumes = autosaves(settings);
     Error never; // The option was checked when it was set.
     read_params(settings, &job.params, &never);
@@ -115,7 +118,7 @@ static void submit(Engine *engine, Job job) {
     job.waits_for_calibration = settings->waits_for_calibration;
     memcpy(job.tablebases, settings->syzygy_paths, PATH_SIZE);
     memcpy(job.graph_file, settings->graph_file, PATH_SIZE);
-    workshop_submit(engine->workshop, &job);
+    engine_thread_submit(engine->thread, &job);
     engine->must_clear_graph = engine->is_new_game = false;
     engine->has_prepared = true;
 }
@@ -140,7 +143,7 @@ static bool has_graph_file(const Engine *engine, Error *error) {
 bool engine_save_graph(Engine *engine, Error *error) {
     if (!has_graph_file(engine, error))
         return false;
-    workshop_save(engine->workshop, engine->settings->graph_file);
+    engine_thread_save(engine->thread, engine->settings->graph_file);
     return true;
 }
 
@@ -149,7 +152,7 @@ bool engine_load_graph(Engine *engine, Error *error) {
         return false;
     engine_stop(engine);
     submit(engine, (Job){.loads_graph = true});
-    workshop_await_idle(engine->workshop);
+    engine_thread_await_idle(engine->thread);
     return true;
 }
 
@@ -170,15 +173,16 @@ const Position *engine_position(const Engine *engine) {
 static TimeBudget plan_time(Engine *engine, const GoRequest *request) {
     const Settings *settings = engine->settings;
     const Position *position = game_position(&engine->game);
-    // With no measure of work to fulfil, a forced move may as well be played at once.
+    // Unless the host has asked for a number of nodes, the search may end early, as when the move is forced.
     TimeBudget budget = {
         .target = CLOCK_NEVER, .latest = CLOCK_NEVER, .may_end_early = !request->limits.nodes};
     TimePolicy policy;
     Error never; // The option was checked when it was set.
     // A host that sends only the other side's clock still expects an answer.
     const bool has_other_limit = request->has_movetime || request->limits.nodes || request->limits.depth;
-    const Color side =
-        request->has_clock[position->side] || has_other_limit ? position->side : opponent_of(position->side);
+    Color side = position->side;
+    if (!request->has_clock[side] && !has_other_limit)
+        side = opponent_of(side);
     engine->is_on_clock = request->has_clock[side] && !request->limits.infinite &&
                           time_policy_parse(settings->time_manager, &policy, (Notifier){0}, &never);
     if (engine->is_on_clock) {
@@ -203,7 +207,7 @@ void engine_go(Engine *engine, const GoRequest *request) {
     SearchParams params;
     SearchLimits limits = request->limits;
     const bool is_weakened = settings->limits_strength && !limits.infinite && !limits.mate;
-    const bool is_isolated = is_weakened || settings->style != PLAY_SEARCH;
+    const bool is_isolated = is_weakened || settings->move_source != PLAY_SEARCH;
     if (engine->game.count && read_params(settings, &params, &error)) {
         limits.time = plan_time(engine, request);
         if (settings->nodes_limit && (!limits.nodes || limits.nodes > settings->nodes_limit))
@@ -211,16 +215,16 @@ void engine_go(Engine *engine, const GoRequest *request) {
         if (is_weakened)
             strength_limit(settings->elo, &params, &limits);
         limits.promised_mate = is_isolated ? 0 : engine->promised_mate;
-        style_apply(settings->style, game_position(&engine->game), &params, &limits);
+        searchless_apply(settings->move_source, game_position(&engine->game), &params, &limits);
         engine->search = search_start(&engine->game, &params, &limits, engine->listener, &error);
     }
     if (engine->search) {
         const bool has_deadline = isfinite(limits.time.target);
+        const bool saves_meanwhile = autosaves(settings) && !has_deadline;
         submit(engine, (Job){.search = engine->search,
                              .is_timed = limits.infinite || limits.ponder || has_deadline,
                              .is_isolated = is_isolated,
-                             .autosave_seconds =
-                                 has_deadline || !autosaves(settings) ? 0 : settings->autosave_seconds});
+                             .autosave_seconds = saves_meanwhile ? settings->autosave_seconds : 0});
     } else {
         notify(engine->errors, "%s", error.message);
         engine->listener.answer(engine->listener.context, NULL, ANSWER_FAILED);

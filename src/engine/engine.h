@@ -13,7 +13,7 @@ typedef struct GoRequest {
     GameClock clocks[2];
     bool has_clock[2], has_movetime;
     double movetime;
-    SearchLimits limits; // But for its time, which the engine works out.
+    SearchLimits limits; // Without its time budget, which the engine works out from the fields above.
 } GoRequest;
 
 // The engine reads `settings` whenever it starts something, and keeps no pointer into it on other threads.
@@ -21,26 +21,27 @@ typedef struct GoRequest {
 Engine *engine_create(const Settings *settings, SearchListener listener, Notifier errors, Error *error);
 void engine_destroy(Engine *engine);
 
-// These three first make a running search answer. They start loading the net, if the settings have changed
-// it.
+// engine_prepare(), engine_new_game() and engine_set_position() first make a running search answer. They then
+// start loading the net, if the settings have changed it.
 void engine_prepare(Engine *engine);
 void engine_new_game(Engine *engine);
 
 // `text` is as for game_parse(). After a failure there is no position, and searches fail.
 bool engine_set_position(Engine *engine, const char *text, Error *error);
 
-// NULL if there is none.
+// NULL if the last position was refused.
 const Position *engine_position(const Engine *engine);
 
 // Makes the next search start from an empty graph.
 void engine_forget(Engine *engine);
 
-// Both use the GraphFile option, and report by callback. A running search goes on after a save. A load makes
-// it answer, and blocks.
+// Saving and loading use the GraphFile option, and report by callback. A running search goes on after a save.
+// A load makes it answer, and blocks.
 bool engine_save_graph(Engine *engine, Error *error);
 bool engine_load_graph(Engine *engine, Error *error);
 
-// To be called after a change of the settings, for what acts before the next search.
+// Call this after each change of the settings. Most take effect at the next search, but autosave may act
+// before that.
 void engine_note_settings(Engine *engine);
 
 // With autosave on, it saves what is new, and blocks until that is done. Any thread may call this one.

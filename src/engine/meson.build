@@ -1,9 +1,9 @@
 sources += files(
-    'archive.c',
     'engine.c',
-    'kit.c',
+    'engine_thread.c',
+    'graph_store.c',
     'output.c',
+    'search_resources.c',
+    'searchless.c',
     'strength.c',
-    'style.c',
-    'workshop.c',
 )

@@ -25,5 +25,5 @@ void strength_limit(int elo, SearchParams *params, SearchLimits *limits) {
     params->temperature =
         (TemperatureParams){.initial = temperature, .endgame = temperature, .value_cutoff = 100};
     params->nodes_as_playouts = false;
-    params->threads = 1; // More would spread so few visits differently.
+    params->threads = 1; // Several threads would spread so few visits differently, and change the strength.
 }

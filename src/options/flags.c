@@ -26,7 +26,7 @@ static bool set_flag(Settings *settings, const Option *option, Text value, Notif
     return false;
 }
 
-// "name=value", "name" or "no-name", after any dashes. `whole` is for the message.
+// Applies "name=value", "name" or "no-name", with or without the two dashes before it.
 static bool apply_long_flag(Settings *settings, const char *whole, unsigned scopes, Notifier notifier,
                             Error *error) {
     Text value = text_of(whole);
@@ -42,7 +42,7 @@ static bool apply_long_flag(Settings *settings, const char *whole, unsigned scop
         return set_flag(settings, option, value, notifier, error);
     if (option)
         return FAIL(error, "--%s needs a value, as in --%s=VALUE", option->flag, option->flag);
-    // lc0 ignores the value of `--no-name`, but `--no-name=false` could be meant either way.
+    // lc0 ignores the value of `--no-name`. We refuse `--no-name=false`, which could be meant either way.
     const bool is_affirmed = !value.length || text_is(value, "true");
     option = is_affirmed && text_strip_prefix(&name, "no-") ? find_flag(name, scopes) : NULL;
     if (option && option->type == OPTION_FLAG)

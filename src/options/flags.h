@@ -6,7 +6,7 @@
 // How the error for an unknown flag starts. The words are lc0's, and lczero-client looks for them.
 #define UNKNOWN_FLAG "Unknown command line flag: "
 
-// `scopes` says whose flags are known.
+// `scopes` has the OptionScope bits of the flags to accept.
 bool flags_parse(Settings *settings, char **arguments, int count, unsigned scopes, Notifier notifier,
                  Error *error);
 

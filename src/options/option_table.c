@@ -68,10 +68,10 @@ static bool open_log(const char *value, Notifier notifier, Error *error) {
 // ValueOnly overrides the way of playing that the mode chose, for as long as it is on.
 static void apply_value_only(Settings *settings) {
     if (settings->is_value_only) {
-        settings->style_of_mode = settings->style;
-        settings->style = PLAY_VALUE_HEAD;
+        settings->move_source_of_mode = settings->move_source;
+        settings->move_source = PLAY_VALUE_HEAD;
     } else {
-        settings->style = settings->style_of_mode;
+        settings->move_source = settings->move_source_of_mode;
     }
 }
 

@@ -7,8 +7,9 @@
 #include "os/resources.h"
 
 static size_t offset_of(const Option *option) {
-    return option->size ? option->offset
-                        : offsetof(Settings, unread) + (size_t)(option - OPTIONS) * sizeof(int);
+    if (option->size)
+        return option->offset;
+    return offsetof(Settings, unread) + (size_t)(option - OPTIONS) * sizeof(int);
 }
 
 void settings_init(Settings *settings) {
@@ -107,9 +108,11 @@ bool option_set(Settings *settings, const Option *option, Text value, Notifier n
     }
     char range[256];
     option_format_range(option, range, sizeof range);
-    const char *kind = option->type == OPTION_INTEGER ? "a whole number in"
-                       : option->type == OPTION_REAL  ? "a number in"
-                                                      : "one of";
+    const char *kind = "one of";
+    if (option->type == OPTION_INTEGER)
+        kind = "a whole number in";
+    else if (option->type == OPTION_REAL)
+        kind = "a number in";
     return FAIL(error, "'%.*s' is not %s %s", TEXT_ARGS(value), kind, range);
 }
 

@@ -32,11 +32,11 @@ typedef struct BenchSettings {
 typedef enum { BOOK_SEQUENTIAL, BOOK_SHUFFLED, BOOK_RANDOM } BookOrder;
 
 typedef struct SelfplaySettings {
-    // A player's own.
+    // Each player may have its own values of these.
     int visits, playouts, movetime, least_visits, resign_earliest_move;
     float resign_percentage;
     bool resigns_by_wdl, reuses_tree;
-    // The whole run's.
+    // These hold for the whole run.
     int games, parallelism, workers, cache_entries, policy_mode_size, value_mode_size;
     bool is_training, shares_trees, mirrors_openings, shows_moves, shows_thinking, is_interactive;
     float resign_playthrough, discarded_start_chance, opening_stop_chance;
@@ -45,8 +45,8 @@ typedef struct SelfplaySettings {
     char training_folder[PATH_SIZE], checkpoint_folder[PATH_SIZE], client_version[64];
 } SelfplaySettings;
 
-// What the first argument chose. The last two play without a search.
-typedef enum { PLAY_SEARCH, PLAY_POLICY_HEAD, PLAY_VALUE_HEAD } PlayStyle;
+// Where the engine's moves come from: a search, or straight from one of the net's heads.
+typedef enum { PLAY_SEARCH, PLAY_POLICY_HEAD, PLAY_VALUE_HEAD } MoveSource;
 
 enum { MAX_OPTIONS = 192 };
 
@@ -56,18 +56,20 @@ typedef struct Settings {
     DisplaySettings display;
     BenchSettings bench;
     SelfplaySettings selfplay;
-    PlayStyle style;
-    PlayStyle style_of_mode; // What `style` returns to when ValueOnly is turned off.
+    MoveSource move_source;
+    MoveSource move_source_of_mode; // The mode's own, which comes back when ValueOnly is turned off.
 
     int hash_megabytes, ram_limit_megabytes;
     int move_overhead_ms, nodes_limit, autosave_seconds, elo;
     float slowmover, rating_advantage;
     bool preload, limits_strength, is_value_only;
-    bool waits_for_calibration; // However long it takes. It is no option: the benchmarks set it.
+    // Searches wait for the backend's calibration, however long it takes. This is no option: the benchmarks
+    // set it.
+    bool waits_for_calibration;
     char time_manager[512], contempt[1024], opponent[512];
     char log_file[PATH_SIZE], config_file[PATH_SIZE], syzygy_paths[PATH_SIZE], graph_file[PATH_SIZE];
 
-    // Options that nothing reads still show their value. By row of the option table.
+    // The values of the options that have no effect, by row of the option table. `uci` still shows them.
     union {
         int integer;
         float real;

@@ -43,7 +43,8 @@ static char *read_text(const char *path, Error *error) {
 
 static const char *skip_to_content(const char *text) {
     for (;; text += strcspn(text, "\r\n")) {
-        text += strncmp(text, "\xef\xbb\xbf", 3) == 0 ? 3 : 0;
+        if (strncmp(text, "\xef\xbb\xbf", 3) == 0) // A byte-order mark.
+            text += 3;
         text += strspn(text, " \t\r\n");
         if (*text != '#')
             return text;
@@ -95,14 +96,14 @@ static bool read_lines(Book *book, const char **cursor, Buffer *bytes, Buffer *o
 }
 
 // Where the reading of a book has come to, for messages.
-typedef struct Place {
+typedef struct BookPlace {
     const char *path, *cursor;
     const char *counted; // The lines up to here are in `line`, so that many notices take one pass.
     int line;
     Notifier notifier;
-} Place;
+} BookPlace;
 
-static int line_number(Place *place) {
+static int line_number(BookPlace *place) {
     while (place->counted != place->cursor) {
         const int step = place->counted < place->cursor ? 1 : -1; // A fault may lie before the last notice.
         const char *passed = step > 0 ? place->counted : place->counted - 1;
@@ -113,7 +114,7 @@ static int line_number(Place *place) {
 }
 
 static void notify_with_place(void *context, const char *text) {
-    Place *place = context;
+    BookPlace *place = context;
     notify(place->notifier, "%s, line %d: %s", place->path, line_number(place), text);
 }
 
@@ -125,7 +126,7 @@ bool book_load(Book *book, const char *path, Notifier notifier, Error *error) {
     }
     Buffer bytes = {0};
     Buffer offsets = {0};
-    Place place = {.path = path, .cursor = text, .counted = text, .line = 1, .notifier = notifier};
+    BookPlace place = {.path = path, .cursor = text, .counted = text, .line = 1, .notifier = notifier};
     const bool ok =
         read_lines(book, &place.cursor, &bytes, &offsets, (Notifier){notify_with_place, &place}, error);
     if (!ok)

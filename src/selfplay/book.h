@@ -6,8 +6,8 @@
 
 // A zeroed one is empty.
 typedef struct Book {
-    char *bytes;     // Each line, cut after its last move.
-    size_t *offsets; // Into those.
+    char *bytes;     // Each opening's Line, cut after its last move.
+    size_t *offsets; // Where each opening starts in `bytes`.
     int count;
     uint64_t hash; // Of its text.
 } Book;

@@ -10,7 +10,7 @@ enum { ENTRY_START = 1, ENTRY_MOVE, ENTRY_FILE, ENTRY_SEARCH, ENTRY_END };
 // A move's entry starts with this. Its record follows, deflated, if there is training.
 typedef struct MoveHead {
     char move[8];
-    Doubts doubts;
+    ResignStats resign_stats;
 } MoveHead;
 
 _Static_assert(sizeof(MoveHead) == 28, "the format fixes it");
@@ -41,7 +41,7 @@ bool checkpoint_start(SelfGame *self, Error *error) {
 
 bool checkpoint_move(SelfGame *self, Error *error) {
     JournalEntry entry;
-    MoveHead head = {.doubts = self->doubts};
+    MoveHead head = {.resign_stats = self->resign_stats};
     memcpy(head.move, move_to_uci(self->line.moves[self->line.count - 1], true).text, sizeof(MoveText));
     memcpy(entry.data, &head, sizeof head);
     uLongf packed = self->records ? MAX_ENTRY_SIZE - sizeof head : 0;
@@ -156,7 +156,7 @@ static bool resume_move(SelfGame *self, const JournalEntry *entry) {
                                       entry->data + sizeof head, entry->size - sizeof head) != Z_OK ||
                            size != sizeof(Record))))
         return false;
-    self->doubts = head.doubts;
+    self->resign_stats = head.resign_stats;
     self_game_push(self, move);
     return true;
 }
@@ -172,7 +172,8 @@ static bool resume_end(SelfGame *self, const JournalEntry *entry) {
     return end.outcome >= OUTCOME_LOSS && end.outcome <= OUTCOME_WIN;
 }
 
-// Only a name of the kind that we write is believed.
+// Deletes a training file that was never reported. The path comes from a checkpoint, so it is believed only
+// if it looks like one that we write.
 static void delete_unreported(const char *path) {
     char draft[PATH_SIZE];
     if (strncmp(path_name(path), "game_", 5) != 0 || !strstr(path, BY_SYSTEM("/data-", "\\data-")))

@@ -22,7 +22,8 @@ void eval_cache_release(EvalCache *cache) {
     pages_release(&cache->pages);
 }
 
-// The planes do not always show the legal moves: not which rook may castle in Chess960, for one.
+// The legal moves are hashed too, because the planes do not always determine them: in Chess960 they do not
+// show which rook may castle.
 uint64_t eval_cache_key(const EvalRequest *request) {
     const uint64_t planes = hash_bytes(0, &request->planes, offsetof(InputPlanes, clock) + sizeof(float));
     return hash_bytes(planes, request->policy_indices, (size_t)request->move_count * sizeof(uint16_t)) | 1;

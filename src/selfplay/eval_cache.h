@@ -1,5 +1,5 @@
-// One net's recent results, by the whole of their input: so a hit is what the net would give. Any thread may
-// use it.
+// One net's recent results. The key is a hash of the net's whole input, history included, so a hit is what
+// the net would give. Any thread may use it.
 #pragma once
 
 #include "backends/backend.h"

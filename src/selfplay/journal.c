@@ -29,14 +29,15 @@ static FirstLine first_line(JournalKind kind, char version) {
     return line;
 }
 
-// A training run changes its net within hours, and a machine may be off for a weekend.
+// Another run's checkpoint is deleted at this age. A training run changes its net within hours, after which
+// its games are never resumed; but a machine may be off for a weekend.
 enum { STALE_SECONDS = 3 * 24 * 3600 };
 
 // A name is the kind, a dash, the identity in hex, a dash, and some random characters.
 enum { IDENTITY_DIGITS = 16, RANDOM_CHARACTERS = 6 };
 
-// The name may be taken, or another process may be looking at the new file. It leaves that alone, as it is
-// empty.
+// It tries several random names, because one may be taken, or another process may have locked the new file
+// for a moment to look at it. That process leaves the file alone, as it is empty.
 bool journal_create(Journal *journal, JournalKind kind, const char *folder, uint64_t identity, Error *error) {
     journal->is_open = false;
     journal->identity = identity;
@@ -69,7 +70,8 @@ static bool read_first_line(Journal *journal, JournalKind kind) {
     return strcmp(found.text, present.text) == 0;
 }
 
-// A match is never stale: its file is small, and may stand for weeks of play.
+// Locks the file and returns true if it is wanted and nobody holds it. A stale game that is not taken is
+// deleted. A match's ledger never is: it is small, and may stand for weeks of play.
 static bool claim(Journal *journal, JournalKind kind, bool is_wanted) {
     struct stat status;
     journal->descriptor = system_open_exclusive(journal->path, 0);
@@ -171,7 +173,7 @@ bool journal_append(Journal *journal, const JournalEntry *entry, Error *error) {
     const bool ok = file_write(journal->descriptor, entry, offsetof(JournalEntry, data) + entry->size,
                                journal->path, error) &&
                     file_write(journal->descriptor, &checksum, sizeof checksum, journal->path, error);
-    if (!ok) // Or it would hide any entry that is added later.
+    if (!ok) // A broken entry would hide any that is added after it.
         journal_cut(journal, start);
     return ok;
 }

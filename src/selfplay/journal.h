@@ -20,7 +20,7 @@ typedef struct JournalEntry {
     unsigned char data[MAX_ENTRY_SIZE + 1]; // What is read ends with a zero byte beyond `size`.
 } JournalEntry;
 
-// `identity` tells the runs apart that can take over each other's games.
+// `identity` goes into the file's name. Only a run with the same identity takes the file over.
 bool journal_create(Journal *journal, JournalKind kind, const char *folder, uint64_t identity, Error *error);
 
 // Takes up to `most` files that nobody holds, of the `span` identities from `first` on, and deletes the stale
@@ -39,14 +39,15 @@ bool journal_read(Journal *journal, JournalEntry *entry);
 int64_t journal_place(const Journal *journal);
 void journal_go_to(Journal *journal, int64_t place);
 
-// Goes there, and drops all that follows.
+// Goes to that place, and drops all entries after it.
 void journal_cut(Journal *journal, int64_t place);
 
-// It then outlives the process; and after journal_sync(), the machine. A failure leaves no part of it.
+// An appended entry survives a kill of the process; after journal_sync() it also survives a power cut. A
+// failure leaves no part of it in the file.
 bool journal_append(Journal *journal, const JournalEntry *entry, Error *error);
 bool journal_sync(Journal *journal, Error *error);
 
-// For good, even if the power fails next.
+// Deletes the file for good, even if the power fails next.
 bool journal_remove(Journal *journal, Error *error);
 
 // Leaves the file for the next start. Harmless if it is not open.

@@ -25,17 +25,17 @@ static GameResult result_of(const SelfGame *game) {
                         .searches = game->searches};
 }
 
-static void count(Tally *tally, GameResult result) {
+static void count(MatchTotals *totals, GameResult result) {
     if (result.is_dropped)
         return;
-    tally
-        ->counts[result.player1][TALLY_DRAW + (result.player1 == WHITE ? result.outcome : -result.outcome)]++;
-    tally->playouts += result.playouts;
-    tally->searches += result.searches;
+    totals->counts[result.player1]
+                  [PLAYER_DRAW + (result.player1 == WHITE ? result.outcome : -result.outcome)]++;
+    totals->playouts += result.playouts;
+    totals->searches += result.searches;
 }
 
-void tally_add(Tally *tally, const SelfGame *game) {
-    count(tally, result_of(game));
+void totals_add(MatchTotals *totals, const SelfGame *game) {
+    count(totals, result_of(game));
 }
 
 bool match_was_finished(const Match *match, int64_t number) {
@@ -51,7 +51,7 @@ static void replay_result(Match *match, GameResult result) {
         return;
     match->finished[result.number / 8] |= (uint8_t)(1 << result.number % 8);
     match->finished_count++;
-    count(&match->tally, result);
+    count(&match->totals, result);
 }
 
 // False if the ledger was cut before its first entry.
@@ -78,7 +78,8 @@ static bool append(Match *match, uint32_t kind, const void *data, uint32_t size,
     return journal_append(&match->ledger, &entry, error);
 }
 
-// Two processes may play the same match at once, with one seed, and must not take each other's games.
+// Two processes may play the same match at once, even with one seed. Each gets a random first identity, so
+// that they never take each other's games.
 static bool start(Match *match, const char *folder, uint64_t identity, Error *error) {
     if (!system_random(&match->first_identity, sizeof match->first_identity))
         return FAIL(error, "the system gives no random numbers: %s", strerror(errno));

@@ -4,27 +4,27 @@
 
 #include "selfplay/self_game.h"
 
-typedef enum { TALLY_LOSS, TALLY_DRAW, TALLY_WIN } TallyOutcome;
+typedef enum { PLAYER_LOSS, PLAYER_DRAW, PLAYER_WIN } PlayerOutcome;
 
-typedef struct Tally {
+typedef struct MatchTotals {
     int counts[2][3]; // Player 1's, by its colour and the outcome.
     int64_t playouts, searches;
-} Tally;
+} MatchTotals;
 
 // A game that was dropped for its length counts for nothing.
-void tally_add(Tally *tally, const SelfGame *game);
+void totals_add(MatchTotals *totals, const SelfGame *game);
 
-// A zeroed one is no match, and the functions below do nothing with it.
+// A zeroed Match stands for a run that is not a match, and the functions below do nothing with it.
 typedef struct Match {
     Journal ledger;
     bool is_resumed;
     int64_t size;            // Its games are numbered from 0 up to this.
     uint64_t seed;           // That the openings and colours come from.
-    uint64_t first_identity; // Of the checkpoint of game 0. Each game adds its number.
+    uint64_t first_identity; // The identity of game 0's checkpoint. That of game n is n higher.
     // What earlier processes have finished.
     uint8_t *finished; // A bit for each game.
     int64_t finished_count;
-    Tally tally;
+    MatchTotals totals;
 } Match;
 
 // Takes over a match of that identity that nobody is playing, or else starts one with `seed`. Call

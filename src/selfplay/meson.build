@@ -1,7 +1,6 @@
 sources += files(
     'book.c',
     'checkpoint.c',
-    'dealer.c',
     'eval_cache.c',
     'journal.c',
     'match.c',
@@ -10,6 +9,7 @@ sources += files(
     'record.c',
     'results.c',
     'runner.c',
+    'scheduler.c',
     'self_game.c',
     'selfplay.c',
     'turn.c',

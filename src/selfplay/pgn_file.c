@@ -27,7 +27,8 @@ static size_t read_at(const PgnFile *file, int64_t offset, char *bytes, size_t s
     return count;
 }
 
-// A power cut can still leave part of a game, and the user's own file may end in any way.
+// Makes sure that the file ends with a blank line. A power cut can leave part of a game there, and the user's
+// own file may end in any way.
 static bool set_apart(const PgnFile *file, Notifier notices, Error *error) {
     char end[5] = "";
     const size_t count = read_at(file, MAX(size_of(file) - 4, 0), end, 4);

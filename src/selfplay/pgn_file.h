@@ -6,7 +6,7 @@
 
 // How to find a game's text in the file, if it has been written. A zeroed one finds nothing.
 typedef struct PgnTrace {
-    int64_t offset; // The file's size before that. Other games may have come in between.
+    int64_t offset; // The file's size before the game was written. Other games may have come in between.
     uint32_t size, checksum;
 } PgnTrace;
 

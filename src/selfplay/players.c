@@ -6,9 +6,8 @@
 #include "base/random.h"
 #include "chess/tablebase.h"
 #include "options/flags.h"
-#include "selfplay/selfplay.h"
 
-// lc0's, on which the training server relies.
+// These give the search of lc0's self-play, on which the training server relies.
 const char *const SELFPLAY_DEFAULTS[] = {
     "--minibatch-size=32",      "--cpuct=1.2",
     "--cpuct-factor=0",         "--fpu-value=0",
@@ -45,7 +44,9 @@ static bool next_flag(char **arguments, int count, int *index, Flag *flag, Error
     return true;
 }
 
-// Where a run keeps things, and how fast it goes, may change from one start to the next. So may a net's name.
+// Whether a flag is part of the run's identity, which decides whose checkpoints it may resume. Where a run
+// keeps things and how fast it goes may change from one start to the next. So may the net's file name, since
+// its hash is counted instead.
 static bool bears_on_games(const char *flag) {
     static const char *const NEUTRAL[] = {"weights",        "backend",        "backend-opts",
                                           "games",          "parallelism",    "workers",
@@ -97,17 +98,19 @@ bool players_configure(Players *players, char **arguments, int count, Notifier n
                     "there is no interactive self-play; give the options as flags, without --interactive");
     if (run->policy_mode_size && run->value_mode_size)
         return FAIL(error, "--policy-mode-size and --value-mode-size exclude each other");
-    common->style = run->policy_mode_size  ? PLAY_POLICY_HEAD
-                    : run->value_mode_size ? PLAY_VALUE_HEAD
-                                           : PLAY_SEARCH;
+    common->move_source = PLAY_SEARCH;
+    if (run->policy_mode_size)
+        common->move_source = PLAY_POLICY_HEAD;
+    else if (run->value_mode_size)
+        common->move_source = PLAY_VALUE_HEAD;
     for (int i = 0; i < 4; i++) {
-        Settings *own = &players->seats[i / 2][i % 2].settings;
+        Settings *own = &players->configs[i / 2][i % 2].settings;
         *own = *common;
         if (!apply_scope(own, i / 2, ANY, arguments, count, notices, error) ||
             !apply_scope(own, ANY, i % 2, arguments, count, notices, error) ||
             !apply_scope(own, i / 2, i % 2, arguments, count, notices, error))
             return false;
-        if (own->style == PLAY_SEARCH && own->selfplay.visits < 0 && own->selfplay.playouts < 0 &&
+        if (own->move_source == PLAY_SEARCH && own->selfplay.visits < 0 && own->selfplay.playouts < 0 &&
             own->selfplay.movetime < 0)
             return FAIL(error, "give each player a limit for a move: --visits, --playouts or --movetime");
     }
@@ -115,28 +118,31 @@ bool players_configure(Players *players, char **arguments, int count, Notifier n
     return true;
 }
 
-// Most hits are on the tree of the move before, so more than a few searches' worth would be wasted.
+// Most hits are on positions of the previous move's search, so a cache for more than a few searches of each
+// game would be wasted.
 static size_t cache_entries(const Settings *settings) {
     const SelfplaySettings *run = &settings->selfplay;
-    const int64_t visits = MAX(run->visits, run->playouts) < 0 ? 2000 : MAX(run->visits, run->playouts);
+    int64_t visits = MAX(run->visits, run->playouts);
+    if (visits < 0) // Only --movetime limits the search, so this is a guess.
+        visits = 2000;
     return (size_t)MIN(CLAMP(8 * visits * run->parallelism, 1 << 14, 1 << 20), run->cache_entries);
 }
 
 bool players_open(Players *players, Notifier notices, Error *error) {
     tablebase_open(players->common.syzygy_paths, notices);
     for (int i = 0; i < 4; i++) {
-        Seat *seat = &players->seats[i / 2][i % 2];
-        seat->evaluator = players->evaluator_count;
+        PlayerConfig *config = &players->configs[i / 2][i % 2];
+        config->evaluator = players->evaluator_count;
         for (int earlier = 0; earlier < i; earlier++)
-            if (backend_choices_are_equal(&players->seats[earlier / 2][earlier % 2].settings.backend,
-                                          &seat->settings.backend))
-                seat->evaluator = players->seats[earlier / 2][earlier % 2].evaluator;
-        Evaluator *evaluator = &players->evaluators[seat->evaluator];
-        if (seat->evaluator == players->evaluator_count) {
+            if (backend_choices_are_equal(&players->configs[earlier / 2][earlier % 2].settings.backend,
+                                          &config->settings.backend))
+                config->evaluator = players->configs[earlier / 2][earlier % 2].evaluator;
+        Evaluator *evaluator = &players->evaluators[config->evaluator];
+        if (config->evaluator == players->evaluator_count) {
             players->evaluator_count++;
-            evaluator->backend = backend_open(&seat->settings.backend, notices, error);
+            evaluator->backend = backend_open(&config->settings.backend, notices, error);
             if (!evaluator->backend ||
-                !eval_cache_reserve(&evaluator->cache, cache_entries(&seat->settings), error))
+                !eval_cache_reserve(&evaluator->cache, cache_entries(&config->settings), error))
                 return false;
             backend_settle(evaluator->backend, notices);
         }

@@ -50,7 +50,8 @@ static Score score_of_move(const MoveReport *move) {
     return in_range((Score){move->score.wl, move->score.d, move->score.m + (move->visits ? 1.0F : 0)});
 }
 
-// A search of the root alone has only the priors to offer.
+// The policy target is each move's share of the visits. After a search of the root alone, it is the net's
+// priors.
 static void record_policy(Record *record, const SearchReport *report, const EvalResult *net) {
     MoveList moves;
     float priors[MAX_MOVES];
@@ -108,9 +109,11 @@ bool records_write(const Record *records, int count, const char *path, Error *er
         return FAIL(error, "out of memory");
     stream.avail_out = (uInt)deflateBound(&stream, stream.avail_in);
     Bytef *packed = stream.next_out = malloc(stream.avail_out);
-    const bool ok = packed && deflate(&stream, Z_FINISH) == Z_STREAM_END
-                        ? file_write_whole(path, packed, stream.total_out, error)
-                        : FAIL(error, "out of memory");
+    bool ok = false;
+    if (packed && deflate(&stream, Z_FINISH) == Z_STREAM_END)
+        ok = file_write_whole(path, packed, stream.total_out, error);
+    else
+        error_set(error, "out of memory");
     deflateEnd(&stream);
     free(packed);
     return ok;

@@ -40,13 +40,15 @@ bool results_open(Results *results, const Players *players, Match *match, const 
 void results_close(Results *results) {
     pgn_file_close(&results->pgn);
     if (results->folder[0])
-        rmdir(results->folder); // It fails unless that is empty.
+        rmdir(results->folder); // This does nothing unless the folder is empty.
     monitor_destroy(&results->monitor);
 }
 
 static const char *name_of(const Results *results, int player, Color color) {
-    const BackendChoice *choice = &results->players->seats[player][color].settings.backend;
-    return strcmp(choice->weights, AUTODISCOVER) != 0 ? choice->weights : player ? "player2" : "player1";
+    const BackendChoice *choice = &results->players->configs[player][color].settings.backend;
+    if (strcmp(choice->weights, AUTODISCOVER) != 0)
+        return choice->weights;
+    return player ? "player2" : "player1";
 }
 
 static void format_pgn(const Results *results, const SelfGame *game, PgnText *pgn) {
@@ -69,8 +71,8 @@ static void format_pgn(const Results *results, const SelfGame *game, PgnText *pg
     pgn_write_line(pgn, &game->line, result);
 }
 
-// The checkpoint learns first where the text will be, so that a kill at any point leaves the game in the file
-// once: whoever resumes it looks there.
+// The checkpoint is told first where the game's text will be. Whoever resumes the game looks there, so a kill
+// at any point leaves the game in the file exactly once.
 static bool write_pgn(Results *results, SelfGame *game, Error *error) {
     if (pgn_file_holds(&results->pgn, game->pgn_trace))
         return pgn_file_sync(&results->pgn, error);
@@ -87,14 +89,16 @@ static bool write_pgn(Results *results, SelfGame *game, Error *error) {
     return ok && pgn_file_sync(&results->pgn, error);
 }
 
-// The setting from which resigning would have given the wrong result.
+// lc0's fp_threshold: for a game that was played out, the threshold at which resigning would have given the
+// wrong result.
 static float false_positive_threshold(const SelfGame *game, bool by_wdl) {
-    const Doubts *doubts = &game->doubts;
-    const float *chance = doubts->most_chance;
+    const ResignStats *resign_stats = &game->resign_stats;
+    const float *chance = resign_stats->most_chance;
     if (by_wdl)
         return fmaxf(chance[(game->outcome + 2) % 3], chance[(game->outcome + 3) % 3]);
-    return game->outcome == OUTCOME_DRAW ? fminf(doubts->least_score[WHITE], doubts->least_score[BLACK])
-                                         : doubts->least_score[game->outcome == OUTCOME_WIN ? WHITE : BLACK];
+    if (game->outcome == OUTCOME_DRAW)
+        return fminf(resign_stats->least_score[WHITE], resign_stats->least_score[BLACK]);
+    return resign_stats->least_score[game->outcome == OUTCOME_WIN ? WHITE : BLACK];
 }
 
 // The client cuts this line up by byte offsets, so its order and its single blanks are fixed.
@@ -114,26 +118,26 @@ static void print_game(const Results *results, const SelfGame *game, const char 
                 moves, is_usual ? "" : " from_fen ", is_usual ? "" : fen.text);
 }
 
-static int total_of(const Tally *tally, TallyOutcome outcome) {
-    return tally->counts[WHITE][outcome] + tally->counts[BLACK][outcome];
+static int total_of(const MatchTotals *totals, PlayerOutcome outcome) {
+    return totals->counts[WHITE][outcome] + totals->counts[BLACK][outcome];
 }
 
 // With the games that earlier processes played of the match.
-static Tally whole_tally(const Results *results) {
-    Tally tally = results->match->tally;
+static MatchTotals whole_totals(const Results *results) {
+    MatchTotals totals = results->match->totals;
     for (Color color = WHITE; color <= BLACK; color++)
-        for (int outcome = TALLY_LOSS; outcome <= TALLY_WIN; outcome++)
-            tally.counts[color][outcome] += results->tally.counts[color][outcome];
-    tally.playouts += results->tally.playouts;
-    tally.searches += results->tally.searches;
-    return tally;
+        for (int outcome = PLAYER_LOSS; outcome <= PLAYER_WIN; outcome++)
+            totals.counts[color][outcome] += results->totals.counts[color][outcome];
+    totals.playouts += results->totals.playouts;
+    totals.searches += results->totals.searches;
+    return totals;
 }
 
 static void print_status(const Results *results, bool is_final) {
-    const Tally tally = whole_tally(results);
-    const int wins = total_of(&tally, TALLY_WIN);
-    const int losses = total_of(&tally, TALLY_LOSS);
-    const int draws = total_of(&tally, TALLY_DRAW);
+    const MatchTotals totals = whole_totals(results);
+    const int wins = total_of(&totals, PLAYER_WIN);
+    const int losses = total_of(&totals, PLAYER_LOSS);
+    const int draws = total_of(&totals, PLAYER_DRAW);
     const double score = (wins + draws / 2.0) / MAX(wins + draws + losses, 1);
     char line[512] = "";
     text_append(line, sizeof line, "tournamentstatus%s P1: +%d -%d =%d", is_final ? " final" : "", wins,
@@ -146,12 +150,12 @@ static void print_status(const Results *results, bool is_final) {
         text_append(line, sizeof line, " LOS: %.2f%%",
                     50 + 50 * erf((wins - losses) / sqrt(2.0 * (wins + losses))));
     for (Color color = WHITE; color <= BLACK; color++) {
-        const int *counts = tally.counts[color];
-        text_append(line, sizeof line, " P1-%c: +%d -%d =%d", "WB"[color], counts[TALLY_WIN],
-                    counts[TALLY_LOSS], counts[TALLY_DRAW]);
+        const int *counts = totals.counts[color];
+        text_append(line, sizeof line, " P1-%c: +%d -%d =%d", "WB"[color], counts[PLAYER_WIN],
+                    counts[PLAYER_LOSS], counts[PLAYER_DRAW]);
     }
     output_line("%s npm %f nodes %" PRId64 " moves %" PRId64, line,
-                (double)tally.playouts / (double)MAX(tally.searches, 1), tally.playouts, tally.searches);
+                (double)totals.playouts / (double)MAX(totals.searches, 1), totals.playouts, totals.searches);
 }
 
 static bool write_training_file(const Results *results, SelfGame *game, char path[PATH_SIZE], Error *error) {
@@ -177,7 +181,7 @@ static bool add_to_match(Results *results, const SelfGame *game, Error *error) {
     return ok && match_sync(results->match, error);
 }
 
-// Each file that the game goes into. `path` is then that of its training file, if it has one.
+// Writes the game to each file that it belongs in. `path` is then that of its training file, if it has one.
 static bool store(Results *results, SelfGame *game, char path[PATH_SIZE], Error *error) {
     if (self_game_record_count(game) && !write_training_file(results, game, path, error))
         return false;
@@ -190,8 +194,9 @@ static bool check_output(Error *error) {
     return !ferror(stdout) || FAIL(error, "cannot write to standard output");
 }
 
-// The checkpoint goes after all files, so that a full disk loses nothing, but before the report. A kill
-// between those two loses one report, where the other order would give a game twice.
+// The checkpoint is deleted after all files are written, so that a full disk loses nothing, but before the
+// game is reported. A kill between those two steps loses one report, where the other order would report a
+// game twice.
 bool results_add(Results *results, SelfGame *game, Error *error) {
     char path[PATH_SIZE] = "";
     const bool is_dropped = game->status == GAME_TOO_LONG;
@@ -203,7 +208,7 @@ bool results_add(Results *results, SelfGame *game, Error *error) {
         return true;
     monitor_enter(&results->monitor);
     if (!is_counted)
-        tally_add(&results->tally, game);
+        totals_add(&results->totals, game);
     clear_progress(results);
     output_begin_block();
     print_game(results, game, path);
@@ -218,8 +223,8 @@ void results_show_progress(Results *results, int64_t moves) {
         return;
     monitor_enter(&results->monitor);
     const double seconds = (clock_ms() - results->start_time) / 1000;
-    const Tally *own = &results->tally;
-    const int games = total_of(own, TALLY_WIN) + total_of(own, TALLY_DRAW) + total_of(own, TALLY_LOSS);
+    const MatchTotals *own = &results->totals;
+    const int games = total_of(own, PLAYER_WIN) + total_of(own, PLAYER_DRAW) + total_of(own, PLAYER_LOSS);
     if (seconds > results->last_progress + 0.5) {
         results->last_progress = seconds;
         clear_progress(results);
@@ -231,16 +236,16 @@ void results_show_progress(Results *results, int64_t moves) {
 
 // In lc0's form: for each pairing, White's wins, losses and draws.
 static bool write_summary(const Results *results, const char *path, Error *error) {
-    const Tally tally = whole_tally(results);
+    const MatchTotals totals = whole_totals(results);
     PgnText summary = {""};
     for (int white = 0; white < 2; white++) {
-        const int *counts = tally.counts[white ? BLACK : WHITE];
+        const int *counts = totals.counts[white ? BLACK : WHITE];
         text_append(summary.text, sizeof summary.text, "\n");
         pgn_write_tag(&summary, "White", name_of(results, white, WHITE));
         pgn_write_tag(&summary, "Black", name_of(results, !white, BLACK));
         text_append(summary.text, sizeof summary.text, "[Results \"%d %d %d\"]\n",
-                    counts[white ? TALLY_LOSS : TALLY_WIN], counts[white ? TALLY_WIN : TALLY_LOSS],
-                    counts[TALLY_DRAW]);
+                    counts[white ? PLAYER_LOSS : PLAYER_WIN], counts[white ? PLAYER_WIN : PLAYER_LOSS],
+                    counts[PLAYER_DRAW]);
     }
     const int descriptor = file_open_to_append(path, error);
     if (descriptor < 0)

@@ -7,13 +7,13 @@
 typedef struct Results {
     const Players *players;
     char folder[PATH_SIZE]; // Of the training files. It is this process's own, since the client deletes it.
-    Match *match;           // The monitor guards what is added to it,
-    PgnFile pgn;            // and to this.
+    Match *match;           // The monitor guards additions to the ledger.
+    PgnFile pgn;            // The monitor guards additions to the file.
     bool shows_progress;
     double start_time;
 
-    Monitor monitor; // Guards the rest.
-    Tally tally;     // This process's games. The match has those of earlier ones.
+    Monitor monitor;    // Guards the rest.
+    MatchTotals totals; // This process's games. The match has those of earlier ones.
     double last_progress;
 } Results;
 

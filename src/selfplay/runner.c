@@ -6,18 +6,20 @@
 
 enum {
     SYNC_INTERVAL_MS = 4000,
-    MOST_STEPS = 64, // Of one game in a row. A game that the cache answers must not hold the others up.
+    // The most steps of one game in a row, so that a game that the cache keeps answering does not hold the
+    // others up.
+    MOST_STEPS = 64,
 };
 
-bool runner_init(Runner *runner, Tournament *tournament, int number, int table_count, Error *error) {
+bool runner_init(Runner *runner, Tournament *tournament, int number, int slot_count, Error *error) {
     const Players *players = &tournament->players;
     runner->tournament = tournament;
-    runner->tables = calloc((size_t)table_count, sizeof(Table));
-    if (!runner->tables)
+    runner->slots = calloc((size_t)slot_count, sizeof(GameSlot));
+    if (!runner->slots)
         return FAIL(error, "out of memory");
-    runner->table_count = table_count;
-    for (int i = 0; i < table_count; i++)
-        if (!self_game_init(&runner->tables[i].game, players->common.selfplay.is_training, error))
+    runner->slot_count = slot_count;
+    for (int i = 0; i < slot_count; i++)
+        if (!self_game_init(&runner->slots[i].game, players->common.selfplay.is_training, error))
             return false;
     for (int i = 0; i < players->evaluator_count; i++) {
         // On a CPU a larger batch gains nothing, and would delay the checkpoints.
@@ -30,14 +32,14 @@ bool runner_init(Runner *runner, Tournament *tournament, int number, int table_c
 }
 
 void runner_free(Runner *runner) {
-    for (int i = 0; i < runner->table_count; i++) {
-        Table *table = &runner->tables[i];
-        stepped_free(table->search);
-        self_game_free(&table->game);
-        graph_release(&table->graphs[0]);
-        graph_release(&table->graphs[1]);
+    for (int i = 0; i < runner->slot_count; i++) {
+        GameSlot *slot = &runner->slots[i];
+        stepped_free(slot->search);
+        self_game_free(&slot->game);
+        graph_release(&slot->graphs[0]);
+        graph_release(&slot->graphs[1]);
     }
-    free(runner->tables);
+    free(runner->slots);
 }
 
 static bool flush(Runner *runner, int evaluator) {
@@ -45,12 +47,12 @@ static bool flush(Runner *runner, int evaluator) {
     if (batch->count && lane_evaluate(runner->lanes[evaluator], &runner->error) != BATCH_DONE)
         return false;
     for (int i = 0; i < batch->count; i++) {
-        const Errand *errand = &runner->errands[evaluator][i];
+        const PendingEval *pending = &runner->pending[evaluator][i];
         const int moves = batch->requests[i].move_count;
-        memcpy(errand->result, &batch->results[i], result_size(moves));
-        eval_cache_store(&runner->tournament->players.evaluators[evaluator].cache, errand->key, moves,
-                         errand->result);
-        if (!checkpoint_evaluation(errand->game, errand->key, moves, errand->result, &runner->error))
+        memcpy(pending->result, &batch->results[i], result_size(moves));
+        eval_cache_store(&runner->tournament->players.evaluators[evaluator].cache, pending->key, moves,
+                         pending->result);
+        if (!checkpoint_evaluation(pending->game, pending->key, moves, pending->result, &runner->error))
             return false;
     }
     batch->count = 0;
@@ -58,71 +60,72 @@ static bool flush(Runner *runner, int evaluator) {
 }
 
 // Answers what the cache knows, and queues the rest.
-static bool forward(Runner *runner, Table *table, const Batch *wanted) {
-    const EvalCache *cache = &runner->tournament->players.evaluators[table->evaluator].cache;
-    Batch *batch = &runner->lanes[table->evaluator]->batch;
+static bool forward(Runner *runner, GameSlot *slot, const Batch *wanted) {
+    const EvalCache *cache = &runner->tournament->players.evaluators[slot->evaluator].cache;
+    Batch *batch = &runner->lanes[slot->evaluator]->batch;
     for (int i = 0; i < wanted->count; i++) {
         const EvalRequest *request = &wanted->requests[i];
         const uint64_t key = eval_cache_key(request);
         if (eval_cache_find(cache, key, request->move_count, &wanted->results[i])) {
-            if (!checkpoint_evaluation(&table->game, key, request->move_count, &wanted->results[i],
+            if (!checkpoint_evaluation(&slot->game, key, request->move_count, &wanted->results[i],
                                        &runner->error))
                 return false;
             continue;
         }
-        if (batch->count == batch->capacity && !flush(runner, table->evaluator))
+        if (batch->count == batch->capacity && !flush(runner, slot->evaluator))
             return false;
-        runner->errands[table->evaluator][batch->count] = (Errand){key, &wanted->results[i], &table->game};
+        runner->pending[slot->evaluator][batch->count] = (PendingEval){key, &wanted->results[i], &slot->game};
         memcpy(&batch->requests[batch->count++], request, request_size(request->move_count));
-        table->is_waiting = true;
+        slot->is_waiting = true;
     }
     return true;
 }
 
-static bool step(Runner *runner, Table *table) {
+static bool step(Runner *runner, GameSlot *slot) {
     Tournament *shared = runner->tournament;
     Error *error = &runner->error;
-    if (!table->is_playing) {
-        const DealStatus status = dealer_deal(&shared->dealer, &table->game, error);
-        table->is_playing = status == DEAL_GAME;
-        table->is_closed = status == DEAL_NO_MORE;
-        return status != DEAL_FAILED;
+    if (!slot->is_playing) {
+        const NextGame status = scheduler_next_game(&shared->scheduler, &slot->game, error);
+        slot->is_playing = status == NEXT_GAME_READY;
+        slot->is_closed = status == NEXT_GAME_NONE;
+        return status != NEXT_GAME_FAILED;
     }
-    if (table->game.status != GAME_GOES_ON) {
-        table->is_playing = false;
-        return results_add(&shared->results, &table->game, error);
+    if (slot->game.status != GAME_GOES_ON) {
+        slot->is_playing = false;
+        return results_add(&shared->results, &slot->game, error);
     }
-    const bool has_time =
-        !table->search || clock_ms() < table->deadline; // The root is evaluated in any case.
-    if (!table->search && !turn_begin(table, &shared->players, error))
+    // A new search always has time, so that its root is evaluated.
+    const bool has_time = !slot->search || clock_ms() < slot->deadline;
+    if (!slot->search && !turn_begin(slot, &shared->players, error))
         return false;
-    const Batch *batch = has_time ? stepped_gather(table->search) : NULL;
+    const Batch *batch = has_time ? stepped_gather(slot->search) : NULL;
     if (!batch) {
         shared->moves++;
-        return turn_end(table, &shared->players, &shared->dealer, error);
+        return turn_end(slot, &shared->players, &shared->scheduler, error);
     }
-    const bool ok = forward(runner, table, batch);
-    if (ok && !table->is_waiting)
-        stepped_absorb(table->search);
+    const bool ok = forward(runner, slot, batch);
+    if (ok && !slot->is_waiting)
+        stepped_absorb(slot->search);
     return ok;
 }
 
-// *open_tables is then the number that still have games.
-static bool play_round(Runner *runner, int *open_tables) {
-    Table *end = runner->tables + runner->table_count;
-    for (Table *table = runner->tables; table < end; table++)
-        for (int steps = 0; steps < MOST_STEPS && !table->is_waiting && !table->is_closed; steps++)
-            if (!step(runner, table))
+// Advances every game, and evaluates what they ask for. *open_slots is then the number of slots that still
+// have games to play.
+static bool play_round(Runner *runner, int *open_slots) {
+    GameSlot *end = runner->slots + runner->slot_count;
+    for (GameSlot *slot = runner->slots; slot < end; slot++)
+        for (int steps = 0; steps < MOST_STEPS && !slot->is_waiting && !slot->is_closed; steps++)
+            if (!step(runner, slot))
                 return false;
     for (int i = 0; i < runner->tournament->players.evaluator_count; i++)
         if (!flush(runner, i))
             return false;
-    *open_tables = 0;
-    for (Table *table = runner->tables; table < end; table++) {
-        if (table->is_waiting)
-            stepped_absorb(table->search);
-        table->is_waiting = false;
-        *open_tables += !table->is_closed;
+    *open_slots = 0;
+    for (GameSlot *slot = runner->slots; slot < end; slot++) {
+        if (slot->is_waiting)
+            stepped_absorb(slot->search);
+        slot->is_waiting = false;
+        *open_slots += !slot->is_closed;
     }
     return true;
 }
@@ -131,14 +134,14 @@ void runner_run(void *context) {
     Runner *runner = context;
     Tournament *shared = runner->tournament;
     double last_sync = clock_ms();
-    for (int open_tables = runner->table_count; open_tables && !runner->failed && !shared->has_failed;) {
-        runner->failed = !play_round(runner, &open_tables);
+    for (int open_slots = runner->slot_count; open_slots && !runner->failed && !shared->has_failed;) {
+        runner->failed = !play_round(runner, &open_slots);
         results_show_progress(&shared->results, shared->moves);
         if (clock_ms() < last_sync + SYNC_INTERVAL_MS)
             continue;
         last_sync = clock_ms();
-        for (int i = 0; i < runner->table_count && !runner->failed; i++)
-            runner->failed = !checkpoint_sync(&runner->tables[i].game, &runner->error);
+        for (int i = 0; i < runner->slot_count && !runner->failed; i++)
+            runner->failed = !checkpoint_sync(&runner->slots[i].game, &runner->error);
     }
     if (runner->failed)
         shared->has_failed = true;

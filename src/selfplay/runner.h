@@ -1,5 +1,5 @@
-// One thread of self-play. It takes its games in turn up to their next positions for the net, and has all of
-// those evaluated together.
+// One thread of self-play. It advances each of its games in turn, until that game's search needs the net, and
+// then has the positions of all of them evaluated in one batch.
 #pragma once
 
 #include "selfplay/results.h"
@@ -8,32 +8,33 @@
 // What all threads share.
 typedef struct Tournament {
     Players players;
-    Dealer dealer;
+    Scheduler scheduler;
     Results results;
     atomic_bool has_failed;
     _Atomic int64_t moves;
 } Tournament;
 
-// A place in a lane's batch.
-typedef struct Errand {
+// A position in a lane's batch: its key in the cache, where its result is to go, and the game that asked for
+// it.
+typedef struct PendingEval {
     uint64_t key;
     EvalResult *result;
     SelfGame *game;
-} Errand;
+} PendingEval;
 
 typedef struct Runner {
     Tournament *tournament;
-    Table *tables;
-    int table_count;
+    GameSlot *slots;
+    int slot_count;
     Lane *lanes[MAX_EVALUATORS];
-    Errand errands[MAX_EVALUATORS][MAX_BATCH];
+    PendingEval pending[MAX_EVALUATORS][MAX_BATCH];
     bool failed;
     Error error;
 } Runner;
 
 // Call runner_free() even after a failure.
-bool runner_init(Runner *runner, Tournament *tournament, int number, int table_count, Error *error);
+bool runner_init(Runner *runner, Tournament *tournament, int number, int slot_count, Error *error);
 void runner_free(Runner *runner);
 
-// Until the dealer has no more games, or any runner fails.
+// Until the scheduler has no more games, or any runner fails.
 void runner_run(void *runner);

@@ -22,18 +22,23 @@ static void judge(SelfGame *self) {
     MoveList moves;
     generate_moves(position, &moves);
     const bool is_mate = !moves.count && position_checkers(position, position->side);
-    self->outcome = !is_mate ? OUTCOME_DRAW : position->side == WHITE ? OUTCOME_LOSS : OUTCOME_WIN;
-    self->status = !moves.count || game_is_drawn_by_rule(&self->game) ? GAME_ENDED
-                   : position->ply >= MAX_LINE_PLIES                  ? GAME_TOO_LONG
-                                                                      : GAME_GOES_ON;
+    self->outcome = OUTCOME_DRAW;
+    if (is_mate)
+        self->outcome = position->side == WHITE ? OUTCOME_LOSS : OUTCOME_WIN;
+    if (!moves.count || game_is_drawn_by_rule(&self->game))
+        self->status = GAME_ENDED;
+    else if (position->ply >= MAX_LINE_PLIES)
+        self->status = GAME_TOO_LONG;
+    else
+        self->status = GAME_GOES_ON;
 }
 
 void self_game_begin(SelfGame *self, const Line *opening) {
-    if (self->records) // Or each table would keep the memory of its longest game.
+    if (self->records) // Otherwise each slot would keep the memory of its longest game.
         pages_discard(self->records, MAX_LINE_PLIES * sizeof(Record));
     self->line = *opening;
     self->book_plies = opening->count;
-    self->doubts = (Doubts){.least_score = {1, 1}};
+    self->resign_stats = (ResignStats){.least_score = {1, 1}};
     self->pgn_trace = (PgnTrace){0};
     self->playouts = self->searches = 0;
     // Training targets must be those of a tree, in which each position has its own history.

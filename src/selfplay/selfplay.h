@@ -3,8 +3,5 @@
 
 #include "options/settings.h"
 
-// It reads its own flags, since they may have scopes.
+// It reads its own flags, since they may have a prefix such as player1. or white.
 bool selfplay_run(char **arguments, int count, Notifier notices, Error *error);
-
-// The flags by which its defaults differ from the engine's; NULL after the last.
-extern const char *const SELFPLAY_DEFAULTS[];

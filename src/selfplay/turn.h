@@ -2,10 +2,11 @@
 #pragma once
 
 #include "mcts/search/stepped.h"
-#include "selfplay/dealer.h"
+#include "selfplay/scheduler.h"
 
-// A place for one game at a time.
-typedef struct Table {
+// Holds one game in progress, with its search. When that ends it takes the next game, until it `is_closed`
+// for lack of games.
+typedef struct GameSlot {
     SelfGame game;
     bool is_playing, is_closed;
     Graph graphs[2];
@@ -13,9 +14,9 @@ typedef struct Table {
     bool is_waiting; // For its batch's results.
     int evaluator;
     double search_start, deadline;
-} Table;
+} GameSlot;
 
-bool turn_begin(Table *table, const Players *players, Error *error);
+bool turn_begin(GameSlot *slot, const Players *players, Error *error);
 
 // Resigns or moves, and updates the checkpoint.
-bool turn_end(Table *table, const Players *players, Dealer *dealer, Error *error);
+bool turn_end(GameSlot *slot, const Players *players, Scheduler *scheduler, Error *error);

@@ -11,7 +11,7 @@ typedef enum { WTIME, BTIME, WINC, BINC, MOVESTOGO, MOVETIME, NODES, DEPTH, MATE
 static const char *const KEYWORD_NAMES[KEYWORDS] = {"wtime",    "btime", "winc",  "binc", "movestogo",
                                                     "movetime", "nodes", "depth", "mate", "perft"};
 
-// Far beyond what could finish, and it bounds the recursion.
+// Far deeper than any perft could finish. It bounds the recursion.
 enum { MAX_PERFT_DEPTH = 32 };
 
 static Keyword keyword_of(Text word) {
@@ -21,7 +21,7 @@ static Keyword keyword_of(Text word) {
     return (Keyword)keyword;
 }
 
-// A count below 1 is the least that can be searched, not the absence of a limit.
+// A count below 1, as in `go nodes 0`, asks for the smallest search. It does not mean that there is no limit.
 static void store_number(GoRequest *request, Keyword keyword, double value, int *perft_depth) {
     const int count = (int)CLAMP(value, 1, 1e9);
     switch (keyword) {

@@ -7,29 +7,33 @@
 #include "engine/output.h"
 #include "net/policy.h"
 
-typedef struct Line {
+typedef struct TextLine {
     char text[2048];
-} Line;
+} TextLine;
 
 #define APPEND(line, ...) text_append((line)->text, sizeof(line)->text, __VA_ARGS__)
 
-// mu is in pawns, and 1 is an even chance of a win. It is unreliable at the extremes, where a curve takes
-// over.
+// lc0's WDL_mu score. `mu` is the centre of the logistic curve that fits the chances of a win, a draw and a
+// loss. It is in pawns, and at 1 the chance of a win is a half. Near a sure result it is unreliable, and a
+// curve in the value takes over.
 static double mu_centipawns(Score score, double mu, bool has_wdl) {
     const double v = score.wl;
     const double curve = 45 * tan(1.56728071628 * v);
     const bool is_reliable = has_wdl && mu != 0 && fabs(v) + (double)score.d < 0.996;
-    const double most =
-        12800; // The curve's end. With hardly any draws mu has none, and would pass for a proof.
-    return is_reliable && (fabs(mu) < 1 || fabs(curve) < fabs(100 * mu)) ? CLAMP(100 * mu, -most, most)
-                                                                         : curve;
+    // The curve's largest value. With hardly any draws mu has no bound, and could pass for a tablebase's
+    // score.
+    const double most = 12800;
+    if (is_reliable && (fabs(mu) < 1 || fabs(curve) < fabs(100 * mu)))
+        return CLAMP(100 * mu, -most, most);
+    return curve;
 }
 
-static double centipawns(const InfoStyle *style, const SearchReport *report, Score score, float mu) {
+// The formulas and their constants are lc0's, so that hosts and users see the scores that they are used to.
+static double centipawns(const InfoFormat *format, const SearchReport *report, Score score, float mu) {
     const double v = CLAMP(score.wl, -1, 1);
     const double q =
-        v + (double)((report->position.side == WHITE ? style->draw_score : -style->draw_score) * score.d);
-    switch (style->display.score_type) {
+        v + (double)((report->position.side == WHITE ? format->draw_score : -format->draw_score) * score.d);
+    switch (format->display.score_type) {
     case SCORE_CENTIPAWN:
         return centipawns_of(v);
     case SCORE_CENTIPAWN_WITH_DRAWSCORE:
@@ -49,7 +53,7 @@ static double centipawns(const InfoStyle *style, const SearchReport *report, Sco
     }
 }
 
-static void append_wdl(Line *line, Score score) {
+static void append_wdl(TextLine *line, Score score) {
     long win = MAX(lroundf(500 * (1 + score.wl - score.d)), 0);
     long loss = MAX(lroundf(500 * (1 - score.wl - score.d)), 0);
     if (win + loss > 1000) {
@@ -59,11 +63,12 @@ static void append_wdl(Line *line, Score score) {
     APPEND(line, " wdl %ld %ld %ld", win, 1000 - win - loss, loss);
 }
 
-static void append_score(Line *line, const InfoStyle *style, const SearchReport *report,
+static void append_score(TextLine *line, const InfoFormat *format, const SearchReport *report,
                          const MoveReport *move) {
     Score score = move->is_claimable ? proven_summary(OUTCOME_DRAW, 0, false).score : move->score;
     const float mu = contempt_for_display(&report->contempt, &score, report->position.side);
-    // Hosts check that a mate's PV mates, so one without its line prints as a tablebase's win does.
+    // Hosts check that the PV of a mate ends in mate. So a mate whose line is not known prints as a
+    // tablebase's win does.
     const int mate = move->lacks_mate_line || move->is_claimable ? 0 : mate_distance(move->bounds, score);
     const bool is_by_table =
         !mate && !move->is_claimable &&
@@ -71,46 +76,48 @@ static void append_score(Line *line, const InfoStyle *style, const SearchReport 
     const int outcome = report->is_in_tables ? move->verdict.outcome : move->bounds.lower;
     if (is_by_table)
         score = proven_summary(outcome, score.m, true).score;
-    if (mate)
+    if (mate) {
         APPEND(line, " score mate %d", mate);
-    else if (is_by_table) // Above what any other score reaches. The nearer win is the larger.
-        APPEND(line, " score cp %d",
-               outcome * (19999 - (report->is_in_tables ? move->verdict.plies : (int)fminf(score.m, 999))));
-    else
-        APPEND(line, " score cp %d", (int)centipawns(style, report, score, mu));
-    if (style->display.show_wdl)
+    } else if (is_by_table) {
+        // A tablebase's win scores above what any evaluation reaches, and the nearer win scores higher.
+        const int plies = report->is_in_tables ? move->verdict.plies : (int)fminf(score.m, 999);
+        APPEND(line, " score cp %d", outcome * (19999 - plies));
+    } else {
+        APPEND(line, " score cp %d", (int)centipawns(format, report, score, mu));
+    }
+    if (format->display.show_wdl)
         append_wdl(line, score);
-    if (style->display.show_moves_left && report->traits.has_moves_left)
+    if (format->display.show_moves_left && report->traits.has_moves_left)
         APPEND(line, " movesleft %d", (int)fminf((1 + score.m) / 2, 1e6F));
 }
 
-static void print_pv_line(const InfoStyle *style, const SearchReport *report, int index) {
+static void print_pv_line(const InfoFormat *format, const SearchReport *report, int index) {
     const MoveReport *move = &report->moves[index];
-    Line line = {""};
+    TextLine line = {""};
     APPEND(&line, "info depth %d seldepth %d time %" PRId64 " nodes %" PRId64, report->depth,
            report->seldepth, (int64_t)report->elapsed_ms,
-           style->display.per_pv_counters ? move->visits : report->nodes);
+           format->display.per_pv_counters ? move->visits : report->nodes);
     // A move without a visit has only the score of the position before it. That may stand for the best
     // move's, and hosts need one, but it says nothing of the others.
     if (index == 0 || move->visits || move->is_claimable || report->is_in_tables)
-        append_score(&line, style, report, move);
+        append_score(&line, format, report, move);
     if (report->working_ms >= 1) {
         APPEND(&line, " nps %.0f", 1000 * (double)report->playouts / report->working_ms);
-        if (style->display.show_eps)
+        if (format->display.show_eps)
             APPEND(&line, " eps %.0f", 1000 * (double)report->evaluations / report->working_ms);
     }
     APPEND(&line, " hashfull %d tbhits %" PRId64, report->fullness, report->table_hits);
-    if (style->numbers_lines)
+    if (format->numbers_lines)
         APPEND(&line, " multipv %d", index + 1);
     APPEND(&line, " pv");
     for (int i = 0; i < move->pv_length; i++)
-        APPEND(&line, " %s", move_to_uci(move->pv[i], style->display.chess960).text);
+        APPEND(&line, " %s", move_to_uci(move->pv[i], format->display.chess960).text);
     output_line("%s", line.text);
 }
 
 // Nibbler splits these at blanks, so every width and blank is as lc0 has it.
 static void print_stats_line(const char *name, const char *index, const MoveReport *move, bool is_root) {
-    Line line = {""};
+    TextLine line = {""};
     APPEND(&line, "info string %-5s (%s) N: %7" PRIu32 " (+%2" PRIu32 ") (P: %5.*f%%) ", name, index,
            move->visits, move->in_flight, move->prior >= 0.99995F ? 1 : 2, 100 * (double)move->prior);
     if (move->visits)
@@ -138,35 +145,35 @@ static void print_move_stats(const SearchReport *report) {
     const Orientation orientation = planes_orientation(&report->position, report->traits.input_format);
     for (int i = report->move_count - 1; i >= 0; i--) {
         const MoveReport *move = &report->moves[i];
-        Line index = {""};
+        TextLine index = {""};
         APPEND(&index, "%-4d", policy_index(move->move, orientation));
         print_stats_line(move_to_uci(move->move, true).text, index.text, move, false);
     }
-    Line count = {""};
+    TextLine count = {""};
     APPEND(&count, "%4d", report->move_count);
     print_stats_line("node", count.text, &report->root, true);
 }
 
-static void print_report(const InfoStyle *style, const SearchReport *report, bool with_stats) {
+static void print_report(const InfoFormat *format, const SearchReport *report, bool with_stats) {
     output_begin_block();
     for (int i = 0; i < report->line_count; i++)
-        print_pv_line(style, report, i);
+        print_pv_line(format, report, i);
     if (with_stats)
         print_move_stats(report);
     output_end_block();
 }
 
 void info_progress(void *context, const SearchReport *report) {
-    const InfoStyle *style = context;
-    print_report(style, report, style->display.live_move_stats);
+    const InfoFormat *format = context;
+    print_report(format, report, format->display.live_move_stats);
 }
 
 void info_answer(void *context, const SearchReport *report, AnswerKind kind) {
-    const InfoStyle *style = context;
-    const bool chess960 = style->display.chess960;
+    const InfoFormat *format = context;
+    const bool chess960 = format->display.chess960;
     output_begin_block();
     if (kind == ANSWER_SEARCHED)
-        print_report(style, report, style->display.verbose_move_stats || style->display.live_move_stats);
+        print_report(format, report, format->display.verbose_move_stats || format->display.live_move_stats);
     else if (kind == ANSWER_GAME_OVER)
         output_line("info depth 0 score %s 0",
                     position_checkers(&report->position, report->position.side) ? "mate" : "cp");

@@ -5,12 +5,12 @@
 #include "options/settings.h"
 
 // The settings as they were at `go`: the host may change them while the search reports.
-typedef struct InfoStyle {
+typedef struct InfoFormat {
     DisplaySettings display;
     bool numbers_lines; // MultiPV is above 1.
     float draw_score;   // For White.
-} InfoStyle;
+} InfoFormat;
 
-// The callbacks of a SearchListener whose context is an InfoStyle.
-void info_progress(void *style, const SearchReport *report);
-void info_answer(void *style, const SearchReport *report, AnswerKind kind);
+// The callbacks of a SearchListener whose context is an InfoFormat.
+void info_progress(void *format, const SearchReport *report);
+void info_answer(void *format, const SearchReport *report, AnswerKind kind);

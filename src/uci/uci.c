@@ -14,7 +14,7 @@
 typedef struct Session {
     Settings *settings;
     Engine *engine;
-    InfoStyle style;
+    InfoFormat format;
 } Session;
 
 static void advertise(const Settings *settings, const Option *option) {
@@ -74,15 +74,15 @@ static bool set_option(Session *session, const char *arguments, Error *error) {
 static void go(Session *session, const char *arguments) {
     const Settings *settings = session->settings;
     const Position *position = engine_position(session->engine);
-    engine_stop(session->engine); // Before its style changes.
-    session->style =
-        (InfoStyle){settings->display, settings->search.multi_pv > 1, settings->search.draw_score};
+    engine_stop(session->engine); // A running search reads session->format, which is about to change.
+    session->format =
+        (InfoFormat){settings->display, settings->search.multi_pv > 1, settings->search.draw_score};
     GoRequest request;
     Error error;
     int perft_depth = -1;
     if (!go_parse(arguments, position, &request, &perft_depth, OUTPUT_NOTICES, &error)) {
         notify(OUTPUT_FAILURES, "%s", error.message);
-        info_answer(&session->style, NULL, ANSWER_FAILED);
+        info_answer(&session->format, NULL, ANSWER_FAILED);
     } else if (perft_depth >= 0 && position) {
         go_perft(position, perft_depth, settings->display.chess960);
     } else {
@@ -141,7 +141,7 @@ static void autosave(void *engine) {
 bool uci_run(Settings *settings, Error *error) {
     LineReader *input = line_reader_open(NULL, error);
     Session session = {.settings = settings};
-    const SearchListener listener = {info_progress, info_answer, OUTPUT_NOTICES, &session.style};
+    const SearchListener listener = {info_progress, info_answer, OUTPUT_NOTICES, &session.format};
     session.engine = input ? engine_create(settings, listener, OUTPUT_FAILURES, error) : NULL;
     const bool ok = session.engine && termination_watch(autosave, session.engine, error);
     if (ok) {

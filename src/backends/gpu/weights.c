@@ -18,15 +18,15 @@ GpuProduct product_shape(const NetOp *op, const Device *device) {
 }
 
 // Numbers on the host. `owned` is what to free, which is NULL if they are the net's own.
-typedef struct Floats {
+typedef struct HostFloats {
     const float *values;
     size_t count;
     float *owned;
-} Floats;
+} HostFloats;
 
-static Floats zeros(size_t count) {
+static HostFloats zeros(size_t count) {
     float *values = calloc(count + 1, sizeof(float));
-    return (Floats){values, count, values};
+    return (HostFloats){values, count, values};
 }
 
 // From [planes, taps, outputs] to [outputs, taps, planes], which expand_planes is laid out for.
@@ -50,11 +50,11 @@ static void arrange_filter(const Tensor *filter, bool is_direct, float *to) {
 }
 
 // The tensor in LAYOUT_ROWS, from which the other layouts are made.
-static Floats as_rows(const Tensor *tensor, const NetOp *op, const Device *device) {
+static HostFloats as_rows(const Tensor *tensor, const NetOp *op, const Device *device) {
     if (!op || op->kind == OP_DENSE)
-        return (Floats){tensor->data, tensor->count, NULL};
+        return (HostFloats){tensor->data, tensor->count, NULL};
     const bool is_winograd = op->kind == OP_CONVOLUTION && !device->convolves;
-    const Floats rows = zeros(is_winograd ? tensor->count / 9 * WINOGRAD_POINTS : tensor->count);
+    const HostFloats rows = zeros(is_winograd ? tensor->count / 9 * WINOGRAD_POINTS : tensor->count);
     if (rows.owned && op->kind == OP_CONVOLUTION)
         arrange_filter(tensor, device->convolves, rows.owned);
     else if (rows.owned)
@@ -63,10 +63,10 @@ static Floats as_rows(const Tensor *tensor, const NetOp *op, const Device *devic
     return rows;
 }
 
-static Floats transposed(const float *from, GpuProduct shape, bool is_padded) {
+static HostFloats transposed(const float *from, GpuProduct shape, bool is_padded) {
     const size_t height = (size_t)round_up(shape.inputs, is_padded ? PRODUCT_SLAB : 1);
     const size_t width = (size_t)round_up(shape.outputs, is_padded ? PRODUCT_TILE : 1);
-    const Floats to = zeros((size_t)shape.matrices * height * width);
+    const HostFloats to = zeros((size_t)shape.matrices * height * width);
     for (size_t matrix = 0; to.owned && matrix < (size_t)shape.matrices; matrix++)
         for (size_t o = 0; o < (size_t)shape.outputs; o++)
             for (size_t i = 0; i < (size_t)shape.inputs; i++)
@@ -101,7 +101,7 @@ static Blob in_int8(const float *from, GpuProduct shape, bool wants_scales) {
     return blob;
 }
 
-static Blob in_precision(Floats floats, bool is_half) {
+static Blob in_precision(HostFloats floats, bool is_half) {
     const size_t size = floats.count * (is_half ? sizeof(uint16_t) : sizeof(float));
     const Blob blob = {floats.values ? malloc(size + 1) : NULL, size};
     if (blob.data && !is_half)
@@ -113,14 +113,14 @@ static Blob in_precision(Floats floats, bool is_half) {
 
 // The bytes to upload for a tensor. The blob's data is NULL if memory is short.
 static Blob lay_out(const GpuWeights *weights, TensorUse use, bool is_half) {
-    const Floats rows = as_rows(&weights->net->tensors[use.id], use.product, weights->device);
+    const HostFloats rows = as_rows(&weights->net->tensors[use.id], use.product, weights->device);
     Blob blob = {0};
     if (use.layout == LAYOUT_ROWS || !rows.values) {
         blob = in_precision(rows, is_half);
     } else if (use.layout == LAYOUT_INT8 || use.layout == LAYOUT_INT8_SCALES) {
         blob = in_int8(rows.values, product_shape(use.product, weights->device), use.layout != LAYOUT_INT8);
     } else {
-        const Floats columns =
+        const HostFloats columns =
             transposed(rows.values, product_shape(use.product, weights->device), use.layout == LAYOUT_PACKED);
         blob = in_precision(columns, is_half);
         free(columns.owned);
