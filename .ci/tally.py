@@ -7,6 +7,7 @@ failed. A test that ran under several builds counts once, and has failed if it f
 
 import pathlib
 import re
+import shutil
 import sys
 from xml.etree import ElementTree
 
@@ -19,6 +20,8 @@ ALLOWED_SKIPS = [
     # Other people's data, large nets and a second checker, none of which the repository may hold.
     r"needs \.\./shared/(third-party/(nets|training|perft/.*|suites/.*)|reference/bench|tools/check_uci\.py)",
 ]
+if not shutil.which("micromamba"):  # .ci/run needs that to fetch it.
+    ALLOWED_SKIPS.append("needs ONNX Runtime's header")
 
 
 def outcome_of(case: ElementTree.Element) -> tuple[str, str]:

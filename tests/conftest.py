@@ -23,6 +23,7 @@ def pytest_configure(config):
 def own_home(tmp_path, monkeypatch):
     """No test may find the user's nets, config or GPU, or leave anything in their cache."""
     monkeypatch.setenv("OCL_ICD_VENDORS", str(tmp_path / "no-opencl-vendors"))
+    monkeypatch.setenv("LEEWARD_PCI_DEVICES", str(tmp_path / "no-pci-devices"))
     monkeypatch.setenv("CUDA_VISIBLE_DEVICES", "")
     for name in ("XDG_CONFIG_HOME", "XDG_CONFIG_DIRS", "XDG_DATA_HOME", "XDG_DATA_DIRS", "XDG_CACHE_HOME"):
         monkeypatch.setenv(name, str(tmp_path / name.lower()))

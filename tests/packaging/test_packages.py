@@ -1,5 +1,6 @@
 """Each way to install, from a clone of HEAD, with the build tree gone."""
 
+import os
 import platform
 import re
 import shutil
@@ -10,9 +11,13 @@ from harness import ROOT, TOWER, best_moves, run, uci
 
 pytestmark = pytest.mark.long
 
+# With the flags of CI's release build, ccache can supply most objects of the two builds here.
+COMPILER = {"CC": "ccache cc", "CFLAGS": "-Werror"} if shutil.which("ccache") else {}
+
 
 def call(*command, **options):
-    done = subprocess.run(list(map(str, command)), capture_output=True, text=True, **options)
+    environment = os.environ | COMPILER
+    done = subprocess.run(list(map(str, command)), capture_output=True, text=True, env=environment, **options)
     assert done.returncode == 0, done.stdout[-2000:] + done.stderr[-2000:]
     return done.stdout
 

@@ -269,7 +269,7 @@ def test_book_orders_and_leaving_early(tmp_path):
         ('[FEN "8/8 w"]\n*', "line 1"),
         ("", "no opening"),
         (CLEAN.encode("utf-16"), "UTF-16"),
-        (gzip.compress(CLEAN.encode())[:-12], "cut short"),
+        (gzip.compress(CLEAN.encode(), mtime=0)[:-12], "cut short"),
     ],
 )
 def test_bad_book(tmp_path, text, message):

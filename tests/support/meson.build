@@ -10,11 +10,11 @@ if have_cudnn
         include_directories: includes, dependencies: dependencies, build_by_default: false)
 endif
 
-if have_opencl and not is_windows
+if have_opencl and not is_windows and not is_macos
     test_programs += shared_library('opencl_layer', 'standin/opencl_layer.c', c_args: '-fno-sanitize=all',
                                     dependencies: dependencies, build_by_default: false)
 endif
 
-if not is_windows
+if not is_windows and not is_macos
     test_programs += shared_library('failing_malloc', 'failing_malloc.c', build_by_default: false)
 endif

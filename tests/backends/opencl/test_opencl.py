@@ -85,7 +85,8 @@ def test_slow_gpu_starts_in_fp32_and_loses_to_the_cpu(layer):
 
 def test_cpu_device_is_used_only_by_name(device):
     harness.require_no_gpu()
-    assert re.search(r"passed over.*opencl.*is not a GPU\n.* on cpu ", run("eval", NET).stderr)
+    done = run("eval", NET, "--backend-opts=gpu=0")
+    assert re.search(r"passed over.*opencl.*is not a GPU\n.* on cpu ", done.stderr)
 
 
 def test_failures_are_explained(device, monkeypatch, tmp_path):
