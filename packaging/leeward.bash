@@ -12,7 +12,7 @@ _leeward() {
         choices=$("$1" "$mode" --help | sed -n "s/.* ${prev}[^ =]*\(, --[a-z-]*\)\?=<\(.*, .*\)>.*/\2/p" | head -n 1 | tr -d ,)
         [[ -n $choices ]] || _filedir
     elif [[ $COMP_CWORD -eq 1 && $cur != -* ]]; then
-        choices=$("$1" --help | sed -n 's/^  \([a-z]\+\)  .*/\1/p')
+        choices=$("$1" --help | sed -n 's/^  \([a-z0-9]\+\)  .*/\1/p')
     else
         choices=$("$1" "$mode" --help | sed -n 's/^ \+\(-., \)\?--\(\[no-\]\)\?\([a-z0-9-]\+=\?\).*/--\3/p')
     fi

@@ -11,8 +11,7 @@
 
 typedef struct Mode {
     const char *name;
-    // A mode has `run` if its flags are read for it, or `run_with_arguments` if it reads them itself. A mode
-    // of lc0's that we lack has neither.
+    // A mode has `run` if its flags are read for it, or `run_with_arguments` if it reads them itself.
     bool (*run)(Settings *settings, Error *error);
     bool (*run_with_arguments)(char **, int, Notifier, Error *);
     const char *help; // NULL leaves the mode out of --help.
@@ -51,13 +50,13 @@ static const Mode MODES[] = {
      .scopes = FOR_ENGINE | FOR_TUNE, .bit = IN_BACKEND_TOOLS},
     {"describenet", run_describenet, .help = "Prints a net's architecture.", .scopes = FOR_ENGINE,
      .bit = IN_BACKEND_TOOLS},
+    {"leela2onnx", run_leela2onnx, .help = "Converts a net to an ONNX model.", .scopes = FOR_LEELA2ONNX},
+    {"onnx2leela", run_onnx2leela, .help = "Wraps an ONNX model in a weight file.", .scopes = FOR_ONNX2LEELA},
     {"options", run_options, .help = "Prints every option as Markdown.", .scopes = FOR_ENGINE},
     {RACE_MODE, .run_with_arguments = run_gpu_race},
     {ISOLATED_MODE, .run_with_arguments = run_isolated_task},
     {"classic", .run = uci_run, .scopes = FOR_ENGINE, .bit = IN_UCI},
     {"dag-preview", .run = uci_run, .scopes = FOR_ENGINE, .bit = IN_UCI},
-    {.name = "leela2onnx"},
-    {.name = "onnx2leela"},
 };
 
 static const Mode *mode_named(const char *name) {
@@ -115,8 +114,6 @@ static bool configure(const Mode *mode, Settings *settings, char **arguments, in
 
 static bool run(const Mode *mode, char **arguments, int count, Error *error) {
     static Settings settings;
-    if (!mode->run && !mode->run_with_arguments)
-        return FAIL(error, "this version has no %s mode", mode->name);
     if (has_argument(arguments, count, "--help") || has_argument(arguments, count, "-h")) {
         print_help(mode, has_argument(arguments, count, "--show-hidden"));
         return true;

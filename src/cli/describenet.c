@@ -31,7 +31,7 @@ bool describe_gpu_task(Settings *settings, const char *argument, Notifier lines,
     const BackendOps *ops = backend_named(text_of(choice->name), error);
     if (strcmp(choice->name, AUTO_BACKEND) == 0)
         ops = first_gpu_backend();
-    if (!ops || !(ops->gpu_memory || ops->is_wrapper))
+    if (!ops || ops->runs_onnx || !(ops->gpu_memory || ops->is_wrapper))
         return true;
     text_copy(text_of(ops->name), choice->name, sizeof choice->name);
     Backend *backend = backend_open(choice, SIGNS_OF_LIFE, error);

@@ -137,6 +137,9 @@ bool run_options(Settings *settings, Error *error) {
     for (const char *const *flag = SELFPLAY_DEFAULTS; *flag; flag++)
         puts(*flag);
     puts("```");
-    print_table("Accepted without effect", FOR_ENGINE | FOR_BENCHMARK | FOR_BACKENDBENCH, false);
+    print_table("leela2onnx", FOR_LEELA2ONNX, true);
+    print_table("onnx2leela", FOR_ONNX2LEELA, true);
+    print_table("Accepted without effect", FOR_ENGINE | FOR_BENCHMARK | FOR_BACKENDBENCH | FOR_LEELA2ONNX,
+                false);
     return true;
 }

@@ -1,6 +1,7 @@
 sources += files(
     'backendbench.c',
     'benchmark.c',
+    'convert.c',
     'describenet.c',
     'doctor.c',
     'eval.c',
@@ -8,8 +9,10 @@ sources += files(
     'gpucheck.c',
     'help.c',
     'isolate.c',
+    'leela2onnx.c',
     'nets.c',
     'notices.c',
+    'onnx2leela.c',
     'survey.c',
     'sysbench.c',
     'tune.c',

@@ -15,6 +15,8 @@ bool run_backendbench(Settings *settings, Error *error);
 bool run_describenet(Settings *settings, Error *error);
 bool run_doctor(Settings *settings, Error *error);
 bool run_gpucheck(Settings *settings, Error *error);
+bool run_leela2onnx(Settings *settings, Error *error);
+bool run_onnx2leela(Settings *settings, Error *error);
 bool run_sysbench(Settings *settings, Error *error);
 bool run_tune(Settings *settings, Error *error);
 

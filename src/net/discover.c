@@ -9,11 +9,11 @@
 
 enum { MIN_NET_BYTES = 500000 };
 
-typedef struct Candidate {
+typedef struct NewestNet {
     FileKind kind; // That is looked for.
     char *path;    // Empty until one is found.
     double modified;
-} Candidate;
+} NewestNet;
 
 // An ONNX model may be for anything, and only its inputs and outputs tell. Those come last in the file.
 static bool is_net_of_kind(const char *path, FileKind kind) {
@@ -24,7 +24,7 @@ static bool is_net_of_kind(const char *path, FileKind kind) {
 }
 
 static void consider(const char *path, void *context) {
-    Candidate *newest = context;
+    NewestNet *newest = context;
     struct stat status;
     if (stat(path, &status) != 0 || !S_ISREG(status.st_mode) || status.st_size < MIN_NET_BYTES)
         return;
@@ -36,7 +36,7 @@ static void consider(const char *path, void *context) {
 }
 
 static bool find_in_folder(const char *folder, void *context) {
-    Candidate *newest = context;
+    NewestNet *newest = context;
     char subfolder[PATH_SIZE];
     folder_list(folder, consider, newest);
     if (path_join(subfolder, folder, "networks"))
@@ -47,7 +47,7 @@ static bool find_in_folder(const char *folder, void *context) {
 static bool find_in_folders(FileKind kind, char path[PATH_SIZE]) {
     static const char *const applications[] = {"leeward", "lc0", NULL};
     path[0] = '\0';
-    return path_search_folders(FOLDERS_DATA, applications, find_in_folder, &(Candidate){kind, path, 0});
+    return path_search_folders(FOLDERS_DATA, applications, find_in_folder, &(NewestNet){kind, path, 0});
 }
 
 bool net_find_embedded(char path[PATH_SIZE]) {

@@ -10,6 +10,9 @@ typedef enum {
     ENUM_POLICY,
     ENUM_VALUE,
     ENUM_MOVES_LEFT,
+    ENUM_DEFAULT_ACTIVATION,
+    ENUM_ACTIVATION,
+    ENUM_EMBEDDING,
     ENUM_DATA_TYPE,
 } HeaderEnum;
 

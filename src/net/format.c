@@ -21,30 +21,41 @@ static bool check_version(const Pb__Net *file, bool needs_weights, Error *error)
 static Pb__NetworkFormat stated_header(const Pb__Net *file) {
     if (file->format && file->format->network_format)
         return *file->format->network_format;
-    return (Pb__NetworkFormat){.input = INPUT_CLASSICAL, .network = NETWORK_CLASSICAL};
+    return (Pb__NetworkFormat){
+        .has_input = true, .input = INPUT_CLASSICAL, .has_network = true, .network = NETWORK_CLASSICAL};
+}
+
+static void fix_up(protobuf_c_boolean *is_present, uint32_t *field, uint32_t value) {
+    *is_present = true;
+    *field = value;
 }
 
 Pb__NetworkFormat format_fixed_up_header(const Pb__Net *file) {
     const Pb__Weights *weights = file->weights;
     Pb__NetworkFormat header = stated_header(file);
-    if (header.network == NETWORK_ONNX) // It has weights too, and only they tell their structure.
-        header.network = weights->n_encoder ? NETWORK_ATTENTION : NETWORK_SE_WITH_HEADS;
-
+    if (!weights)
+        return header;
     if (header.network == NETWORK_CLASSICAL || header.network == NETWORK_SE) {
-        header.network = NETWORK_SE_WITH_HEADS;
-        header.policy = POLICY_CLASSICAL;
-        header.value = VALUE_SCALAR;
+        header.network = header.network == NETWORK_SE ? NETWORK_SE_WITH_HEADS : NETWORK_CLASSICAL_WITH_HEADS;
+        fix_up(&header.has_policy, &header.policy, POLICY_CLASSICAL);
+        fix_up(&header.has_value, &header.value, VALUE_SCALAR);
     } else if (header.network == NETWORK_SE_WITH_HEADS && weights->n_encoder) {
         header.network = NETWORK_ATTENTION;
         if (weights->smolgen_w) {
-            header.ffn_activation = FILE_RELU_SQUARED;
-            header.smolgen_activation = FILE_SWISH;
+            fix_up(&header.has_ffn_activation, &header.ffn_activation, FILE_RELU_SQUARED);
+            fix_up(&header.has_smolgen_activation, &header.smolgen_activation, FILE_SWISH);
         }
     } else if (header.network == NETWORK_ATTENTION_MULTIHEAD_LEGACY) {
         header.network = NETWORK_ATTENTION_MULTIHEAD;
+    } else if (header.network == NETWORK_ONNX && format_has_layers(file)) {
+        header.network = weights->n_encoder ? NETWORK_ATTENTION : NETWORK_SE_WITH_HEADS;
     }
-    if (header.network == NETWORK_ATTENTION && weights->policy_heads && weights->value_heads)
-        header.input_embedding = EMBEDDING_DENSE;
+    if (header.network == NETWORK_ATTENTION && weights->policy_heads && weights->value_heads) {
+        header.network = NETWORK_ATTENTION_MULTIHEAD;
+        fix_up(&header.has_input_embedding, &header.input_embedding, EMBEDDING_DENSE);
+    } else if (header.network == NETWORK_ATTENTION && !header.has_input_embedding) {
+        fix_up(&header.has_input_embedding, &header.input_embedding, EMBEDDING_MAP);
+    }
     return header;
 }
 

@@ -16,14 +16,9 @@ enum {
     NETWORK_ATTENTION_MULTIHEAD = 7,
     NETWORK_ATTENTION_MULTIHEAD_LEGACY = 134,
 };
-enum {
-    VALUE_SCALAR = 1,
-    VALUE_WDL = 2,
-    EMBEDDING_MAP = 1,
-    EMBEDDING_DENSE = 2,
-    FILE_SWISH = 7,
-    FILE_RELU_SQUARED = 8
-};
+enum { VALUE_SCALAR = 1, VALUE_WDL = 2 };
+enum { EMBEDDING_MAP = 1, EMBEDDING_DENSE = 2 };
+enum { FILE_DEFAULT_ACTIVATION = 0, FILE_SELU = 6, FILE_SWISH = 7, FILE_RELU_SQUARED = 8 };
 
 typedef struct NetFormat {
     NetTraits traits;
@@ -39,7 +34,7 @@ bool format_read(const Pb__Net *file, NetFormat *format, Error *error);
 // For a file that wraps an ONNX model: sets the input format and has_moves_left, or refuses the header.
 bool format_read_wrapper(const Pb__Net *file, NetTraits *traits, Error *error);
 
-// The header as lc0 corrects it for older files. file->weights must be present.
+// The header as lc0 corrects it for older files. If it says ONNX beside weights, it gets their structure.
 Pb__NetworkFormat format_fixed_up_header(const Pb__Net *file);
 
 // Whether the header names an ONNX model as the net's structure.

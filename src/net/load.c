@@ -32,8 +32,11 @@ static void describe_model(Net *net, const Pb__Net *wrapper, const Onnx__Model *
         section_general(wrapper, net->description);
         section_format(wrapper, net->description);
         section_training(wrapper, net->description);
+        section_weights(wrapper, net->description);
+        section_stated_interface(wrapper->onnx_model, net->description);
+    } else {
+        section_onnx_interface(net->onnx, net->description);
     }
-    section_onnx_interface(net->onnx, net->description);
     section_onnx_model(structure, net->description);
 }
 

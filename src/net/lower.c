@@ -14,7 +14,8 @@ static bool lower(Net *net, const Pb__Net *file, HeadChoice heads, Error *error)
     Builder builder = {.net = net, .error = error};
     if (!format_read(file, &builder.format, error))
         return false;
-    if (!heads.ignores_unknown_fields && !check_fields_are_known(file, error))
+    const char *remedy = "run it as if it had none, add the backend option ignore_unknown_fields=true";
+    if (!heads.ignores_unknown_fields && !check_fields_are_known(file, remedy, error))
         return false;
     builder.weights = file->weights;
     net->traits = builder.format.traits;

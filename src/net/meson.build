@@ -10,6 +10,7 @@ sources += files(
     'load.c',
     'lower.c',
     'net.c',
+    'onnx/amend.c',
     'onnx/export.c',
     'onnx/layers.c',
     'onnx/model.c',

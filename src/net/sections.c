@@ -8,7 +8,9 @@
 
 #include "base/text.h"
 #include "net/enum_names.h"
+#include "net/format.h"
 #include "net/onnx/parse.h"
+#include "net/tensor.h"
 
 enum { LABEL_WIDTH = 28, VALUE_SIZE = 512 };
 
@@ -44,7 +46,7 @@ static void add_enum(char *text, const char *label, bool is_present, HeaderEnum 
 
 static void add_real(char *text, const char *label, bool is_present, float value) {
     if (is_present)
-        add_row(text, label, "%f", (double)value);
+        add_row(text, label, "%g", (double)value);
 }
 
 void section_general(const Pb__Net *file, char text[NET_DESCRIPTION_SIZE]) {
@@ -58,18 +60,91 @@ void section_general(const Pb__Net *file, char text[NET_DESCRIPTION_SIZE]) {
 
 void section_format(const Pb__Net *file, char text[NET_DESCRIPTION_SIZE]) {
     add_title(text, "Format");
-    if (!file->format)
+    if (file->format)
+        add_enum(text, "Weights encoding", file->format->has_weights_encoding, ENUM_ENCODING,
+                 file->format->weights_encoding);
+    const Pb__NetworkFormat header = format_fixed_up_header(file);
+    add_enum(text, "Input", header.has_input, ENUM_INPUT, header.input);
+    add_enum(text, "Network", header.has_network, ENUM_NETWORK,
+             format_says_onnx(file) ? NETWORK_ONNX : header.network);
+    add_enum(text, "Policy", header.has_policy, ENUM_POLICY, header.policy);
+    add_enum(text, "Value", header.has_value, ENUM_VALUE, header.value);
+    add_enum(text, "MLH", header.has_moves_left, ENUM_MOVES_LEFT, header.moves_left);
+    add_enum(text, "Default activation", header.has_default_activation, ENUM_DEFAULT_ACTIVATION,
+             header.default_activation);
+    add_enum(text, "Smolgen activation", header.has_smolgen_activation, ENUM_ACTIVATION,
+             header.smolgen_activation);
+    add_enum(text, "FFN activation", header.has_ffn_activation, ENUM_ACTIVATION, header.ffn_activation);
+    add_enum(text, "Input embedding", header.has_input_embedding, ENUM_EMBEDDING, header.input_embedding);
+}
+
+static void add_count(char *text, const char *label, size_t count) {
+    if (count)
+        add_row(text, label, "%zu", count);
+}
+
+static size_t attention_width(const Pb__EncoderLayer *layer) {
+    return layer->mha ? layer_count(layer->mha->q_b) : 0;
+}
+
+static size_t ffn_width(const Pb__EncoderLayer *layer) {
+    return layer->ffn ? layer_count(layer->ffn->dense1_b) : 0;
+}
+
+// A convolution's biases may be left out if it has a batch norm.
+static size_t filter_count(const Pb__ConvBlock *block) {
+    return block ? MAX(layer_count(block->biases), layer_count(block->bn_means)) : 0;
+}
+
+static void add_body(char *text, const Pb__Weights *weights) {
+    size_t se_blocks = 0;
+    for (size_t i = 0; i < weights->n_residual; i++)
+        se_blocks += weights->residual[i]->se != NULL;
+    add_count(text, "Blocks", weights->n_residual);
+    add_count(text, "SE blocks", se_blocks);
+    add_count(text, "Filters", filter_count(weights->input));
+    if (!weights->n_encoder)
         return;
-    add_enum(text, "Weights encoding", file->format->has_weights_encoding, ENUM_ENCODING,
-             file->format->weights_encoding);
-    const Pb__NetworkFormat *header = file->format->network_format;
-    if (!header)
+    add_count(text, "Encoders", weights->n_encoder);
+    add_count(text, "Encoder heads", weights->headcount);
+    add_count(text, "Embedding size", layer_count(weights->ip_emb_b));
+    add_count(text, "Dmodel", attention_width(weights->encoder[0]));
+    add_count(text, "Encoder DFF", ffn_width(weights->encoder[0]));
+}
+
+// As in lc0, the sizes are those of a net with a single policy head.
+static void add_policy(char *text, const Pb__Weights *weights, const Pb__NetworkFormat *header) {
+    if (header->policy != POLICY_ATTENTION) {
+        add_string(text, "Policy", header->policy == POLICY_CONVOLUTION ? "Convolution" : "Dense");
+        add_enum(text, "Policy activation", true, ENUM_ACTIVATION, FILE_DEFAULT_ACTIVATION);
+        if (header->policy != POLICY_CONVOLUTION)
+            add_count(text, "Policy channels", filter_count(weights->policy));
         return;
-    add_enum(text, "Input", header->has_input, ENUM_INPUT, header->input);
-    add_enum(text, "Network", header->has_network, ENUM_NETWORK, header->network);
-    add_enum(text, "Policy", header->has_policy, ENUM_POLICY, header->policy);
-    add_enum(text, "Value", header->has_value, ENUM_VALUE, header->value);
-    add_enum(text, "MLH", header->has_moves_left, ENUM_MOVES_LEFT, header->moves_left);
+    }
+    const bool is_tower = !weights->n_encoder;
+    add_string(text, "Policy", "Attention");
+    add_enum(text, "Policy activation", true, ENUM_ACTIVATION,
+             is_tower ? FILE_SELU : FILE_DEFAULT_ACTIVATION);
+    if (weights->n_pol_encoder) {
+        add_count(text, "Policy encoders", weights->n_pol_encoder);
+        add_count(text, "Policy encoder heads", weights->pol_headcount);
+        add_count(text, "Policy encoder Dmodel", attention_width(weights->pol_encoder[0]));
+        add_count(text, "Policy encoder DFF", ffn_width(weights->pol_encoder[0]));
+        add_enum(text, "Policy FFN activation", true, ENUM_ACTIVATION,
+                 is_tower ? FILE_SELU : header->ffn_activation);
+    }
+    add_count(text, "Policy Dmodel", layer_count(weights->ip2_pol_b));
+}
+
+void section_weights(const Pb__Net *file, char text[NET_DESCRIPTION_SIZE]) {
+    if (!format_has_layers(file))
+        return;
+    const Pb__NetworkFormat header = format_fixed_up_header(file);
+    add_title(text, "Weights");
+    add_body(text, file->weights);
+    add_policy(text, file->weights, &header);
+    add_string(text, "Value", header.value == VALUE_WDL ? "WDL" : "Classical");
+    add_string(text, "MLH", header.moves_left ? "Present" : "Absent");
 }
 
 void section_training(const Pb__Net *file, char text[NET_DESCRIPTION_SIZE]) {
@@ -83,6 +158,16 @@ void section_training(const Pb__Net *file, char text[NET_DESCRIPTION_SIZE]) {
     add_real(text, "MSE loss", training->has_mse_loss, training->mse_loss);
     add_real(text, "Policy loss", training->has_policy_loss, training->policy_loss);
     add_real(text, "Accuracy", training->has_accuracy, training->accuracy);
+}
+
+void section_stated_interface(const Pb__OnnxModel *onnx, char text[NET_DESCRIPTION_SIZE]) {
+    add_title(text, "ONNX interface");
+    add_enum(text, "Data type", onnx->has_data_type, ENUM_DATA_TYPE, onnx->data_type);
+    add_string(text, "Input planes", onnx->input_planes);
+    add_string(text, "Output value", onnx->output_value);
+    add_string(text, "Output WDL", onnx->output_wdl);
+    add_string(text, "Output Policy", onnx->output_policy);
+    add_string(text, "Output MLH", onnx->output_mlh);
 }
 
 void section_onnx_interface(const OnnxModel *model, char text[NET_DESCRIPTION_SIZE]) {

@@ -9,6 +9,12 @@
 void section_general(const Pb__Net *file, char text[NET_DESCRIPTION_SIZE]);
 void section_format(const Pb__Net *file, char text[NET_DESCRIPTION_SIZE]);
 void section_training(const Pb__Net *file, char text[NET_DESCRIPTION_SIZE]);
+void section_weights(const Pb__Net *file, char text[NET_DESCRIPTION_SIZE]);
+
+// The tensors that a weight file names.
+void section_stated_interface(const Pb__OnnxModel *onnx, char text[NET_DESCRIPTION_SIZE]);
+
+// The tensors that were found in a bare model, or given to an exported one.
 void section_onnx_interface(const OnnxModel *model, char text[NET_DESCRIPTION_SIZE]);
 
 // `structure` comes from onnx_parse_structure().

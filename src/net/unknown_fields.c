@@ -64,7 +64,7 @@ static void look_in(const ProtobufCMessage *message, Findings *findings) {
     }
 }
 
-bool check_fields_are_known(const Pb__Net *file, Error *error) {
+bool check_fields_are_known(const Pb__Net *file, const char *remedy, Error *error) {
     Findings findings = {0};
     if (file->format)
         look_in((const ProtobufCMessage *)file->format->network_format, &findings);
@@ -73,9 +73,7 @@ bool check_fields_are_known(const Pb__Net *file, Error *error) {
     for (int i = 0; i < findings.count; i++)
         text_append(list, sizeof list, "%s%s", i ? ", " : "", findings.names[i]);
     return !findings.count ||
-           FAIL(
-               error,
-               "it has fields that Leeward does not know, which may change what it computes: %s%s. To run it "
-               "as if it had none, add the backend option ignore_unknown_fields=true",
-               list, findings.has_more ? ", and more" : "");
+           FAIL(error,
+                "it has fields that Leeward does not know, which may change what it computes: %s%s. To %s",
+                list, findings.has_more ? ", and more" : "", remedy);
 }

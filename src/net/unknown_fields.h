@@ -6,4 +6,5 @@
 #include "weights.pb-c.h"
 
 // Fails, and names the fields, if the weights or the network format have any that could matter.
-bool check_fields_are_known(const Pb__Net *file, Error *error);
+// The error ends with "To " and the `remedy`.
+bool check_fields_are_known(const Pb__Net *file, const char *remedy, Error *error);

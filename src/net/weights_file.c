@@ -12,6 +12,7 @@
 #include "net/built_in.h"
 #include "net/onnx/model.h"
 #include "net/protobuf.h"
+#include "os/files.h"
 
 // The largest nets in use inflate to 400 MB, but those that hold an ONNX model, which have their own limit.
 enum { MAX_INFLATED_BYTES = 1 << 30, FIRST_READ_BYTES = 1 << 16 };
@@ -196,6 +197,45 @@ void weights_file_free(WeightsFile *file) {
     pb__net__free_unpacked(file->message, NULL);
     free(file->model);
     *file = (WeightsFile){0};
+}
+
+typedef struct GzipSink {
+    ProtobufCBuffer base;
+    gzFile stream;
+    bool failed;
+} GzipSink;
+
+static void append_to_gzip(ProtobufCBuffer *base, size_t size, const uint8_t *data) {
+    GzipSink *sink = (GzipSink *)base;
+    if (!sink->failed && gzfwrite(data, 1, size, sink->stream) != size)
+        sink->failed = true;
+}
+
+// Closing a stream closes its descriptor, so the stream gets a copy. On failure errno has the cause.
+static bool write_gzip(int descriptor, const Pb__Net *message) {
+    const int copy = dup(descriptor);
+    GzipSink sink = {{append_to_gzip}, .stream = copy >= 0 ? gzdopen(copy, "wb") : NULL};
+    if (!sink.stream) {
+        if (copy >= 0)
+            close(copy);
+        return false;
+    }
+    pb__net__pack_to_buffer(message, &sink.base);
+    return gzclose(sink.stream) == Z_OK && !sink.failed;
+}
+
+bool weights_file_write(const char *path, const Pb__Net *message, Error *error) {
+    FILE *draft = draft_open(path, error);
+    if (!draft)
+        return false;
+    if (write_gzip(fileno(draft), message))
+        return draft_publish(draft, path, error);
+    error_set(error, "cannot write %s: %s", path, strerror(errno));
+    char name[PATH_SIZE];
+    path_of_draft(path, name);
+    unlink(name);
+    fclose(draft);
+    return false;
 }
 
 FileKind weights_file_kind(const char *path) {

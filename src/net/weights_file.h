@@ -19,6 +19,9 @@ typedef struct WeightsFile {
 bool weights_file_read(const char *path, WeightsFile *file, Error *error);
 void weights_file_free(WeightsFile *file);
 
+// Writes the message with gzip. The file appears whole, or stays as it was.
+bool weights_file_write(const char *path, const Pb__Net *message, Error *error);
+
 typedef enum { FILE_KIND_OTHER, FILE_KIND_LC0, FILE_KIND_BARE_ONNX } FileKind;
 
 // What the file starts like. It reads a few bytes only.

@@ -43,6 +43,7 @@ static const char *const SCORE_TYPES[] = {"centipawn",
 static const char *const FPU_STRATEGIES[] = {"reduction", "absolute", NULL};
 static const char *const ROOT_FPU_STRATEGIES[] = {"reduction", "absolute", "same", NULL};
 static const char *const BOOK_ORDERS[] = {"sequential", "shuffled", "random", NULL};
+static const char *const DATA_TYPES[] = {"f32", "f16", "bf16", NULL};
 static const char *const HISTORY_FILLS[] = {"no", "fen_only", "always", NULL};
 static const char *const CONTEMPT_MODES[] = {"play", "white_side_analysis", "black_side_analysis", "disable",
                                              NULL};
@@ -50,6 +51,11 @@ static const char *const CONTEMPT_MODES[] = {"play", "white_side_analysis", "bla
 static bool check_time_manager(const char *value, Notifier notifier, Error *error) {
     TimePolicy policy;
     return time_policy_parse(value, &policy, notifier, error);
+}
+
+static bool check_hlo_output(const char *value, Notifier notifier, Error *error) {
+    (void)notifier;
+    return !*value || FAIL(error, "Leeward does not write HLO, the format of XLA; use --output for ONNX");
 }
 
 static bool check_contempt(const char *value, Notifier notifier, Error *error) {
@@ -511,6 +517,77 @@ const Option OPTIONS[] = {
              "likes best. 0 is off."},
     {NULL, "interactive", FLAG(AT(selfplay.is_interactive), false), .scope = FOR_SELFPLAY,
      .help = "Must be false: the games start at once, and no commands are read."},
+
+    // The converters.
+    {NULL, "input", PATH(AT(convert.input), ""), .scope = FOR_LEELA2ONNX,
+     .help = "The weight file to convert."},
+    {NULL, "output", PATH(AT(convert.output), ""), .scope = FOR_LEELA2ONNX,
+     .help = "The file to which the ONNX model is written."},
+    {NULL, "onnx-data-type", CHOICE(AT(convert.data_type), "f32", DATA_TYPES), .scope = FOR_LEELA2ONNX,
+     .help = "The element type of the model's weights, input and outputs. bf16 raises --onnx-opset to 22."},
+    {NULL, "onnx-opset", INTEGER(AT(convert.opset), 17, 7, 22), .scope = FOR_LEELA2ONNX,
+     .help = "The version of ONNX's operators that the model uses."},
+    {NULL, "onnx-ir", INTEGER(AT(convert.ir_version), -1, -1, 10), .scope = FOR_LEELA2ONNX,
+     .help = "The version of ONNX's file format, from 3 on. -1 takes the one that came with --onnx-opset."},
+    {NULL, "onnx-batch-size", INTEGER(AT(convert.batch_size), -1, -1, 2048), .scope = FOR_LEELA2ONNX,
+     .help = "The number of positions that the model takes at once. -1 lets it take any number."},
+    {NULL, "policy-head", TEXT(AT(convert.policy_head), "vanilla"), .scope = FOR_LEELA2ONNX,
+     .help = "Which of the net's policy heads the model gets: vanilla, optimistic, soft or opponent."},
+    {NULL, "value-head", TEXT(AT(convert.value_head), "winner"), .scope = FOR_LEELA2ONNX,
+     .help = "Which of the net's value heads the model gets: winner, q or st."},
+    {NULL, "input-planes-name", TEXT(AT(convert.exported.input), "/input/planes"), .scope = FOR_LEELA2ONNX,
+     .help = "The name of the model's input."},
+    {NULL, "policy-head-name", TEXT(AT(convert.exported.policy), "/output/policy"), .scope = FOR_LEELA2ONNX,
+     .help = "The name of the model's policy output."},
+    {NULL, "wdl-head-name", TEXT(AT(convert.exported.wdl), "/output/wdl"), .scope = FOR_LEELA2ONNX,
+     .help = "The name of the model's output of win, draw and loss, if the net has one."},
+    {NULL, "value-head-name", TEXT(AT(convert.exported.value), "/output/value"), .scope = FOR_LEELA2ONNX,
+     .help = "The name of the model's value output, if the net has no WDL head."},
+    {NULL, "mlh-head-name", TEXT(AT(convert.exported.moves_left), "/output/mlh"), .scope = FOR_LEELA2ONNX,
+     .help = "The name of the model's moves-left output, if the net has one."},
+    {NULL, "onnx2pytorch", FLAG(AT(convert.is_for_pytorch), false), .scope = FOR_LEELA2ONNX,
+     .help = "Builds layer norms from simple operators, for PyTorch importers that lack that operator."},
+    {NULL, "ignore-unknown-fields", FLAG(AT(convert.ignores_unknown_fields), false), .scope = FOR_LEELA2ONNX,
+     .help = "Converts a net that has fields which Leeward does not know, as if it had none."},
+    {NULL, "hlo-text-output", PATH(AT(convert.hlo_output), ""),
+     .scope = FOR_LEELA2ONNX, .check = check_hlo_output,
+     .help = "Is refused, since Leeward does not write XLA's HLO format as text."},
+    {NULL, "hlo-proto-output", PATH(AT(convert.hlo_output), ""),
+     .scope = FOR_LEELA2ONNX, .check = check_hlo_output,
+     .help = "Is refused, since Leeward does not write XLA's HLO format as a protobuf."},
+    {NULL, "hlo-batch-size", INTEGER(UNREAD, 333, 1, 2048), .scope = FOR_LEELA2ONNX},
+    {NULL, "hlo-allow-partial-result", FLAG(UNREAD, false), .scope = FOR_LEELA2ONNX},
+    {NULL, "input", PATH(AT(convert.input), ""), .scope = FOR_ONNX2LEELA,
+     .help = "The bare ONNX model to wrap."},
+    {NULL, "output", PATH(AT(convert.output), ""), .scope = FOR_ONNX2LEELA,
+     .help = "The weight file that is written."},
+    {NULL, "onnx-input", TEXT(AT(convert.wrapped.input), ""), .scope = FOR_ONNX2LEELA,
+     .help = "The name of the model's input, of shape [N, 112, 8, 8]."},
+    {NULL, "onnx-output-policy", TEXT(AT(convert.wrapped.policy), ""), .scope = FOR_ONNX2LEELA,
+     .help = "The name of the model's output of 1858 policy logits."},
+    {NULL, "onnx-output-wdl", TEXT(AT(convert.wrapped.wdl), ""), .scope = FOR_ONNX2LEELA,
+     .help = "The name of the model's output of win, draw and loss. Give this or --onnx-output-value."},
+    {NULL, "onnx-output-value", TEXT(AT(convert.wrapped.value), ""), .scope = FOR_ONNX2LEELA,
+     .help = "The name of the model's output of one value from -1 to 1. Give this or --onnx-output-wdl."},
+    {NULL, "onnx-output-mlh", TEXT(AT(convert.wrapped.moves_left), ""), .scope = FOR_ONNX2LEELA,
+     .help = "The name of the model's output of the plies left, if it has one."},
+    {NULL, "input-format", TEXT(AT(convert.input_format), "INPUT_CLASSICAL_112_PLANE"),
+     .scope = FOR_ONNX2LEELA,
+     .help = "How the model wants its input planes filled, by lc0's name for the format."},
+    {NULL, "policy-format", TEXT(AT(convert.policy_format), "POLICY_CLASSICAL"), .scope = FOR_ONNX2LEELA,
+     .help = "What the file's header says of the policy head. It does not change how the net plays."},
+    {NULL, "value-format", TEXT(AT(convert.value_format), "VALUE_WDL"), .scope = FOR_ONNX2LEELA,
+     .help = "What the file's header says of the value head: VALUE_WDL or VALUE_CLASSICAL."},
+    {NULL, "moves-left-format", TEXT(AT(convert.moves_left_format), "MOVES_LEFT_V1"),
+     .scope = FOR_ONNX2LEELA,
+     .help = "With MOVES_LEFT_NONE the search ignores the output that --onnx-output-mlh names."},
+    {NULL, "validate-weights", FLAG(AT(convert.validates), true), .scope = FOR_ONNX2LEELA,
+     .help = "Writes nothing unless the named tensors exist, with the shapes and types that an engine "
+             "needs."},
+    {NULL, "fix-rule50", FLAG(AT(convert.fixes_rule50), false), .scope = FOR_ONNX2LEELA,
+     .help = "Divides the plane of the 50-move counter by 99, for a model that was trained on it so."},
+    {NULL, "fix-wdl-softmax", FLAG(AT(convert.fixes_wdl_softmax), false), .scope = FOR_ONNX2LEELA,
+     .help = "Appends a softmax to the output that --onnx-output-wdl names, for a model that gives logits."},
 };
 // clang-format on
 

@@ -26,7 +26,9 @@ typedef enum {
     FOR_BENCHMARK = 2,
     FOR_BACKENDBENCH = 4,
     FOR_TUNE = 8,
-    FOR_SELFPLAY = 16
+    FOR_SELFPLAY = 16,
+    FOR_LEELA2ONNX = 32,
+    FOR_ONNX2LEELA = 64,
 } OptionScope;
 
 // The modes that an option of the engine may affect. A mode's --help lists only the options with its bit.

@@ -48,7 +48,30 @@ typedef struct SelfplaySettings {
 // Where the engine's moves come from: a search, or straight from one of the net's heads.
 typedef enum { PLAY_SEARCH, PLAY_POLICY_HEAD, PLAY_VALUE_HEAD } MoveSource;
 
-enum { MAX_OPTIONS = 192 };
+// Of the input and the outputs of an ONNX model.
+typedef struct TensorNames {
+    char input[ONNX_NAME_SIZE], policy[ONNX_NAME_SIZE], wdl[ONNX_NAME_SIZE], value[ONNX_NAME_SIZE];
+    char moves_left[ONNX_NAME_SIZE];
+} TensorNames;
+
+typedef enum { DATA_F32, DATA_F16, DATA_BF16 } ExportedType;
+
+typedef struct ConvertSettings {
+    char input[PATH_SIZE], output[PATH_SIZE];
+    // For leela2onnx.
+    TensorNames exported;
+    ExportedType data_type;
+    int opset, ir_version, batch_size;
+    char policy_head[32], value_head[32];
+    char hlo_output[PATH_SIZE]; // Stays empty: any other value is refused.
+    bool is_for_pytorch, ignores_unknown_fields;
+    // For onnx2leela. The formats go by lc0's names for them.
+    TensorNames wrapped;
+    char input_format[64], policy_format[64], value_format[64], moves_left_format[64];
+    bool validates, fixes_rule50, fixes_wdl_softmax;
+} ConvertSettings;
+
+enum { MAX_OPTIONS = 224 };
 
 typedef struct Settings {
     BackendChoice backend;
@@ -56,6 +79,7 @@ typedef struct Settings {
     DisplaySettings display;
     BenchSettings bench;
     SelfplaySettings selfplay;
+    ConvertSettings convert;
     MoveSource move_source;
     MoveSource move_source_of_mode; // The mode's own, which comes back when ValueOnly is turned off.
 

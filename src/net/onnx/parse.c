@@ -16,10 +16,10 @@ enum { MAX_GRAPH_DEPTH = 1 + 3 * MAX_SUBGRAPH_DEPTH };
 
 enum { NODE_OP_TYPE = 4, TENSOR_RAW_DATA = 9, TENSOR_EXTERNAL_DATA = 13, TENSOR_DATA_LOCATION = 14 };
 
-typedef struct Tally {
+typedef struct PartCounts {
     int nodes, fields;
     size_t structure_bytes;
-} Tally;
+} PartCounts;
 
 static bool check_is_self_contained(const ProtobufCMessageDescriptor *message, ProtoField field,
                                     Error *error) {
@@ -35,29 +35,29 @@ static bool check_is_self_contained(const ProtobufCMessageDescriptor *message, P
     return true;
 }
 
-static bool count_within_limits(Tally *tally, const ProtobufCFieldDescriptor *kept, ProtoField field,
+static bool count_within_limits(PartCounts *counts, const ProtobufCFieldDescriptor *kept, ProtoField field,
                                 int depth, Error *error) {
     const void *child = kept ? kept->descriptor : NULL;
     if (kept && !child)
-        tally->structure_bytes += field.payload.size;
-    if (child == &onnx__node__descriptor && ++tally->nodes > MAX_NODES)
+        counts->structure_bytes += field.payload.size;
+    if (child == &onnx__node__descriptor && ++counts->nodes > MAX_NODES)
         return FAIL(error, "its ONNX model has more nodes than the limit of %d", MAX_NODES);
     if (child == &onnx__graph__descriptor && depth + 1 > MAX_GRAPH_DEPTH)
         return FAIL(error, "its ONNX model nests subgraphs deeper than the limit of %d", MAX_SUBGRAPH_DEPTH);
-    if (++tally->fields > MAX_FIELDS)
+    if (++counts->fields > MAX_FIELDS)
         return FAIL(error, "its ONNX model has more fields than the limit of %d", MAX_FIELDS);
-    return tally->structure_bytes <= MAX_STRUCTURE_BYTES ||
+    return counts->structure_bytes <= MAX_STRUCTURE_BYTES ||
            FAIL(error, "the names and shapes in its ONNX model take more than the limit of %d MB",
                 MAX_STRUCTURE_BYTES >> 20);
 }
 
-static ProtoVerdict keep_structure(void *tally, const ProtobufCMessageDescriptor *message, ProtoField field,
+static ProtoVerdict keep_structure(void *counts, const ProtobufCMessageDescriptor *message, ProtoField field,
                                    int depth, Error *error) {
     const bool is_data = message == &onnx__tensor__descriptor && field.number == TENSOR_RAW_DATA;
     const ProtobufCFieldDescriptor *kept =
         is_data ? NULL : protobuf_c_message_descriptor_get_field(message, field.number);
     if (!check_is_self_contained(message, field, error) ||
-        !count_within_limits(tally, kept, field, depth, error))
+        !count_within_limits(counts, kept, field, depth, error))
         return PROTO_REFUSE;
     return kept ? PROTO_KEEP : PROTO_DROP;
 }
@@ -85,7 +85,7 @@ static int compare_names(const void *first, const void *second) {
 Onnx__Model *onnx_parse_structure(Span bytes, Error *error) {
     Buffer structure = {0};
     Onnx__Model *model = NULL;
-    if (proto_filter(&onnx__model__descriptor, bytes, keep_structure, &(Tally){0}, &structure, error))
+    if (proto_filter(&onnx__model__descriptor, bytes, keep_structure, &(PartCounts){0}, &structure, error))
         model = unpack((Span){(uint8_t *)structure.data, structure.size}, error);
     free(structure.data);
     if (model && model->graph->n_initializers)
