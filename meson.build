@@ -15,10 +15,6 @@ add_project_arguments(cc.get_supported_arguments(
     '-Wfloat-conversion', '-Wformat-security', '-Wcast-align',
 ), language: 'c')
 
-if get_option('fuzzers')
-    add_project_arguments('-fsanitize=fuzzer-no-link', language: 'c')
-endif
-
 includes = include_directories('src', 'libs', 'libs/proto')
 dependencies = [
     dependency('zlib', static: get_option('static_libraries')),
@@ -26,6 +22,11 @@ dependencies = [
     dependency('threads'),
     cc.find_library('m'),
 ]
+# The CPU kernels do not take these dependencies, and so are not traced: their branches say nothing of the
+# input, and tracing them is slow.
+if get_option('fuzzers')
+    dependencies += declare_dependency(compile_args: '-fsanitize=fuzzer-no-link')
+endif
 if is_windows
     add_project_arguments('-Wno-float-conversion', language: 'c') # MinGW's own isfinite() sets it off.
     # GCC cannot align the stack beyond 16 bytes there, and spills wide vectors as if it could.

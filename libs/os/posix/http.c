@@ -17,15 +17,15 @@
     X(curl_easy_cleanup)
 // clang-format on
 
-typedef struct Transfer {
+typedef struct CurlTransfer {
     CURL_FUNCTIONS(LIBRARY_MEMBER)
     CURL *handle;
     HttpSink sink;
     bool has_begun, is_refused;
     Error *error;
-} Transfer;
+} CurlTransfer;
 
-static bool begin(Transfer *transfer) {
+static bool begin(CurlTransfer *transfer) {
     long status = 0;
     curl_off_t length = -1;
     transfer->curl_easy_getinfo(transfer->handle, CURLINFO_RESPONSE_CODE, &status);
@@ -35,15 +35,15 @@ static bool begin(Transfer *transfer) {
 }
 
 static size_t receive(char *data, size_t one, size_t size, void *context) {
-    Transfer *transfer = context;
+    CurlTransfer *transfer = context;
     transfer->is_refused = !((transfer->has_begun || begin(transfer)) &&
                              transfer->sink.write(transfer->sink.context, data, one * size, transfer->error));
     return transfer->is_refused ? 0 : size;
 }
 
 bool http_get(const char *url, const char *agent, int64_t first, HttpSink sink, Error *error) {
-    Transfer transfer = {.sink = sink, .error = error};
-    Transfer *api = &transfer;
+    CurlTransfer transfer = {.sink = sink, .error = error};
+    CurlTransfer *api = &transfer;
     const LibrarySymbol symbols[] = {CURL_FUNCTIONS(LIBRARY_SYMBOL)};
     const char *file = BY_PLATFORM("libcurl.so.4", "/usr/lib/libcurl.4.dylib", NULL);
     if (!library_load(file, "", symbols, COUNT_OF(symbols), error)) {
