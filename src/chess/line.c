@@ -49,7 +49,8 @@ static bool parse_moves(const char **cursor, Line *line, Error *error) {
     }
 }
 
-// EPD's operations are ignored, which must not happen to moves whose keyword is missing, or to a second FEN.
+// What follows the position is taken for EPD's operations, which are ignored. This refuses what must not be
+// ignored silently: moves without the keyword `moves`, and a second FEN.
 static bool check_operations(const char *operations, const Position *position, Error *error) {
     const Text word = text_next_word(&operations);
     const size_t digits = strspn(word.start, "0123456789");
@@ -75,8 +76,11 @@ bool line_parse(const char *text, Line *line, Notifier notifier, Error *error) {
     if (!fen_parse(skip_word(&text, "startpos") ? &start_fen : &text, &line->start, notifier, error))
         return false;
     text += strspn(text, " \t;");
-    if (skip_word(&text, "moves") ? !parse_moves(&text, line, error)
-                                  : !check_operations(text, &line->start, error))
+    if (skip_word(&text, "moves")) {
+        if (!parse_moves(&text, line, error))
+            return false;
+    } else if (!check_operations(text, &line->start, error)) {
         return false;
+    }
     return epd_apply_operations(text, &line->start, error);
 }

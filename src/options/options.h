@@ -46,15 +46,15 @@ typedef enum {
 } AffectedMode;
 
 typedef struct Option {
-    const char *name; // In UCI. NULL if the option is only a flag.
-    const char *flag; // Without the dashes. NULL if the option is only for UCI.
-    OptionType type;
+    const char *name;    // In UCI. NULL if the option is only a flag.
+    const char *flag;    // Without the dashes. NULL if the option is only for UCI.
     size_t offset, size; // Of its field in Settings. The size is 0 if nothing reads the value.
     const char *initial;
     double min, max;
     const char *const *choices;
     const char *help; // NULL if the option is accepted without effect.
-    char letter;
+    OptionType type;
+    char letter;    // Of the short flag, or 0.
     unsigned scope; // OptionScope bits: the sets that the flag is in. 0 is FOR_ENGINE.
     unsigned
         affects; // AffectedMode bits, for FOR_ENGINE alone: other flags affect each mode that accepts them.
