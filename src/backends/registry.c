@@ -71,13 +71,22 @@ static Backend *open_stand_in(void *context, KeyList keys, Error *error) {
     return NULL;
 }
 
+// Whether the user has reason to expect that GPU backend to play. `ops` is NULL if the build lacks it.
+static bool is_missed(const char *name, const BackendOps *ops, KeyList keys) {
+    const unsigned vendors = strcmp(name, "opencl") == 0 ? ANY_VENDOR : VENDOR_NVIDIA;
+    return (gpu_vendors() & vendors) || keys_text(keys, "gpu", &(Text){0}) || (ops && ops->gpu_memory(ops));
+}
+
 static Backend *open_best_gpu(const BackendConfig *config, Error *error) {
     for (const char *const *name = AUTO_GPU_BACKENDS; *name; name++) {
         const BackendOps *ops = backend_named(text_of(*name), error);
         Backend *backend = ops ? backend_start(ops, config, error) : NULL;
         if (backend)
             return backend;
-        notify(config->notifier, "passed over: %s", error->message);
+        if (is_missed(*name, ops, config->keys))
+            notify(config->notifier, "passed over: %s", error->message);
+        else
+            LOG("passed over: ", error->message);
     }
     return NULL;
 }

@@ -4,6 +4,7 @@ import subprocess
 
 import pytest
 from harness import TOWER, require_backend, run
+from onnx_runtime import WRAPPED, onnx_flags
 
 NET = f"--weights={TOWER}"
 BAD_DRIVER = r"""
@@ -110,3 +111,56 @@ def test_sysbench_recommends_flags_that_work():
     assert run("eval", NET, *output.split("Recommended:")[1].split(), stdin="startpos").stdout.startswith(
         '{"q"'
     )
+
+
+@pytest.fixture
+def plug_in(tmp_path, monkeypatch):
+    """Hides this machine's GPUs. The function adds a PCI device of that class and maker, with no driver."""
+    (tmp_path / "libcuda.so.1").touch()
+    monkeypatch.setenv("LD_LIBRARY_PATH", str(tmp_path))
+    monkeypatch.setenv("LEEWARD_PCI_DEVICES", str(tmp_path / "pci"))
+
+    def add(kind, maker):
+        (folder := tmp_path / "pci" / f"{kind}-{maker}").mkdir(parents=True)
+        (folder / "class").write_text(f"{kind:#08x}\n")
+        (folder / "vendor").write_text(f"{maker:#06x}\n")
+
+    add(0x020000, 0x8086)  # A network card.
+    add(0x030000, 0x1A03)  # A server's display adapter.
+    return add
+
+
+def passed_over(*flags):
+    remarks = run("eval", NET, *flags).stderr
+    return re.findall(r"passed over: .*?(cuda-auto|opencl)", remarks)
+
+
+@pytest.mark.parametrize(
+    "device, missed",
+    [
+        ((0x040300, 0x10DE), []),  # NVIDIA's sound.
+        ((0x030200, 0x10DE), ["cuda-auto", "opencl"]),
+        ((0x030000, 0x1002), ["opencl"]),
+        ((0x030000, 0x8086), ["opencl"]),
+    ],
+)
+def test_auto_speaks_only_of_a_gpu_that_is_missed(plug_in, device, missed):
+    plug_in(*device)
+    assert passed_over() == missed
+
+
+def test_without_a_gpu_the_reasons_are_there_for_those_who_ask(plug_in, tmp_path):
+    assert passed_over("--backend-opts=gpu=0") == ["cuda-auto", "opencl"]
+    run(NET, f"--logfile={tmp_path}/log", stdin="go nodes 1\nwait\n")
+    assert (tmp_path / "log").read_text().count("passed over: ") == 2
+    require_backend("cuda")
+    assert "  cuda-auto: cannot start the cuda-auto backend: no NVIDIA driver" in run("doctor", NET).stdout
+
+
+@pytest.mark.parametrize("maker, package", [(0x10DE, "onnxruntime-gpu"), (0x1002, "onnxruntime-migraphx")])
+def test_the_runtime_that_is_advised_suits_the_gpu(plug_in, tmp_path, maker, package):
+    plug_in(0x030000, maker)
+    without = run("eval", f"--weights={WRAPPED}", *onnx_flags("auto", folder=tmp_path), status=1).stderr
+    assert package in without and without.count("\n") == 1
+    with_cpu_only = run("eval", f"--weights={WRAPPED}", *onnx_flags("auto")).stderr
+    assert re.fullmatch(f"passed over: .*{package}.*\nloaded .* on onnx-cpu .*\n", with_cpu_only)
