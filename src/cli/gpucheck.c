@@ -121,15 +121,15 @@ bool check_gpu_task(Settings *settings, const char *argument, Notifier lines, Er
 }
 
 // What the checks of one net have found.
-typedef struct Findings {
+typedef struct NetVerdict {
     int failures, timed_backends;
     char fastest[64];
     double fastest_rate;
     Error *last_failure;
-} Findings;
+} NetVerdict;
 
 static void receive_line(void *context, const char *line) {
-    Findings *findings = context;
+    NetVerdict *verdict = context;
     Text rest = text_of(line);
     if (!text_strip_prefix(&rest, RESULT_MARK)) {
         notify(INDENTED_LINES, "%s", line);
@@ -137,28 +137,28 @@ static void receive_line(void *context, const char *line) {
     }
     const Text name = text_next_part(&rest, ' ');
     double rate = 0;
-    findings->timed_backends++;
-    if (text_to_real(rest, &rate) && rate >= findings->fastest_rate) {
-        findings->fastest_rate = rate;
-        text_copy(name, findings->fastest, sizeof findings->fastest);
+    verdict->timed_backends++;
+    if (text_to_real(rest, &rate) && rate >= verdict->fastest_rate) {
+        verdict->fastest_rate = rate;
+        text_copy(name, verdict->fastest, sizeof verdict->fastest);
     }
 }
 
 // If other backends follow, it is no failure that this one has no GPU.
-static void check_backend(const Settings *settings, bool is_alone, Findings *findings) {
+static void check_backend(const Settings *settings, bool is_alone, NetVerdict *verdict) {
     char seconds[16];
     Error error;
     snprintf(seconds, sizeof seconds, "%d", settings->bench.tune_seconds);
     if (run_isolated("check-gpu", seconds, settings, BACKEND_SILENCE_SECONDS,
-                     (Notifier){receive_line, findings}, &error) == TASK_DONE)
+                     (Notifier){receive_line, verdict}, &error) == TASK_DONE)
         return;
     if (!is_alone && strcmp(error.message, NO_GPU) == 0) {
         notify(INDENTED_LINES, "Our own backends have no GPU here.");
         return;
     }
     notify(INDENTED_LINES, "FAILED: %s", error.message);
-    findings->failures++;
-    *findings->last_failure = error;
+    verdict->failures++;
+    *verdict->last_failure = error;
 }
 
 // The GPU backends of ONNX Runtime that start on this machine.
@@ -172,21 +172,21 @@ typedef struct Providers {
 static int check_net(const Settings *settings, bool has_own_backend, const Providers *providers,
                      Error *error) {
     static Settings with_provider;
-    Findings findings = {.last_failure = error};
+    NetVerdict verdict = {.last_failure = error};
     if (has_own_backend) {
         printf("\nNet %s\n", settings->backend.weights);
-        check_backend(settings, !providers->count, &findings);
+        check_backend(settings, !providers->count, &verdict);
     }
     for (int i = 0; i < providers->count; i++) {
         with_provider = *settings;
         text_copy(text_of(providers->at[i]->name), with_provider.backend.name,
                   sizeof with_provider.backend.name);
         printf("\nNet %s on %s\n", settings->backend.weights, with_provider.backend.name);
-        check_backend(&with_provider, true, &findings);
+        check_backend(&with_provider, true, &verdict);
     }
-    if (findings.timed_backends > 1)
-        printf("\nRecommended for %s: --backend=%s\n", settings->backend.weights, findings.fastest);
-    return findings.failures;
+    if (verdict.timed_backends > 1)
+        printf("\nRecommended for %s: --backend=%s\n", settings->backend.weights, verdict.fastest);
+    return verdict.failures;
 }
 
 // A net that does not load counts as one with ops, and its check says what is wrong.

@@ -106,6 +106,7 @@ static bool read_params(const Settings *settings, SearchParams *params, Error *e
 static void submit(Engine *engine, Job job) {
     const Settings *settings = engine->settings;
     job.backend = settings->backend;
+    job.backend.must_play_at_once = !settings->waits_for_calibration;
     job.may_take_less = settings->ram_limit_megabytes > 0;
     job.graph_megabytes = settings->hash_megabytes;
     if (job.may_take_less)

@@ -59,7 +59,7 @@ def test_selfplay_flags_of_older_releases():
     [
         ("eigen", ["--backend=eigen", EXACT]),
         ("onednn", ["--backend=onednn", f"{EXACT},threads=2"]),
-        ("onnx-cpu", [f"{EXACT},backend=onnx-cpu"]),
+        ("onnx-cpu", [f"{EXACT},backend=onnx-cpu,libdir=/none"]),
         ("eigen", ["--backend=multiplexing", f"{EXACT},eigen(),(backend=cpu)"]),
     ],
 )

@@ -33,21 +33,6 @@ static bool read_keys(Checker *self, KeyList keys, Error *error) {
            keys_real(keys, "rtol", 0, 1, &self->relative, error);
 }
 
-// With only one child named, the reference is the cpu backend in fp32. It uses the same heads of the net as
-// the worker.
-static bool add_default_reference(Backend *backend, const BackendConfig *config, KeyList worker,
-                                  Error *error) {
-    static const char *const HEADS[] = {"policy_head", "value_head", "mlh"};
-    char options[1024] = "backend=cpu,precision=fp32";
-    Text value;
-    for (int i = 0; i < COUNT_OF(HEADS); i++)
-        if (keys_text(worker, HEADS[i], &value))
-            text_append(options, sizeof options, ",%s=%.*s", HEADS[i], TEXT_ARGS(value));
-    KeyTree tree;
-    return keys_parse(&tree, options, error) &&
-           children_add(backend, config->open_child(config->opener, (KeyList){&tree, 0}, true, error), error);
-}
-
 static bool check_open(Backend *backend, const BackendConfig *config, Error *error) {
     KeyList lists[MAX_CHILDREN];
     Checker *self = children_open(backend, config, sizeof(Checker), lists, error);
@@ -56,7 +41,7 @@ static bool check_open(Backend *backend, const BackendConfig *config, Error *err
     backend->batch_size = self->children.at[WORKER].backend->batch_size;
     backend->threads = self->children.at[WORKER].backend->threads;
     if (self->children.count == 1)
-        return add_default_reference(backend, config, lists[WORKER], error);
+        return children_add(backend, config->open_reference(config->opener, lists[WORKER], error), error);
     return self->children.count == 2 || FAIL(error, "it takes two children, the worker and the reference");
 }
 

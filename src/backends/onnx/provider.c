@@ -12,7 +12,7 @@ const Provider PROVIDERS[PROVIDER_COUNT] = {
      .vendor = VENDOR_NVIDIA, .builds_engine = true},
     {"onnx-dml", "Dml", "pip install onnxruntime-directml (on Windows)", .kind = PROVIDER_DIRECTML,
      .wants_fixed_sizes = true},
-    {"onnx-coreml", "CoreML", "pip install onnxruntime (on a Mac)", .kind = PROVIDER_COREML,
+    {"onnx-coreml", "CoreML", "brew install onnxruntime (on a Mac)", .kind = PROVIDER_COREML,
      .wants_fixed_sizes = true},
     {"onnx-rocm", "ROCM", "pip install onnxruntime-rocm", .kind = PROVIDER_ROCM, .vendor = VENDOR_AMD},
     {"onnx-migraphx", "MIGraphX", "pip install onnxruntime-migraphx", .kind = PROVIDER_MIGRAPHX,
@@ -20,10 +20,14 @@ const Provider PROVIDERS[PROVIDER_COUNT] = {
 };
 
 const Provider *provider_for_machine(void) {
+#ifdef __APPLE__
+    return &PROVIDERS[PROVIDER_COREML];
+#else
     const unsigned vendors = gpu_vendors();
     if (vendors & VENDOR_NVIDIA)
         return &PROVIDERS[PROVIDER_CUDA];
     if (BY_SYSTEM(vendors & VENDOR_AMD, vendors))
         return &PROVIDERS[BY_SYSTEM(PROVIDER_MIGRAPHX, PROVIDER_DIRECTML)];
     return &PROVIDERS[PROVIDER_CPU];
+#endif
 }
