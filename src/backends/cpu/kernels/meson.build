@@ -26,9 +26,6 @@ foreach set : instruction_sets
     if get_option('b_sanitize') != 'none' # With a check at each access, the unrolled loops take minutes to compile.
         flags += '-DKEEP_LOOPS'
     endif
-    if get_option('fuzzers') # Their branches say nothing of the input, and tracing them takes all the time.
-        flags += '-fno-sanitize=fuzzer-no-link'
-    endif
     if set[3] == all_formats
         kernel_libraries += static_library(set[0], 'table.c', include_directories: includes,
                                            c_args: flags + ['-DKERNEL_TABLE=kernels_' + set[0]])
