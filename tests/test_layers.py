@@ -1,5 +1,6 @@
 """Includes point one way, as the table of docs/architecture.md draws them."""
 
+import collections
 import graphlib
 import re
 
@@ -21,8 +22,28 @@ def includes():
 
 
 def depth(path):
-    (layer,) = (number for number, starts in enumerate(LAYERS) if path.startswith(starts))
-    return layer
+    """The row of the table whose folder fits the path most closely."""
+    rows = [
+        (len(start), row) for row, starts in enumerate(LAYERS) for start in starts if path.startswith(start)
+    ]
+    return max(rows)[1]
+
+
+def cycle_among(dependencies):
+    try:
+        graphlib.TopologicalSorter(dependencies).prepare()
+    except graphlib.CycleError as error:
+        return error.args[1]
+    return None
+
+
+def module_dependencies(files):
+    """A module is a .c file and the header of the same name."""
+    modules = collections.defaultdict(set)
+    for path, headers in files.items():
+        module = path.rpartition(".")[0]
+        modules[module] |= {header.rpartition(".")[0] for header in headers} - {module}
+    return modules
 
 
 def test_no_file_includes_a_layer_above_it():
@@ -31,6 +52,20 @@ def test_no_file_includes_a_layer_above_it():
     assert [(path, header) for path, header in pairs if depth(header) < depth(path)] == []
 
 
-def test_includes_form_no_cycle():
-    files = includes()
-    assert set(graphlib.TopologicalSorter(files).static_order()) >= set(files)
+def test_the_parts_of_the_search_are_layers_too():
+    files = ["search/search.c", "time/manager.c", "graph/node.c", "params.h"]
+    depths = [depth(f"src/mcts/{file}") for file in files]
+    assert depths == sorted(set(depths))
+
+
+def test_modules_form_no_cycle():
+    assert cycle_among(module_dependencies(includes())) is None
+
+
+def test_two_modules_that_use_each_other_are_a_cycle():
+    assert cycle_among(module_dependencies({"a.c": ["a.h", "b.h"], "b.c": ["b.h", "a.h"]}))
+
+
+def test_the_tests_mirror_the_source():
+    layers = {path.name for path in (ROOT / "src").iterdir() if path.is_dir()}
+    assert {name for name in layers if not list((ROOT / "tests" / name).rglob("test_*"))} == set()
