@@ -13,6 +13,9 @@ endif
 if have_opencl and not is_windows and not is_macos
     test_programs += shared_library('opencl_layer', 'standin/opencl_layer.c', c_args: '-fno-sanitize=all',
                                     dependencies: dependencies, build_by_default: false)
+    opencl = cc.find_library('OpenCL', required: false)
+    test_programs += shared_module('host_clblast', 'standin/host_clblast.c', c_args: '-fno-sanitize=all',
+                                   dependencies: [dependencies, opencl], build_by_default: false)
 endif
 
 if not is_windows and not is_macos

@@ -23,8 +23,16 @@ def device(monkeypatch):
     harness.require_backend("opencl")
     monkeypatch.delenv("OCL_ICD_VENDORS")
     monkeypatch.setenv("POCL_CACHE_DIR", str(harness.BUILD / "pocl-cache"))
+    # Or PoCL compiles each kernel again for its work group's size.
+    monkeypatch.setenv("POCL_WORK_GROUP_SPECIALIZATION", "0")
     if not this_machine.opencl_devices():
         pytest.skip("there is no OpenCL device")
+
+
+@pytest.fixture
+def quick_compiler(monkeypatch):
+    """For tests that compile CLBlast afresh, and evaluate little."""
+    monkeypatch.setenv("POCL_EXTRA_BUILD_FLAGS", "-cl-opt-disable")
 
 
 def test_parity_of_small_nets(device):
@@ -60,10 +68,10 @@ def layer(device, monkeypatch):
 
 
 @pytest.mark.long
-def test_every_batch_size_with_the_parameters_of_a_uhd_620(layer):
+def test_every_batch_size_with_the_parameters_of_a_uhd_620(layer, tmp_path):
     """With those, CLBlast's batched product ignores offsets when the sizes divide by its tiles."""
     layer("UHD")
-    net = f"--weights={shared('reference/bench/se-10x128.pb.gz')}"
+    net = write_net(tmp_path, "tower", layers=1, width=128)
     positions = [f"fen 4k3/pp3r2/8/8/8/8/1Q3PPP/4K3 w - - {count} 60" for count in range(64)]
     expected = [row["q"] for row in evaluate(positions, net, "--backend=cpu", FLAGS[1])]
     command = [harness.engine(), "eval", net, FLAGS[0], f"{FLAGS[1]},max_batch=64", "--minibatch-size=64"]
@@ -76,7 +84,7 @@ def test_every_batch_size_with_the_parameters_of_a_uhd_620(layer):
 
 
 @pytest.mark.long
-def test_slow_gpu_starts_in_fp32_and_loses_to_the_cpu(layer):
+def test_slow_gpu_starts_in_fp32_and_loses_to_the_cpu(layer, quick_compiler):
     layer("GPU")
     one_size = "--backend-opts=max_batch=1"
     assert re.search(r"on opencl \(.*, fp32\)", run("eval", NET, FLAGS[0], one_size).stderr)
@@ -109,8 +117,8 @@ def test_cut_cache_entry_costs_a_recompile(device, tmp_path):
 
 
 @pytest.mark.long
-def test_tuning_shows_progress_and_keeps_parity(device):
-    output = run("tune", NET, *FLAGS, "--seconds=40").stderr
+def test_tuning_shows_progress_and_keeps_parity(device, quick_compiler):
+    output = run("tune", NET, *FLAGS, "--seconds=24").stderr
     assert "plain path: right" in output or "its time is up" in output
     assert re.search(r"present settings: \d+ .*\n1 of \d+: \d+ evaluations/s.*best: ", output, re.S)
     assert ("stored tuning" in run("eval", NET, *FLAGS).stderr) == (", stored" in output)
@@ -127,7 +135,9 @@ def test_tuning_shows_progress_and_keeps_parity(device):
         "attn-pemap-smolgen-gating-mish",
     ],
 )
-def test_plain_kernels_are_clean_under_oclgrind(net, monkeypatch):
+def test_plain_kernels_are_clean_under_oclgrind(net, monkeypatch, tmp_path):
+    (tmp_path / "libclblast.so.1").symlink_to(harness.BUILD / "tests/support/libhost_clblast.so")
+    monkeypatch.setenv("LD_LIBRARY_PATH", str(tmp_path))
     assert_clean_under_oclgrind(f"--weights={NETS / net}.pb.gz", "precision=fp32", monkeypatch)
 
 
@@ -145,6 +155,7 @@ def assert_clean_under_oclgrind(net, keys, monkeypatch):
     if not OCLGRIND.exists():
         pytest.skip("needs Oclgrind")
     monkeypatch.setenv("OCL_ICD_VENDORS", str(OCLGRIND))
+    monkeypatch.setenv("OCLGRIND_NUM_THREADS", "1")  # More of them cost more in all.
     monkeypatch.setenv("OCLGRIND_CHECK_API", "1")
     monkeypatch.setenv("OCLGRIND_DATA_RACES", "1")
     done = run("eval", net, FLAGS[0], f"--backend-opts={keys},min_batch=5,max_batch=5")

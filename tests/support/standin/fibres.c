@@ -6,7 +6,7 @@
 
 enum { MAX_BLOCK = 1024, STACK_BYTES = 1 << 16, MAX_COPIES = 64 };
 
-// The compiler's own jumps are a few instructions, where swapcontext() is a system call.
+// Where a fibre goes on. A jump is a few instructions, where swapcontext() is a system call.
 typedef void *Jump[5];
 
 typedef enum { AT_END, AT_BARRIER, AT_WARP } Stop;
@@ -32,6 +32,29 @@ static int fibre_count, turn, turn_step, last_turn;
 static bool runs_straight; // The threads are plain calls, one after the other.
 static const ThreadBlock *running;
 
+static _Alignas(64) char stacks[MAX_BLOCK][STACK_BYTES + 320]; // The rest keeps them apart in the cache.
+
+static void fibre_main(void);
+
+#ifdef __x86_64__
+// Unlike the portable way below, this leaves no call without its return. After such a call the processor
+// mispredicts every return, which costs a tenth of the stand-in's time.
+static void save_and_jump(Jump from, Jump to) {
+    __asm__ volatile("lea 1f(%%rip), %%rax; mov %%rax, (%0); mov %%rsp, 8(%0); mov %%rbp, 16(%0);"
+                     "mov 16(%1), %%rbp; mov 8(%1), %%rsp; jmp *(%1); 1:"
+                     : "+D"(from), "+S"(to)
+                     :
+                     : "rax", "rbx", "r12", "r13", "r14", "r15", "memory");
+}
+
+static void create_fibre(void) {
+    void (*const entry)(void) = fibre_main;
+    Jump start = {NULL, stacks[turn] + STACK_BYTES - sizeof(void *)}; // Aligned as after a call.
+    memcpy(start, &entry, sizeof entry);
+    void (*volatile const enter)(Jump from, Jump to) = save_and_jump;
+    enter(scheduler, start);
+}
+#else
 __attribute__((noinline)) static void jump(Jump to) {
     __builtin_longjmp(to, 1);
 }
@@ -40,6 +63,16 @@ static void save_and_jump(Jump from, Jump to) {
     if (!__builtin_setjmp(from))
         jump(to);
 }
+
+static void create_fibre(void) {
+    static ucontext_t context;
+    getcontext(&context);
+    context.uc_stack = (stack_t){.ss_sp = stacks[turn], .ss_size = sizeof stacks[turn]};
+    makecontext(&context, fibre_main, 0);
+    if (!__builtin_setjmp(scheduler))
+        setcontext(&context);
+}
+#endif
 
 // A compiler that saw which function this calls would count on registers that the other fibres change.
 static void (*volatile const pass_over)(Jump from, Jump to) = save_and_jump;
@@ -68,16 +101,6 @@ static void fibre_main(void) {
         running->run(running->context);
         REQUIRE(fibres[turn].copy_count == 0);
     }
-}
-
-static void create_fibre(void) {
-    static _Alignas(64) char stacks[MAX_BLOCK][STACK_BYTES + 320]; // The rest keeps them apart in the cache.
-    static ucontext_t context;
-    getcontext(&context);
-    context.uc_stack = (stack_t){.ss_sp = stacks[turn], .ss_size = sizeof stacks[turn]};
-    makecontext(&context, fibre_main, 0);
-    if (!__builtin_setjmp(scheduler))
-        setcontext(&context);
 }
 
 static void (*volatile const start_fibre)(void) = create_fibre;
