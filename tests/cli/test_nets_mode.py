@@ -31,6 +31,7 @@ def folder(tmp_path):
 def lone_program(tmp_path, monkeypatch):
     """A net beside the built program would be found first."""
     shutil.copy(engine(), tmp_path)
+    (tmp_path / "src").symlink_to(harness.BUILD / "src")  # It has the build's configuration.
     monkeypatch.setattr(harness, "BUILD", tmp_path)
 
 

@@ -14,7 +14,7 @@ HARD = "fen 8/8/7R/k7/8/8/8/2K5 w - - 33 80"  # A planted NaN comes at this coun
 
 @pytest.fixture(scope="module")
 def net(tmp_path_factory):
-    """A race evaluates thousands of positions, so this is the least transformer that has every kind of layer."""
+    """A race evaluates thousands of positions, so this transformer is as small as can be."""
     sizes = {"layers": 1, "width": 16, "heads": 1, "ffn": 32, "smolgen": 8, "head_width": 2, "hidden": 16}
     return write_net(tmp_path_factory.mktemp("net"), "tiny", **sizes)
 
