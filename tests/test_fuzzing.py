@@ -3,11 +3,14 @@
 import re
 import subprocess
 
+import ceres
 import harness
 import pytest
 from harness import ROOT
 from make_net import Shape, make_net
 from netfile import write_net
+from onnx import helper
+from onnx_models import small_model, tensor, wrapper_of
 
 DATA = ROOT / "tests" / "data"
 FENS = [
@@ -34,9 +37,22 @@ def conversations():
     ]
 
 
+def onnx_files():
+    """Without their tensors' data, which nothing reads, so that mutations fall on the structure."""
+    nesting = small_model({"policy": [1858], "value": [], "wdl": [3]}, softmax=False)
+    branch = helper.make_graph(nesting.graph.node[:1], "branch", [], [tensor("means", [112])])
+    nesting.graph.node.append(helper.make_node("If", ["x"], ["y"], then_branch=branch))
+    models = [small_model(), nesting, ceres.random_net(has_state=True)]
+    for model in models:
+        for weights in model.graph.initializer:
+            weights.raw_data = b"data"
+    return [message.SerializeToString() for message in [*models, wrapper_of(models[0])]]
+
+
 # For each target: its first inputs, and how many it tries in the short run.
 TARGETS = {
     "weights": (lambda: [make_net(shape).SerializeToString() for shape in SHAPES], 1500),
+    "onnx": (onnx_files, 20000),
     "position": (
         lambda: [
             *FENS,

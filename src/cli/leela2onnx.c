@@ -91,6 +91,9 @@ static bool convert_or_extract(const WeightsFile *file, const ConvertSettings *s
 bool run_leela2onnx(Settings *settings, Error *error) {
     const ConvertSettings *convert = &settings->convert;
     char target[PATH_SIZE];
+    if (convert->ir_version >= 0 && convert->ir_version < ONNX_MIN_IR)
+        return FAIL(error, "IR version %d is too old: --onnx-ir must be %d or more", convert->ir_version,
+                    ONNX_MIN_IR);
     if (!convert_check_paths(convert, target, error))
         return false;
     WeightsFile file;
