@@ -1,4 +1,4 @@
-// The GPU kernels' source includes this file too.
+// The activation functions. The GPU kernels' source includes this file too, so it may include nothing.
 #pragma once
 
 typedef enum {

@@ -3,13 +3,15 @@
 
 #include "net/builder.h"
 
-// Both give [64, channels].
+// Each of these builds a body, from the input planes to a buffer of [64, channels].
 Flow build_tower(Builder *builder);
 Flow build_attention_body(Builder *builder);
 
+// What a weight file does not store in each encoder layer.
 typedef struct EncoderStyle {
     uint32_t heads;
-    float branch_scale, epsilon;
+    float branch_scale; // Multiplies the attention and the FFN before each is added to its skip connection.
+    float epsilon;      // Of the layer norms.
     Activation ffn_activation;
     bool allows_smolgen;
 } EncoderStyle;

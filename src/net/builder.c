@@ -121,7 +121,8 @@ void builder_transpose(Builder *builder, TensorId tensor, int rows, int columns,
     t->kind = kind;
 }
 
-// builder_tensor() for the tensor that is called `stem` and `part`.
+// Decodes one tensor of a layer. Messages call it by the layer's `stem` and the `part`, as in "conv1
+// weights".
 static TensorId part_of(Builder *builder, const char *stem, const char *part, const Pb__Layer *layer,
                         TensorKind kind, int outputs, int inputs) {
     char name[96];

@@ -49,7 +49,8 @@ int builder_size(Builder *builder, const char *name, const Pb__Layer *layer, int
 float *builder_data(const Builder *builder, TensorId tensor);
 TensorId builder_zeros(Builder *builder, TensorKind kind, int outputs, int inputs);
 
-// The layer must hold exactly outputs * inputs elements (times 9 for a filter). It can be read once only.
+// Decodes a layer, which must hold exactly outputs * inputs elements (times 9 for a filter). The layer's
+// memory is given back to the system, so it can be read only once.
 TensorId builder_tensor(Builder *builder, const char *name, const Pb__Layer *layer, TensorKind kind,
                         int outputs, int inputs);
 
@@ -61,10 +62,10 @@ void builder_scale(Builder *builder, TensorId tensor, float factor);
 // Reads the tensor as [blocks, rows, columns], and swaps the last two. It then counts as `kind`.
 void builder_transpose(Builder *builder, TensorId tensor, int rows, int columns, TensorKind kind);
 
-// The number of outputs is the bias's length.
+// Reads a dense layer. Its number of outputs is the length of its bias.
 Affine builder_affine(Builder *builder, LayerPair layers, int inputs);
 
-// With its batch norm folded in. `window` is 3 for a filter, or 1 for a matrix.
+// Reads a convolution, and folds its batch norm in. A `window` of 3 gives a filter, and 1 a matrix.
 Affine builder_convolution(Builder *builder, const char *name, const Pb__ConvBlock *block, int inputs,
                            int window);
 
@@ -74,14 +75,15 @@ Affine builder_stack(Builder *builder, const Affine *parts, int count);
 // Appends the op, and gives it an output buffer if it has outputs.
 Flow builder_emit(Builder *builder, NetOp op);
 
-// OP_DENSE or OP_CONVOLUTION, by the kind of the weights.
+// Emits the layer: as OP_CONVOLUTION if its weights are a filter, and else as OP_DENSE.
 Flow builder_apply(Builder *builder, Affine layer, Flow in, Activation activation, BufferId skip);
 
-// builder_affine() and builder_apply() in one.
+// Reads a dense layer and emits it, with no skip connection.
 Flow builder_dense(Builder *builder, LayerPair layers, Flow in, Activation activation);
 
 Flow builder_norm(Builder *builder, LayerPair layers, Flow in, float epsilon);
 
+// Reads all rows of the buffer as one. It emits no op.
 static inline Flow flatten(Flow flow) {
     return (Flow){flow.buffer, 1, flow.rows * flow.channels};
 }

@@ -4,9 +4,9 @@
 #include <stddef.h>
 #include <stdint.h>
 
-// It stands for that net wherever a path is expected.
+// Stands for the built-in net wherever a path is expected.
 #define BUILT_IN_NET "<built in>"
 
-// The protobuf, not compressed.
+// The built-in net's weight file, not compressed.
 extern const uint8_t BUILT_IN_NET_BYTES[];
 extern const size_t BUILT_IN_NET_SIZE;

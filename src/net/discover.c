@@ -10,12 +10,13 @@
 enum { MIN_NET_BYTES = 500000 };
 
 typedef struct NewestNet {
-    FileKind kind; // That is looked for.
+    FileKind kind; // The kind of file to look for.
     char *path;    // Empty until one is found.
     double modified;
 } NewestNet;
 
-// An ONNX model may be for anything, and only its inputs and outputs tell. Those come last in the file.
+// An ONNX model may be for anything, and only its inputs and outputs tell. Those may come last in the file,
+// so it is read whole.
 static bool is_net_of_kind(const char *path, FileKind kind) {
     if (weights_file_kind(path) != kind)
         return false;

@@ -20,7 +20,8 @@ static void name_by_hash(const char *url, char name[NAME_SIZE]) {
     snprintf(name, NAME_SIZE, "net-%016" PRIx64 ".pb.gz", hash_bytes(0, url, strlen(url)));
 }
 
-// The address's last part, if that is plainly a net's name and safe on every system.
+// The file's name is the address's last part, if that is plainly a net's name and safe on every system.
+// Otherwise it is made from a hash.
 static void name_for(const char *url, char name[NAME_SIZE]) {
     static const char PLAIN[] = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789-_.";
     const char *end = url + strcspn(url, "?#");
@@ -32,7 +33,8 @@ static void name_for(const char *url, char name[NAME_SIZE]) {
         name_by_hash(url, name);
 }
 
-// What fails to load is dropped. If it was joined from two tries, the server's file may have changed between.
+// Downloads and checks the net, and empties a file that does not load. If that file was joined from two
+// tries, the server's copy may have changed between them, so the download starts again.
 static bool complete(Download *download, Notifier notices, Error *error) {
     for (;;) {
         if (!download_run(download, error))
@@ -45,7 +47,7 @@ static bool complete(Download *download, Notifier notices, Error *error) {
     }
 }
 
-// The draft goes by the address, since two addresses may end in one name.
+// The unfinished file is named by a hash of the address, since two addresses may end in the same name.
 static bool download_net(const char *url, const char *folder, const char *path, Notifier notices,
                          Error *error) {
     char name[NAME_SIZE];

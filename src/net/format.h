@@ -4,7 +4,7 @@
 #include "net/net.h"
 #include "weights.pb-c.h"
 
-// The values are those of the file format.
+// The numbers of these enums are those of lc0's file format.
 typedef enum { POLICY_CLASSICAL = 1, POLICY_CONVOLUTION = 2, POLICY_ATTENTION = 3 } PolicyFormat;
 enum {
     NETWORK_CLASSICAL = 1,

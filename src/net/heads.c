@@ -10,6 +10,26 @@ static Pb__Layer *first_present(Pb__Layer *preferred, Pb__Layer *fallback) {
     return layer_count(preferred) ? preferred : fallback;
 }
 
+// NULL if the net has no head of that name.
+static const Pb__PolicyHead *policy_head_named(const Pb__PolicyHeads *heads, const char *name) {
+    if (strcmp(name, "vanilla") == 0)
+        return heads->vanilla;
+    if (strcmp(name, "optimistic") == 0)
+        return heads->optimistic_st;
+    if (strcmp(name, "soft") == 0)
+        return heads->soft;
+    return strcmp(name, "opponent") == 0 ? heads->opponent : NULL;
+}
+
+// NULL if the net has no head of that name.
+static const Pb__ValueHead *value_head_named(const Pb__ValueHeads *heads, const char *name) {
+    if (strcmp(name, "winner") == 0)
+        return heads->winner;
+    if (strcmp(name, "q") == 0)
+        return heads->q;
+    return strcmp(name, "st") == 0 ? heads->st : NULL;
+}
+
 // A single-head file keeps its heads' tensors in Weights itself.
 static Pb__PolicyHead choose_policy_head(Builder *builder, const char *name) {
     const Pb__Weights *w = builder->weights;
@@ -26,11 +46,7 @@ static Pb__PolicyHead choose_policy_head(Builder *builder, const char *name) {
         .policy = w->policy,
     };
     const Pb__PolicyHeads heads = w->policy_heads ? *w->policy_heads : (Pb__PolicyHeads){.vanilla = &single};
-    const Pb__PolicyHead *named = strcmp(name, "vanilla") == 0      ? heads.vanilla
-                                  : strcmp(name, "optimistic") == 0 ? heads.optimistic_st
-                                  : strcmp(name, "soft") == 0       ? heads.soft
-                                  : strcmp(name, "opponent") == 0   ? heads.opponent
-                                                                    : NULL;
+    const Pb__PolicyHead *named = policy_head_named(&heads, name);
     builder_require(builder, named != NULL, "the net has none named '%s'", name);
     Pb__PolicyHead head = named ? *named : single;
     head.ip_pol_w = first_present(head.ip_pol_w, first_present(heads.ip_pol_w, w->ip_pol_w));
@@ -50,10 +66,7 @@ static Pb__ValueHead choose_value_head(Builder *builder, const char *name) {
         .value = w->value,
     };
     const Pb__ValueHeads heads = w->value_heads ? *w->value_heads : (Pb__ValueHeads){.winner = &single};
-    const Pb__ValueHead *named = strcmp(name, "winner") == 0 ? heads.winner
-                                 : strcmp(name, "q") == 0    ? heads.q
-                                 : strcmp(name, "st") == 0   ? heads.st
-                                                             : NULL;
+    const Pb__ValueHead *named = value_head_named(&heads, name);
     builder_require(builder, named != NULL, "the net has none named '%s'", name);
     return named ? *named : single;
 }
@@ -120,7 +133,8 @@ static void build_attention_policy(Builder *builder, const Pb__PolicyHead *head,
     emit_result(builder, OP_POLICY_ATTENTION, flow, (Affine){.weights = promotions});
 }
 
-// The value and moves-left heads share this shape. The first stage is `convolution` on a tower.
+// A value or moves-left head. It has three layers: one for each square, which is `convolution` on a tower and
+// `by_square` on an attention body; `hidden`, over all squares; and `last`.
 typedef struct ScalarHead {
     const Pb__ConvBlock *convolution;
     LayerPair by_square, hidden, last;
@@ -155,7 +169,8 @@ static ScalarHead value_layers(const Builder *builder, const Pb__ValueHead *valu
                         OP_VALUE};
 }
 
-// It hangs on the hidden layer of a value head: the chosen one if that has it, and else the short-term one.
+// The error head reads the hidden layer of a value head. If the chosen value head has no error head, that of
+// the short-term value head is used.
 static void build_error_head(Builder *builder, Pb__ValueHead value, Flow hidden, Flow body) {
     const Pb__ValueHeads *heads = builder->weights->value_heads;
     builder_enter(builder, "error head");

@@ -81,8 +81,8 @@ static Net *net_of_model(WeightsFile *file, HeadChoice heads, Error *error) {
     return net;
 }
 
-// Every backend can run weights, so a file that has both plays by those. Its model serves if they are of a
-// kind that we cannot lower, unless the header says that the model is the net: then they are a last resort.
+// A file may have both weights and a model. The weights come first, since every backend can run them, unless
+// the header says that the net is the model. If the first choice does not load, the other is tried.
 static Net *net_of_file(WeightsFile *file, HeadChoice heads, Error *error) {
     if (!file->model)
         return net_lower(file->message, file->hash, heads, error);

@@ -4,5 +4,6 @@
 #include "net/net.h"
 #include "weights.pb-c.h"
 
-// It uses up the message's tensors, which may only be freed afterwards.
+// Builds the net. The data of the message's tensors is lost in doing so: only their sizes may be read
+// afterwards.
 Net *net_lower(const Pb__Net *file, uint64_t file_hash, HeadChoice heads, Error *error);

@@ -72,12 +72,13 @@ typedef struct Tensor {
     float *data;
 } Tensor;
 
-// In floats per position: for a batch of n, the buffer starts at n * offset.
+// Where a buffer lies among the activations, in floats per position.
+// For a batch of n, it starts at n * offset.
 typedef struct NetBuffer {
     size_t size, offset;
 } NetBuffer;
 
-// The values are those of the file format.
+// How a position is laid out for the net. The numbers are those of lc0's file format.
 typedef enum {
     INPUT_CLASSICAL = 1,
     INPUT_CASTLING_PLANE = 2,
@@ -110,23 +111,23 @@ typedef struct Net {
     Tensor *tensors;
     NetBuffer *buffers;
     int op_count, tensor_count, buffer_count;
-    size_t activation_size;                 // Floats per position, for all buffers together.
-    uint64_t hash;                          // Of the file and the choice of heads.
-    char summary[96];                       // Such as "6x64 SE tower".
+    size_t activation_size; // Floats per position, for all buffers together.
+    uint64_t hash;          // Of the file and the choice of heads. Stored files name their net by it.
+    char summary[96];       // Such as "6x64 SE tower".
     char description[NET_DESCRIPTION_SIZE]; // Lines of "Name: value"; for an ONNX model, in sections.
-    atomic_int sharers;                     // Its holders besides the first.
+    atomic_int sharers;                     // How many hold the net besides the first; see net_share().
 } Net;
 
-// In floats per position; -1 for none.
+// The buffer's offset in floats per position, or -1 for buffer 0, which means none.
 static inline ptrdiff_t net_offset(const Net *net, BufferId buffer) {
     return buffer ? (ptrdiff_t)net->buffers[buffer].offset : -1;
 }
 
-// The heads to use, by lc0's names. NULL is the default head.
+// How to load a net: mainly which heads to use, by lc0's names. NULL is the default head.
 typedef struct HeadChoice {
     const char *policy, *value;
     bool without_moves_left, with_error;
-    bool ignores_unknown_fields; // Otherwise a net that has any is refused.
+    bool ignores_unknown_fields; // If false, a net with fields that our schema lacks is refused.
     InputFormat input_format;    // For a bare ONNX model of lc0's kind, which states none. 0 is classical.
 } HeadChoice;
 
@@ -134,6 +135,6 @@ typedef struct HeadChoice {
 Net *net_share(const Net *net);
 void net_free(Net *net);
 
-// For one position, with convolutions counted as direct ones and the heads' legal-move ops left out.
-// 0 for an ONNX model.
+// The multiply-adds of one position, with convolutions counted as direct ones and the policy ops left out.
+// An ONNX model counts as 0.
 double net_multiply_adds(const Net *net);

@@ -2,7 +2,8 @@
 
 #include <assert.h>
 
-// A handful are live at once in any architecture that the builder knows.
+// A buffer is live from the op that writes it to the last that reads it. Every architecture that the builder
+// knows has only a handful live at once.
 enum { MAX_LIVE = 16, ALIGNMENT = 16 };
 
 static bool is_read_from(const Net *net, BufferId buffer, int first_op) {
@@ -16,7 +17,7 @@ static size_t end_of(const NetBuffer *buffer) {
     return (buffer->offset + buffer->size + ALIGNMENT - 1) / ALIGNMENT * ALIGNMENT;
 }
 
-// The lowest offset at which the buffer overlaps none of the live ones.
+// Gives the buffer the lowest offset at which it overlaps none of the live ones.
 static void place(NetBuffer *buffer, const Net *net, const BufferId *live, int live_count) {
     buffer->offset = 0;
     for (bool moved = true; moved;) {

@@ -7,7 +7,8 @@ static uint16_t plain_index[SQUARES * SQUARES]; // By plain move.
 static uint16_t queen_promotion_index[8][8];    // By from-file and to-file.
 static Bitboard reach[SQUARES];
 
-// -1 if neither a queen nor a knight moves like that.
+// The convolution head's plane for a move by so many files and ranks. -1 if neither a queen nor a knight
+// moves like that.
 static int plane_of(int files, int ranks) {
     static const int LINES[8][2] = {{0, 1}, {1, 1}, {1, 0}, {1, -1}, {0, -1}, {-1, -1}, {-1, 0}, {-1, 1}};
     static const int JUMPS[8][2] = {{1, 2}, {2, 1}, {2, -1}, {1, -2}, {-1, -2}, {-2, -1}, {-2, 1}, {-1, 2}};
@@ -37,7 +38,8 @@ __attribute__((constructor)) static void fill_policy_tables(void) {
         for (int to = MAX(from - 1, 0); to <= MIN(from + 1, 7); to++) {
             queen_promotion_index[from][to] = (uint16_t)count;
             for (int piece = POLICY_QUEEN; piece <= POLICY_BISHOP; piece++) {
-                const int plane = 64 + 3 * (to - from + 1) + (piece + 2) % 3; // Rook, bishop, queen there.
+                const int plane =
+                    64 + 3 * (to - from + 1) + (piece + 2) % 3; // These planes go rook, bishop, queen.
                 moves[count++] = (PolicyMove){(uint8_t)square_at(from, 6), (uint8_t)square_at(to, 7),
                                               (uint8_t)piece, (uint8_t)plane};
             }

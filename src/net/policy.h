@@ -5,7 +5,8 @@
 
 enum { POLICY_SIZE = 1858, POLICY_PLANES = 73 };
 
-// In the order of the indices, and of the attention head's outputs. A knight promotion is a plain move.
+// The piece of a promotion, in the order of the policy's indices and of the attention head's outputs. A
+// knight promotion counts as a plain move.
 typedef enum { POLICY_QUEEN, POLICY_ROOK, POLICY_BISHOP, POLICY_PLAIN } PolicyPromotion;
 
 typedef struct PolicyMove {

@@ -13,7 +13,8 @@
 #include "net/planes.h"
 #include "net/tensor.h"
 
-// It is part of each hash. Change it whenever the weights change, since results are cached by the hash.
+// The seed is part of each net's hash. Change it whenever the weights change, since results are cached by the
+// hash.
 enum { SEED = 1 };
 
 enum { MAX_DEPTH = 15, CONVOLUTION_POLICY_PLANES = 80, LANES = 4 };
@@ -78,7 +79,7 @@ static uint64_t draw_lanes(Random *random) {
     return sum;
 }
 
-// In LINEAR16, which takes half the memory of floats. NULL if there is no room.
+// A layer of random numbers in LINEAR16, which takes half the memory of floats. NULL if memory runs out.
 static Pb__Layer *draw(Maker *maker, int count, float mean, float deviation) {
     const size_t words = (size_t)divide_up(count, LANES);
     DrawnLayer *drawn = malloc(sizeof *drawn + words * sizeof(uint64_t));
@@ -97,7 +98,7 @@ static Pb__Layer *draw(Maker *maker, int count, float mean, float deviation) {
     return &drawn->layer;
 }
 
-// Its outputs are `gain` times as large as its inputs.
+// A random matrix whose outputs are about `gain` times as large as its inputs.
 static Pb__Layer *matrix(Maker *maker, int outputs, int inputs, float gain) {
     return draw(maker, outputs * inputs, 0, gain / sqrtf((float)inputs));
 }
@@ -126,7 +127,8 @@ static void shrink_columns(Pb__Layer *layer, int columns, int first, int count, 
     }
 }
 
-// Few planes are set on a square, and the clock plane goes up to 100. `code` dense inputs follow the planes.
+// The first layer's weights. They are scaled for inputs of which few are set on a square, except that the
+// clock plane goes up to 100, and that the `code` inputs after the planes are all in use.
 static Pb__Layer *input_matrix(Maker *maker, int taps, int code) {
     const int columns = INPUT_PLANES * taps + code;
     const float deviation = 0.3F / sqrtf((float)taps);

@@ -9,6 +9,6 @@ enum { ENCODING_LINEAR16 = 1, ENCODING_FLOAT16, ENCODING_BFLOAT16, ENCODING_FLOA
 // The number of elements; 0 for NULL.
 size_t layer_count(const Pb__Layer *layer);
 
-// Writes layer_count() floats. Fails on an unknown encoding, a partial element or a number that is not
-// finite.
+// Decodes the layer into layer_count() floats. Fails on an unknown encoding, a partial element or a number
+// that is not finite.
 bool layer_decode(const Pb__Layer *layer, float *out, Error *error);

@@ -7,7 +7,7 @@
 #include "net/policy.h"
 #include "net/tensor.h"
 
-// For every norm but those of the encoders of a PE_MAP body and of the policy head.
+// The epsilon of most layer norms. The encoders of a PE_MAP body and of the policy head have a smaller one.
 static const float USUAL_EPSILON = 1e-3F;
 
 // skip + scale * layer(in), with the scale folded into the layer.
@@ -25,7 +25,7 @@ static Flow add_ffn(Builder *builder, const Pb__Ffn *ffn, Flow in, EncoderStyle 
     return add_branch(builder, DENSE_OF(ffn, dense2), hidden, in, style.branch_scale);
 }
 
-// Gives [heads, 64 * 64], to add to the attention logits.
+// Smolgen computes, from the whole board, [heads, 64 * 64] terms that are added to the attention logits.
 static Flow build_smolgen(Builder *builder, const Pb__Smolgen *smolgen, Flow in, int heads) {
     const Activation activation = builder->format.smolgen_activation;
     Affine compress = {.outputs = builder_size(builder, "smolgen compress", smolgen->compress, in.channels)};
@@ -136,7 +136,8 @@ static TensorId bias_by_square(Builder *builder, Affine embedding, TensorId map_
     return bias;
 }
 
-// The file's one matrix is split, so that the sparse input planes need not be multiplied out.
+// The file has one matrix for the input planes and the position code together. It is split in two, so that
+// the planes, which are mostly zero, need not be multiplied out.
 static Flow build_embedding(Builder *builder) {
     const bool dense = builder->format.dense_embedding;
     const Flow code = dense ? build_position_code(builder) : (Flow){.channels = SQUARES};

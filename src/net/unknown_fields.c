@@ -4,7 +4,7 @@
 
 #include "base/text.h"
 
-// lc0 has these, and computes nothing from them.
+// Fields that lc0's schema has and ours lacks. lc0 computes nothing from them.
 static const struct {
     const ProtobufCMessageDescriptor *message;
     uint32_t number;
@@ -19,7 +19,7 @@ static const struct {
 
 enum { MOST_NAMED = 8, NAME_SIZE = 48 };
 
-// A field that recurs in every layer is named once.
+// The unknown fields found so far. One that recurs in every layer is named once.
 typedef struct Findings {
     char names[MOST_NAMED][NAME_SIZE];
     int count;

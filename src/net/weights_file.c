@@ -14,14 +14,17 @@
 #include "net/protobuf.h"
 #include "os/files.h"
 
-// The largest nets in use inflate to 400 MB, but those that hold an ONNX model, which have their own limit.
+// The largest ordinary nets inflate to 400 MB. A file that holds an ONNX model has a higher limit.
 enum { MAX_INFLATED_BYTES = 1 << 30, FIRST_READ_BYTES = 1 << 16 };
 
-// Weights hardly compress at all.
+// Weights hardly compress, so a file that inflates this many times is no net, unless it stays small.
 enum { MAX_RATIO = 50, SMALL_BYTES = 64 << 20 };
 
 // What protobuf-c may allocate beyond the file's size.
 enum { MAX_STRUCTURE_BYTES = 16 << 20 };
+
+// In the message around a model. Each is copied, and a tiny one grows threefold in the copy.
+enum { MAX_WRAPPER_FIELDS = 1000000 };
 
 // Field numbers of Net and of OnnxModel.
 enum { NET_ONNX_MODEL = 11, ONNX_MODEL_BYTES = 1 };
@@ -68,7 +71,7 @@ static bool open_source(const char *path, Source *source, Error *error) {
     return FAIL(error, "out of memory");
 }
 
-// Reads until `bytes` holds `capacity` of them or the data ends.
+// Reads until `bytes` has `capacity` bytes, or the data ends.
 static bool read_up_to(gzFile stream, Bytes *bytes, size_t capacity, Error *error) {
     uint8_t *data = realloc(bytes->data, capacity);
     if (!data)
@@ -137,14 +140,23 @@ static bool parse(Span bytes, WeightsFile *file, Error *error) {
     return proto_fail(failure, error);
 }
 
+typedef struct ModelSearch {
+    Span model;
+    int fields;
+} ModelSearch;
+
 // Notes where the model lies, and leaves it out.
-static ProtoVerdict drop_model(void *model, const ProtobufCMessageDescriptor *message, ProtoField field,
+static ProtoVerdict drop_model(void *context, const ProtobufCMessageDescriptor *message, ProtoField field,
                                int depth, Error *error) {
     (void)depth;
-    (void)error;
+    ModelSearch *search = context;
+    if (++search->fields > MAX_WRAPPER_FIELDS) {
+        proto_fail(PROTO_TOO_MANY_PARTS, error);
+        return PROTO_REFUSE;
+    }
     if (message != &pb__onnx_model__descriptor || field.number != ONNX_MODEL_BYTES || !field.has_length)
         return PROTO_KEEP;
-    *(Span *)model = field.payload;
+    search->model = field.payload;
     return PROTO_DROP;
 }
 
@@ -166,13 +178,13 @@ static bool split(Bytes *bytes, WeightsFile *file, Error *error) {
     }
     if (!proto_starts_field(whole, NET_ONNX_MODEL))
         return parse(whole, file, error);
-    Span model = {0};
+    ModelSearch search = {0};
     Buffer rest = {0};
-    const bool ok = proto_filter(&pb__net__descriptor, whole, drop_model, &model, &rest, error) &&
+    const bool ok = proto_filter(&pb__net__descriptor, whole, drop_model, &search, &rest, error) &&
                     parse((Span){(uint8_t *)rest.data, rest.size}, file, error);
     free(rest.data);
-    if (ok && model.size)
-        keep_only(model, bytes, file);
+    if (ok && search.model.size)
+        keep_only(search.model, bytes, file);
     return ok;
 }
 

@@ -20,7 +20,8 @@ SMOLGEN = "attn-pemap-smolgen-gating-mish"
 NAMES = [f"--onnx-input={PLANES}", "--onnx-output-policy=/output/policy", "--onnx-output-wdl=/output/wdl"]
 INPUT = (np.random.default_rng(1).random((3, 112, 8, 8)) < 0.1).astype(np.float32)
 
-# What TensorRT, DirectML and CoreML are to be given. Check their lists of operators before adding one.
+# Check the operator lists of TensorRT, DirectML and Core ML before adding one. Core ML's lacks Gather, Selu
+# and Mish, which lc0's conversions use too.
 ORDINARY_OPERATORS = {
     *("Add", "Sub", "Mul", "Div", "Pow", "Sqrt", "Conv", "Gemm", "MatMul"),
     *("Relu", "Selu", "Sigmoid", "Softplus", "Tanh", "Mish", "Softmax"),

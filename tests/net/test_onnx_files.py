@@ -317,6 +317,11 @@ def test_limits(tmp_path, cause, graph):
     assert_refused(save(tmp_path, model + field(7, graph())), cause)
 
 
+def test_wrapper_of_countless_fields(tmp_path):
+    net = wrapper_of(small_model()).SerializeToString() + field(10, field(2, b"") * 1000000)
+    assert_refused(save(tmp_path, net), "far more layers")
+
+
 def test_model_past_2_gb_is_refused_unread(tmp_path):
     os.truncate(save(tmp_path, small_model()), 3 << 30)
     assert_refused(tmp_path / "net", "limit of 2047 MB")

@@ -8,7 +8,7 @@
 #include "net/onnx/writer.h"
 #include "net/planes.h"
 
-// Before it, Mul does not broadcast as it does today.
+// Before this opset, Mul does not broadcast by itself.
 enum { OLDEST_OPSET = 7 };
 
 typedef struct Renaming {
@@ -27,7 +27,8 @@ static void rename_string(const Renaming *renaming, char **name) {
 
 static void rename_in_subgraph(const Renaming *renaming, Onnx__Graph *graph);
 
-// Everywhere but among the graph's own inputs and outputs. A subgraph may read any tensor around it.
+// Renames the tensor everywhere but among the graph's own inputs and outputs. That includes its subgraphs,
+// which may read any tensor around them.
 static void rename_within(const Renaming *renaming, Onnx__Graph *graph) {
     for (size_t i = 0; i < graph->n_initializers; i++)
         rename_string(renaming, &graph->initializers[i]->name);

@@ -1,6 +1,6 @@
 // Our buffers are channels last. In ONNX a buffer takes one of two layouts, and keeps it from op to op:
-// convolutions want planes, and everything else wants a matrix. So a tower stays in planes, where runtimes fuse
-// and block its convolutions, and a transformer transposes only its input and its attention heads.
+// convolutions want planes, and everything else wants a matrix. So a tower stays in planes, where runtimes
+// fuse and block its convolutions, and a transformer transposes only its input and its attention heads.
 #include "net/onnx/layers.h"
 
 #include <assert.h>
@@ -48,7 +48,7 @@ static OnnxName input_by_square(Exporter *e) {
     return e->input_by_square;
 }
 
-// As [N * rows, channels]. The sizes may be others than those that it was written with.
+// The operand as a matrix with that many columns, which may be another number than it was written with.
 static OnnxName as_matrix(Exporter *e, Operand in, int channels) {
     if (in.is_planes && in.rows > 1)
         in.name = writer_transpose(e->writer, in.name, DIMS(0, 2, 3, 1));
@@ -72,7 +72,8 @@ static OnnxName mish_by_sigmoid(Exporter *e, OnnxName x) {
     const OnnxName two = writer_scalar(writer, e->type, 2);
     const OnnxName p = writer_unary(writer, "Sigmoid", x);
     const OnnxName t = writer_binary(writer, "Mul", p, writer_binary(writer, "Sub", two, p));
-    return writer_binary(writer, "Mul", x, writer_binary(writer, "Div", t, writer_binary(writer, "Sub", two, t)));
+    return writer_binary(writer, "Mul", x,
+                         writer_binary(writer, "Div", t, writer_binary(writer, "Sub", two, t)));
 }
 
 static OnnxName mish(Exporter *e, OnnxName x) {
@@ -118,25 +119,30 @@ static Operand finish(Exporter *e, const NetOp *op, Operand out) {
     return out;
 }
 
-// `filter` is [outputs, inputs, window, window]. `bias` may be NULL.
+// Writes a Conv that keeps the size of the board. `filter` is [outputs, inputs, window, window]. `bias` may
+// be NULL.
 static OnnxName convolve(Exporter *e, OnnxName in, FloatView filter, const float *bias) {
     const int64_t window = filter.sizes.at[2];
     const int64_t pad = window / 2;
     const OnnxName weights = writer_weights(e->writer, e->type, filter.sizes, filter);
-    const OnnxName terms = bias ? writer_floats(e->writer, e->type, DIMS(filter.sizes.at[0]), bias) : (OnnxName){""};
-    return writer_node(e->writer, (NodeSpec){"Conv", {in.text, weights.text, bias ? terms.text : NULL},
-                                             .attributes = {list_attribute("kernel_shape", &DIMS(window, window)),
-                                                            list_attribute("pads", &DIMS(pad, pad, pad, pad))}});
+    const OnnxName terms =
+        bias ? writer_floats(e->writer, e->type, DIMS(filter.sizes.at[0]), bias) : (OnnxName){""};
+    return writer_node(e->writer,
+                       (NodeSpec){"Conv",
+                                  {in.text, weights.text, bias ? terms.text : NULL},
+                                  .attributes = {list_attribute("kernel_shape", &DIMS(window, window)),
+                                                 list_attribute("pads", &DIMS(pad, pad, pad, pad))}});
 }
 
-// `matrix` is [outputs, inputs], where the inputs may be spread over several axes.
+// Writes a Gemm. `matrix` is [outputs, inputs], where the inputs may be spread over several axes.
 static OnnxName multiply_add(Exporter *e, OnnxName in, FloatView matrix, const float *bias) {
     int64_t inputs = 1;
     for (int i = 1; i < matrix.sizes.count; i++)
         inputs *= matrix.sizes.at[i];
     const OnnxName weights = writer_weights(e->writer, e->type, DIMS(matrix.sizes.at[0], inputs), matrix);
     const OnnxName terms = writer_floats(e->writer, e->type, DIMS(matrix.sizes.at[0]), bias);
-    return writer_node(e->writer, (NodeSpec){"Gemm", {in.text, weights.text, terms.text},
+    return writer_node(e->writer, (NodeSpec){"Gemm",
+                                             {in.text, weights.text, terms.text},
                                              .attributes = {integer_attribute("transB", 1)}});
 }
 
@@ -161,7 +167,8 @@ static Operand dense_outputs(Exporter *e, const NetOp *op, int first, int count)
         out.name = convolve(e, in.name, filter, bias);
         out.is_planes = true;
     } else if (in.is_planes && op->rows == 1) { // The weights are reordered, so that the planes need not be.
-        const FloatView by_plane = {weights, DIMS(count, in.channels, in.rows), DIMS(op->inputs, 1, in.channels)};
+        const FloatView by_plane = {weights, DIMS(count, in.channels, in.rows),
+                                    DIMS(op->inputs, 1, in.channels)};
         out.name = multiply_add(e, writer_reshape(e->writer, in.name, DIMS(-1, op->inputs)), by_plane, bias);
     } else {
         const FloatView matrix = {weights, DIMS(count, op->inputs), DIMS(op->inputs, 1)};
@@ -184,7 +191,8 @@ static bool is_read_in_parts(const Net *net, const NetOp *producer) {
     return false;
 }
 
-// Splitting a tensor copies it, so the dense layer that makes the buffer is written once for each part instead.
+// Splitting a tensor copies it, so the dense layer that makes the buffer is written once for each part
+// instead.
 static Operand read_part(Exporter *e, const NetOp *reader, int part, int part_count) {
     const NetOp *dense = reader - 1;
     while (dense->out != parted_buffer(reader))
@@ -209,7 +217,7 @@ static Operand write_convolution(Exporter *e, const NetOp *op) {
     return finish(e, op, (Operand){out, true, SQUARES, op->outputs});
 }
 
-// `operation` of a matrix and a tensor [64, channels], which has other numbers for each square.
+// Applies Add or Mul to `in`, which is [N, 64 * channels], and a tensor with its own numbers for each square.
 static OnnxName by_square(Exporter *e, const char *operation, OnnxName in, TensorId tensor, int channels) {
     const OnnxName numbers = writer_floats(e->writer, e->type, DIMS(SQUARES * channels), data_of(e, tensor));
     return writer_binary(e->writer, operation, in, numbers);
@@ -224,19 +232,23 @@ static Operand write_planes(Exporter *e, const NetOp *op) {
     for (int64_t i = channels; i < SQUARES * channels; i++)
         is_uniform &= bias[i] == bias[i - channels];
     Operand out = {.is_planes = op->window == 3, .rows = SQUARES, .channels = op->outputs};
-    if (out.is_planes) { // The op says what a square scatters, and a filter what it gathers: the taps reverse.
+    if (out.is_planes) { // The op says what a square scatters, and a filter what it gathers: the taps
+                         // reverse.
         const FloatView filter = {weights + 8 * channels, DIMS(channels, INPUT_PLANES, 3, 3),
                                   DIMS(1, 9 * channels, -3 * channels, -channels)};
         out.name = convolve(e, input_of(e), filter, is_uniform ? bias : NULL);
     } else {
         const OnnxName in = writer_reshape(e->writer, input_by_square(e), DIMS(-1, INPUT_PLANES));
         const FloatView matrix = {weights, DIMS(channels, INPUT_PLANES), DIMS(1, channels)};
-        out.name = is_uniform ? multiply_add(e, in, matrix, bias)
-                              : writer_binary(e->writer, "MatMul", in,
-                                              writer_floats(e->writer, e->type, DIMS(INPUT_PLANES, channels), weights));
+        out.name =
+            is_uniform
+                ? multiply_add(e, in, matrix, bias)
+                : writer_binary(e->writer, "MatMul", in,
+                                writer_floats(e->writer, e->type, DIMS(INPUT_PLANES, channels), weights));
     }
     if (!is_uniform) {
-        const OnnxName sum = by_square(e, "Add", as_matrix(e, out, SQUARES * op->outputs), op->bias, op->outputs);
+        const OnnxName sum =
+            by_square(e, "Add", as_matrix(e, out, SQUARES * op->outputs), op->bias, op->outputs);
         out = (Operand){writer_reshape(e->writer, sum, DIMS(-1, channels)), false, SQUARES, op->outputs};
     }
     return finish(e, op, out);
@@ -260,7 +272,8 @@ static Operand write_excite(Exporter *e, const NetOp *op) {
     const OnnxName terms = as_planes(e, read_part(e, op, 1, 2));
     const OnnxName in = as_planes(e, e->buffers[op->in]);
     const OnnxName scaled = writer_binary(e->writer, "Mul", in, as_planes(e, factors));
-    return finish(e, op, (Operand){writer_binary(e->writer, "Add", scaled, terms), true, SQUARES, op->outputs});
+    return finish(e, op,
+                  (Operand){writer_binary(e->writer, "Add", scaled, terms), true, SQUARES, op->outputs});
 }
 
 // (x - mean) / sqrt(variance + epsilon). It works in float32, since a square overflows float16 from 256 on.
@@ -270,16 +283,17 @@ static OnnxName standardize(Exporter *e, OnnxName x, float epsilon) {
         x = writer_cast(writer, x, ONNX_FLOAT32);
     const OnnxName centred = writer_binary(writer, "Sub", x, writer_mean(writer, x, 1));
     // Runtimes know a layer norm by its Pow, and fuse it again. That is what alt_layernorm is meant to avoid.
-    const OnnxName squares = e->style.alt_layernorm
-                                 ? writer_binary(writer, "Mul", centred, centred)
-                                 : writer_binary(writer, "Pow", centred, writer_scalar(writer, ONNX_FLOAT32, 2));
+    const OnnxName squares = e->style.alt_layernorm ? writer_binary(writer, "Mul", centred, centred)
+                                                    : writer_binary(writer, "Pow", centred,
+                                                                    writer_scalar(writer, ONNX_FLOAT32, 2));
     const OnnxName variance = writer_mean(writer, squares, 1);
-    const OnnxName padded = writer_binary(writer, "Add", variance, writer_scalar(writer, ONNX_FLOAT32, epsilon));
+    const OnnxName padded =
+        writer_binary(writer, "Add", variance, writer_scalar(writer, ONNX_FLOAT32, epsilon));
     const OnnxName out = writer_binary(writer, "Div", centred, writer_unary(writer, "Sqrt", padded));
     return e->type == ONNX_FLOAT32 ? out : writer_cast(writer, out, e->type);
 }
 
-// LayerNormalization, too, keeps its mean and variance in float32 unless it is told otherwise.
+// LayerNormalization keeps its mean and variance in float32 unless it is told otherwise.
 static Operand write_norm(Exporter *e, const NetOp *op) {
     OnnxWriter *writer = e->writer;
     const OnnxName in = as_matrix(e, e->buffers[op->in], op->inputs);
@@ -287,7 +301,8 @@ static Operand write_norm(Exporter *e, const NetOp *op) {
     const OnnxName betas = writer_floats(writer, e->type, DIMS(op->outputs), data_of(e, op->bias));
     Operand out = {.rows = op->rows, .channels = op->outputs};
     if (writer->opset >= OPSET_WITH_LAYER_NORM && !e->style.alt_layernorm) {
-        out.name = writer_node(writer, (NodeSpec){"LayerNormalization", {in.text, gammas.text, betas.text},
+        out.name = writer_node(writer, (NodeSpec){"LayerNormalization",
+                                                  {in.text, gammas.text, betas.text},
                                                   .attributes = {integer_attribute("axis", 1),
                                                                  real_attribute("epsilon", op->epsilon)}});
     } else {
@@ -308,7 +323,8 @@ static Operand write_gate(Exporter *e, const NetOp *op) {
 static OnnxName read_heads(Exporter *e, const NetOp *op, int part, Dims order) {
     const OnnxName all = as_matrix(e, read_part(e, op, part, 3), op->outputs);
     return writer_transpose(
-        e->writer, writer_reshape(e->writer, all, DIMS(-1, SQUARES, op->heads, op->outputs / op->heads)), order);
+        e->writer, writer_reshape(e->writer, all, DIMS(-1, SQUARES, op->heads, op->outputs / op->heads)),
+        order);
 }
 
 static Operand write_attention(Exporter *e, const NetOp *op) {
@@ -327,11 +343,12 @@ static Operand write_attention(Exporter *e, const NetOp *op) {
     return (Operand){writer_reshape(writer, by_row, DIMS(-1, op->outputs)), false, SQUARES, op->outputs};
 }
 
-// `in` is [N, columns].
+// Picks the listed columns of a matrix that has one row for each position.
 static OnnxName gather_columns(Exporter *e, OnnxName in, const int64_t *columns, int count) {
     const OnnxName indices = writer_integers(e->writer, columns, count);
-    return writer_node(e->writer,
-                       (NodeSpec){"Gather", {in.text, indices.text}, .attributes = {integer_attribute("axis", 1)}});
+    return writer_node(
+        e->writer,
+        (NodeSpec){"Gather", {in.text, indices.text}, .attributes = {integer_attribute("axis", 1)}});
 }
 
 static OnnxName convolution_policy(Exporter *e, const NetOp *op) {
@@ -343,18 +360,21 @@ static OnnxName convolution_policy(Exporter *e, const NetOp *op) {
     int64_t columns[POLICY_SIZE];
     for (int i = 0; i < POLICY_SIZE; i++)
         columns[i] = SQUARES * policy_move(i)->plane + policy_move(i)->from;
-    return gather_columns(e, writer_reshape(e->writer, logits, DIMS(-1, planes * SQUARES)), columns, POLICY_SIZE);
+    return gather_columns(e, writer_reshape(e->writer, logits, DIMS(-1, planes * SQUARES)), columns,
+                          POLICY_SIZE);
 }
 
-// What each promotion adds to the logit of its plain move. The keys of the last rank give four numbers for each
-// file: one for each of the three pieces, and one that all share.
+// What each promotion adds to the logit of its plain move. The keys of the last rank give four numbers for
+// each file: one for each of the three pieces, and one that all share.
 static OnnxName promotion_offsets(Exporter *e, const NetOp *op, OnnxName keys) {
     OnnxWriter *writer = e->writer;
     const int width = op->inputs / 2;
     const OnnxName last_rank = writer_slice(writer, keys, 1, SQUARES - 8, SQUARES);
-    const OnnxName weights = writer_weights(writer, e->type, DIMS(width, 4),
-                                            (FloatView){data_of(e, op->weights), DIMS(width, 4), DIMS(1, width)});
-    const OnnxName by_file = writer_reshape(writer, writer_binary(writer, "MatMul", last_rank, weights), DIMS(-1, 32));
+    const OnnxName weights =
+        writer_weights(writer, e->type, DIMS(width, 4),
+                       (FloatView){data_of(e, op->weights), DIMS(width, 4), DIMS(1, width)});
+    const OnnxName by_file =
+        writer_reshape(writer, writer_binary(writer, "MatMul", last_rank, weights), DIMS(-1, 32));
     int64_t own_columns[PROMOTIONS];
     int64_t shared_columns[PROMOTIONS];
     for (int i = 0; i < PROMOTIONS; i++) {
@@ -372,7 +392,8 @@ static OnnxName attention_policy(Exporter *e, const NetOp *op) {
     const Dims shape = DIMS(-1, SQUARES, width);
     const OnnxName queries = writer_reshape(writer, as_matrix(e, read_part(e, op, 0, 2), width), shape);
     const OnnxName keys = writer_reshape(writer, as_matrix(e, read_part(e, op, 1, 2), width), shape);
-    const OnnxName products = writer_binary(writer, "MatMul", queries, writer_transpose(writer, keys, DIMS(0, 2, 1)));
+    const OnnxName products =
+        writer_binary(writer, "MatMul", queries, writer_transpose(writer, keys, DIMS(0, 2, 1)));
     const OnnxName logits = writer_reshape(writer, products, DIMS(-1, SQUARES * SQUARES));
     int64_t columns[POLICY_SIZE];
     for (int i = 0; i < POLICY_SIZE; i++)
@@ -380,8 +401,9 @@ static OnnxName attention_policy(Exporter *e, const NetOp *op) {
     const OnnxName plain = gather_columns(e, logits, columns, PLAIN_MOVES);
     const OnnxName bare = gather_columns(e, logits, columns + PLAIN_MOVES, PROMOTIONS);
     const OnnxName promotions = writer_binary(writer, "Add", bare, promotion_offsets(e, op, keys));
-    return writer_node(writer, (NodeSpec){"Concat", {plain.text, promotions.text},
-                                          .attributes = {integer_attribute("axis", 1)}});
+    return writer_node(
+        writer,
+        (NodeSpec){"Concat", {plain.text, promotions.text}, .attributes = {integer_attribute("axis", 1)}});
 }
 
 static Operand write_output(Exporter *e, OnnxRole role, OnnxName result) {
@@ -438,7 +460,11 @@ static const struct {
 };
 
 void onnx_write_layers(OnnxWriter *writer, const Net *net, const OnnxModel *model, LayerStyle style) {
-    Exporter e = {writer, net, model, style, model->ports[ONNX_INPUT].type,
+    Exporter e = {writer,
+                  net,
+                  model,
+                  style,
+                  model->ports[ONNX_INPUT].type,
                   .buffers = calloc((size_t)net->buffer_count, sizeof(Operand)),
                   .matrices = calloc((size_t)net->tensor_count, sizeof(OnnxName))};
     if (!e.buffers || !e.matrices)

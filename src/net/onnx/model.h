@@ -64,7 +64,7 @@ static inline bool onnx_has(const OnnxModel *model, OnnxRole role) {
     return model->ports[role].name[0] != '\0';
 }
 
-// In bytes.
+// The bytes of one element.
 int onnx_type_size(OnnxType type);
 
 // Harmless on NULL.

@@ -5,10 +5,10 @@
 
 #include "base/text.h"
 
-// A 15-layer transformer has some 1,000 nodes, 20,000 fields and no subgraph.
+// A large transformer has some thousand nodes, and no subgraph.
 enum { MAX_NODES = 100000, MAX_FIELDS = 4000000, MAX_SUBGRAPH_DEPTH = 16, MAX_STRUCTURE_BYTES = 32 << 20 };
 
-// For protobuf-c's structs, which are larger than the bytes that they come from.
+// The memory that protobuf-c may take for its structs, which are larger than the bytes that they come from.
 enum { MAX_PARSED_BYTES = 8 * MAX_STRUCTURE_BYTES };
 
 // A subgraph lies three messages below the graph around it: in an attribute of a node.

@@ -39,7 +39,7 @@ OnnxPort onnx_usual_port(OnnxKind kind, OnnxRole role) {
     return (OnnxPort){.rank = 3, .shape = {0, SQUARES, CERES_COLUMNS}, .size = CERES_INPUT_SIZE};
 }
 
-// NULL if the model does not state it.
+// NULL if the model does not state the shape.
 static const Onnx__Shape *shape_of(const Onnx__Value *value) {
     return value->type && value->type->tensor ? value->type->tensor->shape : NULL;
 }
@@ -195,8 +195,8 @@ static const Onnx__Value *only_output(const Onnx__Graph *graph, OnnxRole role, c
     return found;
 }
 
-// By lc0's name, else by a telling word, else by the shape alone. Many heads give one number, so that shape
-// tells nothing.
+// Finds a bare model's output by lc0's name, else by a telling word, else by the shape alone. Many heads give
+// one number, so that shape tells nothing.
 static bool guess_output(const Onnx__Graph *graph, OnnxModel *model, OnnxRole role, Error *error) {
     const Onnx__Value *output = onnx_find_value(graph->outputs, graph->n_outputs, ROLES[role].lc0_name);
     if (!output)

@@ -122,7 +122,7 @@ OnnxName writer_binary(OnnxWriter *writer, const char *op_type, OnnxName left, O
     return writer_node(writer, (NodeSpec){op_type, .inputs = {left.text, right.text}});
 }
 
-// A first size of 0 is the free dimension `batch_name`.
+// Declares an input or output of the graph. A size of 0 stands for the free dimension `batch_name`.
 static void declare(OnnxWriter *writer, const char *name, OnnxType type, Dims shape, const char *batch_name,
                     bool is_output) {
     Onnx__Dimension sizes[ONNX_MAX_RANK];

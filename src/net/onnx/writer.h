@@ -1,4 +1,5 @@
-// Writes an ONNX graph node by node, straight into its serialized form, and hides what differs between opsets.
+// Writes an ONNX graph node by node, straight into its serialized form, and hides what differs between
+// opsets.
 //
 // The first failure is kept, and later calls do nothing. So a caller reads like its formulas, and checks only
 // the result of writer_finish().
@@ -8,7 +9,7 @@
 #include "net/onnx/model.h"
 #include "onnx.pb-c.h"
 
-// Of a tensor in the graph.
+// The name of a tensor in the graph.
 typedef struct OnnxName {
     char text[ONNX_NAME_SIZE];
 } OnnxName;
@@ -49,7 +50,7 @@ typedef struct NodeSpec {
 Onnx__Attribute integer_attribute(const char *name, int64_t value);
 Onnx__Attribute real_attribute(const char *name, float value);
 
-// It points into `values`.
+// The attribute points into `values`, which must outlive it.
 Onnx__Attribute list_attribute(const char *name, Dims *values);
 
 // Keeps the cause, unless there is an earlier one.
@@ -65,19 +66,19 @@ OnnxName writer_binary(OnnxWriter *writer, const char *op_type, OnnxName left, O
 // A constant of that shape, which must have as many elements as the view. `type` is a float's.
 OnnxName writer_weights(OnnxWriter *writer, OnnxType type, Dims shape, FloatView view);
 
-// writer_weights() for floats that lie in the tensor's order already.
+// A constant from floats that lie in the tensor's order already.
 OnnxName writer_floats(OnnxWriter *writer, OnnxType type, Dims shape, const float *values);
 
 OnnxName writer_scalar(OnnxWriter *writer, OnnxType type, float value);
 OnnxName writer_integers(OnnxWriter *writer, const int64_t *values, int count);
 
-// One size may be -1, for whatever the others leave.
+// One size of the shape may be -1, for whatever the others leave.
 OnnxName writer_reshape(OnnxWriter *writer, OnnxName in, Dims shape);
 OnnxName writer_transpose(OnnxWriter *writer, OnnxName in, Dims order);
 OnnxName writer_slice(OnnxWriter *writer, OnnxName in, int axis, int start, int end);
 OnnxName writer_cast(OnnxWriter *writer, OnnxName in, OnnxType type);
 
-// The axis stays, with size 1.
+// The mean along an axis, which stays in the shape with size 1.
 OnnxName writer_mean(OnnxWriter *writer, OnnxName in, int axis);
 
 // `axis` must be the last: before opset 13 the operator flattens all axes from this one on.
