@@ -53,7 +53,7 @@ Pb__NetworkFormat format_fixed_up_header(const Pb__Net *file) {
     if (header.network == NETWORK_ATTENTION && weights->policy_heads && weights->value_heads) {
         header.network = NETWORK_ATTENTION_MULTIHEAD;
         fix_up(&header.has_input_embedding, &header.input_embedding, EMBEDDING_DENSE);
-    } else if (header.network == NETWORK_ATTENTION && !header.has_input_embedding) {
+    } else if (header.network == NETWORK_ATTENTION && !header.input_embedding) {
         fix_up(&header.has_input_embedding, &header.input_embedding, EMBEDDING_MAP);
     }
     return header;
