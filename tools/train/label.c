@@ -162,10 +162,11 @@ static bool play_with_student(Lesson *lesson, Error *error) {
         const int lead = abs(judgement.centipawns);
         settled = lead >= 400 || (lead < 20 && position->clock >= 12) ? settled + 1 : 0;
         Move move = judgement.best;
-        const bool ok =
-            lesson->game.count <= OPENING_PLIES
-                ? student_guess(lesson->student, &lesson->game, NO_MOVE, &lesson->random, &move, error)
-                : take_detour(lesson, move, error);
+        bool ok = false;
+        if (lesson->game.count <= OPENING_PLIES)
+            ok = student_guess(lesson->student, &lesson->game, NO_MOVE, &lesson->random, &move, error);
+        else
+            ok = take_detour(lesson, move, error);
         if (!ok)
             return false;
         advance(lesson, move);

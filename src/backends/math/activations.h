@@ -8,7 +8,7 @@ ALWAYS_INLINE Vec sigmoid(Vec x) {
     return vec_divide(vec_set(1), vec_set(1) + vec_exp(-x));
 }
 
-// x tanh(ln(1 + e^x)). From 20 on the factor is 1, and u would soon overflow.
+// x tanh(ln(1 + e^x)). The exponent is capped at 20: there the tanh is 1 already, and u would soon overflow.
 ALWAYS_INLINE Vec mish(Vec x) {
     const Vec e = vec_exp(vec_min(vec_set(20), x));
     const Vec u = e * (e + vec_set(2));

@@ -38,7 +38,7 @@ template <int COLUMNS> struct Rows {
     }
 };
 
-// What this lane passes to load the tile at that place, which is counted in tiles.
+// The address that this lane gives to load a tile. The tile's place is counted in tiles.
 ALWAYS_INLINE const real *tile_at(const real *matrix, int stride, int down, int across) {
     return matrix + (16 * down + TILE_ROW) * stride + 16 * across + 8 * TILE_COLUMN;
 }

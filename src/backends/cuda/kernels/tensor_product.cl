@@ -2,9 +2,9 @@
 // out = f(in * the transpose of weights + bias + skip). It needs sm_80. tensor_cores.cl explains tiles.
 //
 // ROWS, INPUTS and OUTPUTS are the shape for one position; OUTPUTS is a multiple of 8, and a row of inputs is
-// one of 16 bytes. ACTIVATION, HAS_BIAS and HAS_SKIP say what follows. With HALF_SUMS the sums are in fp16.
-// With IS_INT8, `in` and `weights` are in int8, INPUTS counts their padding, and weights2 has the matrix's
-// scales.
+// a multiple of 16 bytes. ACTIVATION, HAS_BIAS and HAS_SKIP say what follows. With HALF_SUMS the sums are in
+// fp16. With IS_INT8, `in` and `weights` are in int8, INPUTS counts their padding, and weights2 has the
+// matrix's scales.
 #ifdef TENSOR_PRODUCT_KERNEL
 
 #if IS_INT8
@@ -68,8 +68,8 @@ KERNEL(tensor_product) {
     const int rows_left = a.positions * ROWS - first_row;
     const int outputs_left = OUTPUTS % SIDE == 0 ? SIDE : OUTPUTS - first_output;
 
-    // Every round ends a group of copies, if an empty one, so that the slab that is due is in the last but
-    // one.
+    // Every round ends a group of copies, even if that is empty. So the slab that is due is always in the
+    // last group but one, which is what the wait counts on.
     Sums sums[4][8] = {};
     for (int coming = 0; coming < SLABS + STAGES - 1; coming++) {
         const int due = coming - (STAGES - 1);

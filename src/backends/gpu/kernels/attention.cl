@@ -1,4 +1,4 @@
-// Attention in one kernel, so that the logits never leave the registers, or fp32.
+// Attention in one kernel, so that the logits stay in registers and in fp32.
 //
 // A work group takes one head of one position, and a thread one query. Everything passes through a tile in
 // local memory: that makes the global accesses contiguous, and all threads then read one key or value at
@@ -8,7 +8,7 @@
 // The padding puts the threads' own rows on different banks, and keeps each row aligned for a quad.
 enum { TILE_WIDTH = 32, TILE_STRIDE = TILE_WIDTH + QUAD };
 
-// From 64 rows that lie `stride` apart and have `left` more columns.
+// Fills the tile from 64 rows that lie `stride` apart. They have `left` more columns, and the rest is zeros.
 ALWAYS_INLINE void fill_tile(LOCAL float *tile, GLOBAL const real *from, int stride, int left) {
     const int column = THREAD_NUMBER % (TILE_WIDTH / QUAD) * QUAD;
     BARRIER();

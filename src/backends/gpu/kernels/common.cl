@@ -35,7 +35,7 @@ ALWAYS_INLINE float saturated(float value) {
 
 #define store_real(to, value) store_unchecked(to, saturated(value))
 
-// For 1, 2, 4 or 8 elements that are aligned to their whole size, in one access. So is load_vector().
+// Stores 1, 2, 4 or 8 elements in one access. They must be aligned to their whole size, as for load_vector().
 #define store_vector(count, to, from)                                                                        \
     do {                                                                                                     \
         float safe[count];                                                                                   \
@@ -50,7 +50,7 @@ ALWAYS_INLINE float from_int8_sum(int sum, RowRange row, float weight_step, floa
 
 #define is_quad_aligned(pointer) ((size_t)(pointer) % (QUAD * (HALF ? 2 : 4)) == 0)
 
-// Up to QUAD elements; `left` is how many the row still has. The others load as zero.
+// Loads up to QUAD elements; `left` is how many the row still has. The others load as zero.
 ALWAYS_INLINE void load_quad(GLOBAL const real *from, int left, float *to) {
     if (left >= QUAD && is_quad_aligned(from))
         load_vector(4, from, to);
@@ -75,7 +75,8 @@ ALWAYS_INLINE void add_quad(GLOBAL const real *from, int left, float *sums) {
     UNROLLED for (int i = 0; i < QUAD; i++) sums[i] += terms[i];
 }
 
-// Every thread of the group must call it, and gets the sum. `partial` has GROUP_SIZE + 8 floats.
+// Adds up a value over the work group. Every thread must call it, and each gets the sum. `partial` has
+// GROUP_SIZE + 8 floats.
 ALWAYS_INLINE float group_sum(LOCAL float *partial, float term) {
     partial[THREAD_NUMBER] = term;
     BARRIER();

@@ -6,7 +6,7 @@ ALWAYS_INLINE bool is_set(GLOBAL const GpuRequest *request, int plane, int squar
 }
 
 // Writes [positions * 64, taps, planes], for a matrix product to convolve. `variant` is the window's width.
-// A thread takes a quad.
+// A thread takes QUAD neighbouring planes.
 KERNEL(expand_planes) {
     const int row = ITEM / (a.outputs / QUAD);
     const int column = ITEM % (a.outputs / QUAD) * QUAD;

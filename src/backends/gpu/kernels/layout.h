@@ -27,7 +27,7 @@ enum { TENSOR_ATTENTION_THREADS = 128, TENSOR_ATTENTION_MAX_DEPTH = 64 };
 // and then the sum of each output's weights.
 enum { INT8_ALIGNMENT = 16 };
 
-// The number that q stands for is q * step + middle.
+// How a row in int8 is read: its integer q stands for the number q * step + middle.
 typedef struct RowRange {
     float step, middle;
 } RowRange;
@@ -65,6 +65,6 @@ typedef struct KernelArguments {
     int activation;
     int has_side, has_skip;
     int bias_rows; // The rows of the bias, which repeat; 0 for no bias.
-    int variant;   // The kernel says what it means.
+    int variant;   // A small choice, which the comment on each kernel explains.
     float epsilon;
 } KernelArguments;

@@ -40,11 +40,13 @@ KERNEL(policy) {
     for (int i = GROUP_NUMBER % POLICY_GROUPS; i < move_count; i += POLICY_GROUPS) {
         const int move = requests[position].moves[i];
         const int output = a.variant == READ_DENSE ? move : move / 64;
-        const float part =
-            a.variant == READ_DENSE ? partial_dot(board, weights + output * a.inputs, a.inputs)
-            : a.variant == READ_CONVOLUTION
-                ? partial_convolution(board, weights + output * 9 * a.inputs, a.inputs, move % 64)
-                : partial_attention(board, weights, a.inputs / 2, move);
+        float part = 0;
+        if (a.variant == READ_DENSE)
+            part = partial_dot(board, weights + output * a.inputs, a.inputs);
+        else if (a.variant == READ_CONVOLUTION)
+            part = partial_convolution(board, weights + output * 9 * a.inputs, a.inputs, move % 64);
+        else
+            part = partial_attention(board, weights, a.inputs / 2, move);
         const float sum = group_sum(partial, part);
         if (THREAD_NUMBER == 0)
             results[position * RESULT_FLOATS + RESULT_LOGITS + i] =
@@ -52,7 +54,7 @@ KERNEL(policy) {
     }
 }
 
-// A head's few outputs, to the result's floats from `variant` on. A thread takes one.
+// Copies a head's few outputs into the result, starting at its float number `variant`. A thread copies one.
 KERNEL(copy_result) {
     if (ITEM < a.positions * a.inputs)
         results[ITEM / a.inputs * RESULT_FLOATS + a.variant + ITEM % a.inputs] = load_real(in + ITEM);

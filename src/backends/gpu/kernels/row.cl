@@ -13,7 +13,7 @@ enum {
     PADDED_WIDTH = (WIDTH + INT8_ALIGNMENT - 1) / INT8_ALIGNMENT * INT8_ALIGNMENT
 };
 
-// In both tests, the first half is known when compiling, and for the usual shapes removes the branch.
+// The left side of each || is known when compiling. For the usual shapes it is true, and no branch remains.
 #define IS_IN_BATCH(row) (ROWS % ROWS_PER_GROUP == 0 || (row) < a.positions * ROWS)
 #define IS_IN_ROW(piece) (((piece) + 1) * ROW_THREADS * VECTOR <= WIDTH || COLUMN(piece) < WIDTH)
 #define COLUMN(piece) (((piece)*ROW_THREADS + THREAD_NUMBER % ROW_THREADS) * VECTOR)
@@ -88,8 +88,8 @@ ALWAYS_INLINE void load_sums(GLOBAL const int *from, RowRange range, GLOBAL cons
 #endif
 
 #if WRITES_INT8
-// As on the CPU, the range from the least to the greatest number, with zero, fills the 8 bits. That gains one
-// after an activation, whose outputs are nearly all positive.
+// As on the CPU, the range from the least to the greatest number, with zero, fills the 8 bits. That gains a
+// bit after an activation, whose outputs are nearly all positive.
 ALWAYS_INLINE RowRange range_of(LOCAL float *partial, float values[PIECES][VECTOR]) {
     float above = 0;
     float below = 0;

@@ -13,7 +13,7 @@ enum { GROUPS_PER_BOARD = (CHANNELS + THREADS - 1) / THREADS };
 // The threads that share the sum of each hidden unit.
 enum { PARTS = THREADS >= HIDDEN ? THREADS / HIDDEN : 1 };
 
-// From the channels' means, to the hidden layer in the first HIDDEN of `sums`.
+// Computes squeeze-excite's hidden layer from the channels' means, into the first HIDDEN entries of `sums`.
 ALWAYS_INLINE void squeeze(LOCAL const float *means, GLOBAL const real *weights, GLOBAL const real *bias,
                            LOCAL float *sums) {
     BARRIER();

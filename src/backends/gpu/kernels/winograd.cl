@@ -1,6 +1,8 @@
-// Between boards [positions, 64, channels] and points [36, positions, tiles, channels].
+// Winograd's transforms, between boards [positions, 64, channels] and points [36, positions, tiles,
+// channels].
 
-// One channel of a tile and the squares around it, as [rank][file], to its points, which lie `stride` apart.
+// Transforms one channel of a tile and the squares around it, given as [rank][file], into its points, which
+// lie `stride` apart.
 ALWAYS_INLINE void store_points(float patch[6][6], GLOBAL real *to, int stride) {
     float by_rank_point[6][6];
     float line[6];
@@ -16,7 +18,7 @@ ALWAYS_INLINE void store_points(float patch[6][6], GLOBAL real *to, int stride) 
     }
 }
 
-// One channel of a tile, as [rank][file], from the products at its points.
+// Transforms the products at a tile's points back into one channel of the tile, as [rank][file].
 ALWAYS_INLINE void load_tile_from_points(GLOBAL const real *from, int stride, float tile[4][4]) {
     float by_rank[4][6];
     float points[6];
@@ -39,7 +41,7 @@ ALWAYS_INLINE int square_of_tile(int tile, int rank, int file) {
 
 #ifdef PLAIN_KERNELS
 
-// In both, a thread takes one channel of one tile.
+// In each of the two kernels below, a thread takes one channel of one tile.
 KERNEL(winograd_in) {
     const int stride = a.positions * WINOGRAD_TILES * a.inputs;
     if (ITEM >= stride)
