@@ -6,6 +6,7 @@ import re
 import subprocess
 
 import harness
+import netfile
 import pytest
 import this_machine
 from harness import NETS, TOWER, check_nets, evaluate, run, shared
@@ -27,12 +28,6 @@ def device(monkeypatch):
     monkeypatch.setenv("POCL_WORK_GROUP_SPECIALIZATION", "0")
     if not this_machine.opencl_devices():
         pytest.skip("there is no OpenCL device")
-
-
-@pytest.fixture
-def quick_compiler(monkeypatch):
-    """For tests that compile CLBlast afresh, and evaluate little."""
-    monkeypatch.setenv("POCL_EXTRA_BUILD_FLAGS", "-cl-opt-disable")
 
 
 def test_parity_of_small_nets(device):
@@ -84,7 +79,8 @@ def test_every_batch_size_with_the_parameters_of_a_uhd_620(layer, tmp_path):
 
 
 @pytest.mark.long
-def test_slow_gpu_starts_in_fp32_and_loses_to_the_cpu(layer, quick_compiler):
+def test_slow_gpu_starts_in_fp32_and_loses_to_the_cpu(layer, monkeypatch):
+    monkeypatch.setenv("POCL_EXTRA_BUILD_FLAGS", "-cl-opt-disable")  # Compiling is most of this test.
     layer("GPU")
     one_size = "--backend-opts=max_batch=1"
     assert re.search(r"on opencl \(.*, fp32\)", run("eval", NET, FLAGS[0], one_size).stderr)
@@ -117,8 +113,8 @@ def test_cut_cache_entry_costs_a_recompile(device, tmp_path):
 
 
 @pytest.mark.long
-def test_tuning_shows_progress_and_keeps_parity(device, quick_compiler):
-    output = run("tune", NET, *FLAGS, "--seconds=24").stderr
+def test_tuning_shows_progress_and_keeps_parity(device):
+    output = run("tune", NET, *FLAGS, "--seconds=40").stderr
     assert "plain path: right" in output or "its time is up" in output
     assert re.search(r"present settings: \d+ .*\n1 of \d+: \d+ evaluations/s.*best: ", output, re.S)
     assert ("stored tuning" in run("eval", NET, *FLAGS).stderr) == (", stored" in output)
@@ -138,7 +134,10 @@ def test_tuning_shows_progress_and_keeps_parity(device, quick_compiler):
 def test_plain_kernels_are_clean_under_oclgrind(net, monkeypatch, tmp_path):
     (tmp_path / "libclblast.so.1").symlink_to(harness.BUILD / "tests/support/libhost_clblast.so")
     monkeypatch.setenv("LD_LIBRARY_PATH", str(tmp_path))
-    assert_clean_under_oclgrind(f"--weights={NETS / net}.pb.gz", "precision=fp32", monkeypatch)
+    shallow = netfile.read_net(NETS / f"{net}.pb.gz")
+    del shallow.weights.encoder[1:]  # The other layers would repeat the same launches.
+    netfile.write_net(shallow, tmp_path / "net.pb.gz")
+    assert_clean_under_oclgrind(f"--weights={tmp_path}/net.pb.gz", "precision=fp32", monkeypatch)
 
 
 @pytest.mark.long
