@@ -248,6 +248,8 @@ Backend *backend_open(const BackendChoice *choice, Notifier notifier, Error *err
     if (backend && opener.source.net && opener.source.is_fallback && !atomic_flag_test_and_set(&has_advised))
         notify(notifier,
                "no net found, so the small built-in one plays. For a stronger one, run: leeward nets get");
+    // The modes add this key themselves, so the user is not to hear that a backend had no use for it.
+    keys_text((KeyList){&tree, 0}, FORGET_RACE_KEY, &(Text){0});
     if (backend)
         keys_report_unread(&tree, "the backend", notifier);
     net_source_free(&opener.source);

@@ -50,7 +50,7 @@ static bool search_positions(Settings *settings, bool shows_progress, Totals *to
     if (!request.has_movetime && !request.limits.nodes)
         return FAIL(totals->error, "--nodes or --movetime must set a limit");
     settings->move_overhead_ms = 0;
-    settings->waits_for_calibration = true;
+    settings->is_benchmark = true;
     const SearchListener listener = {shows_progress ? print_progress : NULL, add_answer, totals->notices,
                                      totals};
     Engine *engine = engine_create(settings, listener, (Notifier){keep_failure, totals}, totals->error);

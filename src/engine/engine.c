@@ -106,7 +106,7 @@ static bool read_params(const Settings *settings, SearchParams *params, Error *e
 static void submit(Engine *engine, Job job) {
     const Settings *settings = engine->settings;
     job.backend = settings->backend;
-    job.backend.must_play_at_once = !settings->waits_for_calibration;
+    job.backend.must_play_at_once = !settings->is_benchmark;
     job.may_take_less = settings->ram_limit_megabytes > 0;
     job.graph_megabytes = settings->hash_megabytes;
     if (job.may_take_less)
@@ -116,7 +116,7 @@ static void submit(Engine *engine, Job job) {
     read_params(settings, &job.params, &never);
     job.clears_graph = engine->must_clear_graph;
     job.starts_game = engine->is_new_game;
-    job.waits_for_calibration = settings->waits_for_calibration;
+    job.is_benchmark = settings->is_benchmark;
     memcpy(job.tablebases, settings->syzygy_paths, PATH_SIZE);
     memcpy(job.graph_file, settings->graph_file, PATH_SIZE);
     engine_thread_submit(engine->thread, &job);

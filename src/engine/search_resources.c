@@ -83,7 +83,7 @@ void resources_refine(SearchResources *resources, const atomic_bool *interrupt) 
 static void refine_for_job(SearchResources *resources, const Job *job, const atomic_bool *interrupt) {
     if (!resources_has_refining_left(resources) || resources->is_in_game)
         return;
-    if (resources->is_refined || job->waits_for_calibration ||
+    if (resources->is_refined || job->is_benchmark ||
         (refines_quickly(resources) && job->search && !job->is_timed))
         resources_refine(resources, NULL);
     else if (refines_quickly(resources) && !job->search)
@@ -123,7 +123,9 @@ bool resources_prepare(SearchResources *resources, const Job *job, const atomic_
         graph_discard(&resources->graph, resources->notices, "ClearTree was pressed");
     // Hosts send `ucinewgame` as they start, some more than once. That must not drop what autosave has just
     // loaded.
-    if (job->starts_game && (resources->has_searched || !job->resumes))
+    if (job->starts_game && job->is_benchmark)
+        graph_clear(&resources->graph);
+    else if (job->starts_game && (resources->has_searched || !job->resumes))
         graph_discard(&resources->graph, resources->notices, "ucinewgame starts a new game");
     resources->is_in_game &= !job->starts_game;
     const bool ok = open_parts(resources, job, error);

@@ -17,7 +17,7 @@ typedef struct Job {
     bool loads_graph;
     bool resumes;         // Autosave is on, so an empty graph is filled from `graph_file`.
     int autosave_seconds; // The time between saves during this search. 0 is never.
-    bool clears_graph, starts_game, waits_for_calibration;
+    bool clears_graph, starts_game, is_benchmark;
     bool is_isolated; // The search must not depend on earlier ones, so it has an empty graph of its own.
     bool is_timed;    // The search is on a clock, or someone is watching it.
     Search *search;   // NULL to only set up. The engine's thread takes over one reference to it.

@@ -87,9 +87,9 @@ typedef struct Settings {
     int move_overhead_ms, nodes_limit, autosave_seconds, elo;
     float slowmover, rating_advantage;
     bool preload, limits_strength, is_value_only;
-    // Searches wait for the backend's calibration, however long it takes. This is no option: the benchmarks
-    // set it.
-    bool waits_for_calibration;
+    // No option sets this. A benchmark waits until the backend is at its full speed, and nobody needs to be
+    // told that each of its positions starts with an empty graph.
+    bool is_benchmark;
     char time_manager[512], contempt[1024], opponent[512];
     char log_file[PATH_SIZE], config_file[PATH_SIZE], syzygy_paths[PATH_SIZE], graph_file[PATH_SIZE];
 

@@ -108,7 +108,14 @@ def test_bench_is_repeatable():
 
 
 def test_benchmark_prints_lc0s_totals():
-    assert "Nodes searched  : 400\n" in run("benchmark", NET, "--nodes=200", "--num-positions=2").stdout
+    done = run("benchmark", NET, "--nodes=200", "--num-positions=2")
+    assert "Nodes searched  : 400\n" in done.stdout
+    assert "emptied" not in done.stderr
+
+
+def test_tune_refuses_the_cpu_without_a_word_of_its_own_keys():
+    errors = run("tune", NET, "--backend=cpu", status=1).stderr
+    assert "nothing to tune" in errors and "WARNING" not in errors
 
 
 @pytest.mark.threads
