@@ -57,24 +57,27 @@ static void print_gpu_path(const Settings *settings) {
         printf("GPU path: none, since %s\n", error.message);
 }
 
-bool run_describenet(Settings *settings, Error *error) {
-    NetSource source;
-    KeyTree tree;
-    net_source_locate(&source, settings->backend.weights);
-    const Net *net = keys_parse(&tree, settings->backend.options, error)
-                         ? net_source_load(&source, (KeyList){&tree, 0}, error)
-                         : NULL;
-    if (net)
-        printf("File: %s\n%s", source.path, net->description);
-    if (net && net->onnx) { // The rest concerns our own kernels, which do not run it.
-        net_source_free(&source);
+static bool print_net(NetSource *source, KeyList keys, Error *error) {
+    const Net *net = net_source_load(source, keys, error);
+    if (!net)
+        return false;
+    printf("File: %s\n%s", source->path, net->description);
+    if (net->onnx) // The rest concerns our own kernels, which do not run a model.
         return true;
-    }
-    if (net)
-        printf("Multiply-adds: %.1f million\n", net_multiply_adds(net) / 1e6);
-    const bool ok = net && print_precision(source.net, (KeyList){&tree, 0}, error);
+    printf("Multiply-adds: %.1f million\n", net_multiply_adds(net) / 1e6);
+    return print_precision(source->net, keys, error);
+}
+
+bool run_describenet(Settings *settings, Error *error) {
+    KeyTree tree;
+    if (!keys_parse(&tree, settings->backend.options, error))
+        return false;
+    NetSource source;
+    net_source_locate(&source, settings->backend.weights);
+    const bool ok = print_net(&source, (KeyList){&tree, 0}, error);
+    const bool has_ops = ok && !source.net->onnx;
     net_source_free(&source);
-    if (ok)
+    if (has_ops)
         print_gpu_path(settings);
     return ok;
 }

@@ -63,7 +63,7 @@ bool net_discover(char path[PATH_SIZE]) {
 bool net_user_folder(char path[PATH_SIZE]) {
     char base[PATH_SIZE];
     char ours[PATH_SIZE];
-    return path_of_user_folder(FOLDERS_DATA, base)
-               ? path_join(ours, base, "leeward") && path_join(path, ours, "networks")
-               : path_of_program_folder(ours) && path_join(path, ours, "networks");
+    if (path_of_user_folder(FOLDERS_DATA, base))
+        return path_join(ours, base, "leeward") && path_join(path, ours, "networks");
+    return path_of_program_folder(ours) && path_join(path, ours, "networks");
 }

@@ -145,9 +145,11 @@ typedef struct ScalarHead {
 
 static Flow build_hidden_layers(Builder *builder, ScalarHead head, Flow body) {
     const Activation activation = builder->format.activation;
-    const Flow flow = builder->format.is_tower
-                          ? convolve(builder, "its convolution", head.convolution, body, 1)
-                          : builder_dense(builder, head.by_square, body, activation);
+    Flow flow;
+    if (builder->format.is_tower)
+        flow = convolve(builder, "its convolution", head.convolution, body, 1);
+    else
+        flow = builder_dense(builder, head.by_square, body, activation);
     return builder_apply(builder, flattening_layer(builder, head.hidden, flow, TENSOR_MATRIX), flatten(flow),
                          activation, 0);
 }

@@ -116,10 +116,11 @@ static bool copy_fields(const Filtering *job, const ProtobufCMessageDescriptor *
             continue;
         const ProtobufCFieldDescriptor *known =
             protobuf_c_message_descriptor_get_field(message, field.number);
-        const bool is_nested = known && known->type == PROTOBUF_C_TYPE_MESSAGE && field.has_length;
-        const bool is_copied = is_nested
-                                   ? copy_nested(job, known->descriptor, field, depth + 1)
-                                   : buffer_append(job->copy, start, (size_t)(rest.data - start), job->error);
+        bool is_copied;
+        if (known && known->type == PROTOBUF_C_TYPE_MESSAGE && field.has_length)
+            is_copied = copy_nested(job, known->descriptor, field, depth + 1);
+        else
+            is_copied = buffer_append(job->copy, start, (size_t)(rest.data - start), job->error);
         if (!is_copied)
             return false;
     }

@@ -239,12 +239,13 @@ static Operand write_planes(Exporter *e, const NetOp *op) {
         out.name = convolve(e, input_of(e), filter, is_uniform ? bias : NULL);
     } else {
         const OnnxName in = writer_reshape(e->writer, input_by_square(e), DIMS(-1, INPUT_PLANES));
-        const FloatView matrix = {weights, DIMS(channels, INPUT_PLANES), DIMS(1, channels)};
-        out.name =
-            is_uniform
-                ? multiply_add(e, in, matrix, bias)
-                : writer_binary(e->writer, "MatMul", in,
-                                writer_floats(e->writer, e->type, DIMS(INPUT_PLANES, channels), weights));
+        if (is_uniform) {
+            const FloatView matrix = {weights, DIMS(channels, INPUT_PLANES), DIMS(1, channels)};
+            out.name = multiply_add(e, in, matrix, bias);
+        } else {
+            const OnnxName matrix = writer_floats(e->writer, e->type, DIMS(INPUT_PLANES, channels), weights);
+            out.name = writer_binary(e->writer, "MatMul", in, matrix);
+        }
     }
     if (!is_uniform) {
         const OnnxName sum =
@@ -283,9 +284,11 @@ static OnnxName standardize(Exporter *e, OnnxName x, float epsilon) {
         x = writer_cast(writer, x, ONNX_FLOAT32);
     const OnnxName centred = writer_binary(writer, "Sub", x, writer_mean(writer, x, 1));
     // Runtimes know a layer norm by its Pow, and fuse it again. That is what alt_layernorm is meant to avoid.
-    const OnnxName squares = e->style.alt_layernorm ? writer_binary(writer, "Mul", centred, centred)
-                                                    : writer_binary(writer, "Pow", centred,
-                                                                    writer_scalar(writer, ONNX_FLOAT32, 2));
+    OnnxName squares;
+    if (e->style.alt_layernorm)
+        squares = writer_binary(writer, "Mul", centred, centred);
+    else
+        squares = writer_binary(writer, "Pow", centred, writer_scalar(writer, ONNX_FLOAT32, 2));
     const OnnxName variance = writer_mean(writer, squares, 1);
     const OnnxName padded =
         writer_binary(writer, "Add", variance, writer_scalar(writer, ONNX_FLOAT32, epsilon));

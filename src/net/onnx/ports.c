@@ -130,9 +130,11 @@ static bool set_named_port(const Onnx__Graph *graph, OnnxModel *model, OnnxRole 
                            Error *error) {
     if (!name || !*name)
         return true;
-    const Onnx__Value *value = role < ONNX_FIRST_OUTPUT
-                                   ? onnx_find_value(graph->inputs, graph->n_inputs, name)
-                                   : onnx_find_value(graph->outputs, graph->n_outputs, name);
+    const Onnx__Value *value;
+    if (role < ONNX_FIRST_OUTPUT)
+        value = onnx_find_value(graph->inputs, graph->n_inputs, name);
+    else
+        value = onnx_find_value(graph->outputs, graph->n_outputs, name);
     if (!value)
         return FAIL(error, "it names '%.200s' as its %s, which its ONNX model does not have", name,
                     ROLES[role].title);
