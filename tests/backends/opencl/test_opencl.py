@@ -144,7 +144,8 @@ def test_plain_kernels_are_clean_under_oclgrind(net, monkeypatch, tmp_path):
 @pytest.mark.parametrize("shape, width", [("tiny", 22), ("tower", 12)])
 def test_fast_kernels_are_clean_under_oclgrind(shape, width, monkeypatch, tmp_path):
     """No tile, slab or work group divides these sizes."""
-    net = write_net(tmp_path, shape, layers=1, width=width, ffn=24, smolgen=4, head_width=2, hidden=8)
+    sizes = {"width": width, "ffn": 24, "position_code": 1, "smolgen": 4, "head_width": 2, "hidden": 8}
+    net = write_net(tmp_path, shape, layers=1, **sizes)
     assert_clean_under_oclgrind(net, f"precision=fp16,{FAST}", monkeypatch)
 
 
