@@ -11,12 +11,13 @@ from harness import ROOT, TOWER, best_moves, run, uci
 
 pytestmark = pytest.mark.long
 
-# With the flags of CI's release build, ccache can supply most objects of the two builds here.
-COMPILER = {"CC": "ccache cc", "CFLAGS": "-Werror"} if shutil.which("ccache") else {}
+# With the flags of CI's release build, ccache can supply most objects of the two builds here. Meson's probe
+# for -Wformat-security fails under -Werror without -Wformat, which -Wall implies in the build itself.
+CACHED = {"CC": "ccache cc", "CFLAGS": "-Werror -Wformat", "CCACHE_IGNOREOPTIONS": "-Wformat"}
 
 
 def call(*command, **options):
-    environment = os.environ | COMPILER
+    environment = os.environ | (CACHED if shutil.which("ccache") else {})
     done = subprocess.run(list(map(str, command)), capture_output=True, text=True, env=environment, **options)
     assert done.returncode == 0, done.stdout[-2000:] + done.stderr[-2000:]
     return done.stdout
