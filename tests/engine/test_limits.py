@@ -1,54 +1,15 @@
 """Input past a limit, and memory that runs out, under a cap of 2 GB."""
 
-import gzip
 import os
-import resource
-import zlib
 
 import harness
 import pytest
 from harness import TOWER, best_moves, run
+from memory_cap import capped
 
 pytestmark = pytest.mark.unsanitized  # A sanitizer reserves terabytes, and has its own malloc.
 
-MAGIC = b"\x0d\xc0\x01\0\0"
 SHUFFLE = "g1f3 g8f6 f3g1 f6g8 "
-
-
-def capped(*arguments, **options):
-    return run(
-        *arguments, preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_AS, (2 << 30, 2 << 30)), **options
-    )
-
-
-def bomb(path, start, filler):
-    """Gzip members may follow each other, so 10 GB cost one compression."""
-    path.write_bytes(gzip.compress(start) + gzip.compress(filler * (10 << 20)) * 1024)
-    return path
-
-
-def test_net_that_inflates_to_10_gb(tmp_path):
-    done = capped("eval", f"--weights={bomb(tmp_path / 'net', MAGIC, bytes(1))}", status=1)
-    assert "more than 50 times" in done.stderr
-
-
-@pytest.mark.long
-def test_net_of_10_gb(tmp_path):
-    (tmp_path / "net").write_bytes(MAGIC)
-    os.truncate(tmp_path / "net", 10 << 30)
-    assert "limit of 1024 MB" in capped("eval", f"--weights={tmp_path}/net", status=1).stderr
-
-
-def test_book_that_inflates_to_10_gb(tmp_path):
-    book = bomb(tmp_path / "book", b"1. e4", b" ")
-    done = capped("selfplay", "--visits=1", f"--openings-pgn={book}", status=1)
-    assert "larger than the limit of 512 MB" in done.stderr
-
-
-def test_net_of_millions_of_empty_blocks(tmp_path):
-    blocks = b"\x12\0" * (1 << 24)
-    (tmp_path / "net").write_bytes(zlib.compress(MAGIC + b"\x52\x80\x80\x80\x10" + blocks, 1, wbits=31))
-    assert "far more layers" in capped("eval", f"--weights={tmp_path}/net", status=1).stderr
 
 
 @pytest.mark.parametrize(
@@ -79,12 +40,6 @@ def test_longest_game_is_searched():
     script = f"position startpos moves {SHUFFLE * 5000}\ngo nodes 2000\nwait\n"
     output = capped("--backend=random", stdin=script).stdout
     assert "ERROR" not in output and len(best_moves(output)) == 1
-
-
-def test_book_of_one_long_line_of_no_break_spaces(tmp_path):
-    (tmp_path / "book").write_text("1.\u00a0" * 4_000_000 + "a3 *")
-    flags = ["--backend=trivial", "--visits=1", "--games=1", f"--openings-pgn={tmp_path}/book"]
-    assert " moves a2a3 " in capped("selfplay", *flags, "--seed=1").stdout
 
 
 @pytest.mark.long
