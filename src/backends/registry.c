@@ -48,8 +48,9 @@ static Backend *open_reference(void *context, KeyList keys, Error *error) {
     config.net = net_source_load(&opener->source, config.keys, error);
     if (!config.net)
         return NULL;
-    return config.net->onnx ? backend_start(ONNX_CPU, &config, error)
-                            : open_trusted_cpu(config.net, "", error);
+    if (config.net->onnx)
+        return backend_start(ONNX_CPU, &config, error);
+    return open_trusted_cpu(config.net, "", error);
 }
 
 // Without a `net_path` a GPU starts no race, which would compete with the build for the card.
@@ -159,11 +160,11 @@ static Backend *open_named(Opener *opener, Text name, KeyList keys, Error *error
         config.net = net_source_load(&opener->source, keys, error);
         if (!config.net)
             return NULL;
-    }
-    Error reason;
-    if (ops == ONNX_CPU && cpu_stands_in_for_onnx(config.net, keys, &reason)) {
-        notify(opener->notifier, "%s is not used: %s", ops->name, reason.message);
-        ops = &cpu_backend;
+        Error reason;
+        if (ops == ONNX_CPU && cpu_stands_in_for_onnx(config.net, keys, &reason)) {
+            notify(opener->notifier, "%s is not used: %s", ops->name, reason.message);
+            ops = &cpu_backend;
+        }
     }
     if (!text_is(name, ops->name))
         notify(opener->notifier, "the backend %s stands in for lc0's %.*s", ops->name, TEXT_ARGS(name));

@@ -68,8 +68,9 @@ static bool search_briefly(Settings *settings, double backend_rate, Notifier lin
 // Opening it is its check against the CPU.
 static bool check_provider(Settings *settings, Notifier lines, Error *error) {
     Backend *backend = backend_open(&settings->backend, lines, error);
-    const double rate =
-        backend ? backend_measure_rate(backend, backend->batch_size, PROVIDER_TIMING_MS, error) : 0;
+    if (!backend)
+        return false;
+    const double rate = backend_measure_rate(backend, backend->batch_size, PROVIDER_TIMING_MS, error);
     if (rate > 0)
         notify(lines, "Speed: %.0f evaluations/s in batches of %d", rate, backend->batch_size);
     backend_close(backend);

@@ -5,6 +5,7 @@
 // until they are done.
 #include "backends/onnx/onnx.h"
 
+#include <assert.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -55,6 +56,7 @@ static void describe_stand_in(Backend *backend) {
 static void describe_evaluator(Backend *backend) {
     const Onnx *self = backend->state;
     const OnnxSetup *setup = &self->setup;
+    assert(self->evaluator); // There is a stand-in until there is one.
     const Placement *placement = &self->evaluator->placement;
     text_append(backend->details, sizeof backend->details, "%s%s%s, ONNX Runtime %s", setup->card.name,
                 *setup->card.name ? ", " : "", name_of_precision(model_precision(&self->evaluator->model)),
@@ -128,7 +130,7 @@ static LoadResult load(Onnx *self, Error *error) {
         return LOAD_REFUSED;
     if (evaluator_self_test(self->evaluator, &self->reference, error))
         return LOAD_DONE;
-    const OnnxType type = model_precision(setup->model);
+    const OnnxType type = model_precision(&self->evaluator->model);
     error_prefix(error, "it fails its self-test in %s%s", name_of_precision(type),
                  setup->exported && type != ONNX_FLOAT32 ? "; try precision=fp32" : "");
     evaluator_close(self->evaluator);
@@ -239,8 +241,9 @@ static bool onnx_open(Backend *backend, const BackendConfig *config, Error *erro
     backend->net_hash = hash_with_settings(config->net, setup);
     if (!make_reference(backend, config, error))
         return false;
-    if (!(provider->builds_engine ? load_or_build(self, config, error)
-                                  : load_or_widen(self, config->net, error)))
+    if (provider->builds_engine && !load_or_build(self, config, error))
+        return false;
+    if (!provider->builds_engine && !load_or_widen(self, config->net, error))
         return false;
     describe(backend);
     if (self->stand_in)
@@ -343,9 +346,9 @@ static BatchStatus onnx_wait(Lane *lane, Error *error) {
 
 static int64_t onnx_gpu_memory(const BackendOps *ops) {
     OnnxCard card;
-    return onnx_availability(provider_of(ops), NO_KEYS, &card, &(Error){0}) == ONNX_READY
-               ? MAX(card.memory, 1)
-               : 0;
+    if (onnx_availability(provider_of(ops), NO_KEYS, &card, &(Error){0}) != ONNX_READY)
+        return 0;
+    return MAX(card.memory, 1);
 }
 
 // The tune mode opens the backend with FORGET_RACE_KEY, and that has built the engine anew.

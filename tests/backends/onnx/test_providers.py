@@ -442,7 +442,7 @@ def test_sysbench_times_the_providers(double, net, own_rows):
 def test_gpucheck_times_the_providers_beside_ours(double, machine):
     double.set(providers="Dml")
     keys = f"--backend-opts=libdir='{machine.folder}:{double.folder}',max_batch=64,race=false,steps=1"
-    report = run("gpucheck", NET, keys, status=None).stdout
+    report = run("gpucheck", NET, keys).stdout
     rates = dict(
         zip(["cuda-auto", "onnx-dml"], map(int, re.findall(r"Search: .*, (\d+) evaluations/s", report)))
     )
