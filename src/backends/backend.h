@@ -121,7 +121,7 @@ struct Backend {
     Notifier progress;    // Gets the progress of refining, if someone is waiting for it.
     bool is_reduced;      // It computes in less than fp32.
     uint64_t net_hash;    // 0 without a net.
-    double multiply_adds; // For one position; 0 without a net.
+    double multiply_adds; // For one position; 0 without a net, or for an ONNX model.
     double measured_rate; // Evaluations per second, if it had to outrun the CPU to be chosen. Otherwise 0.
     char details[512];    // Such as the instruction set, for the line that announces it.
     Lane lanes[MAX_THREADS];

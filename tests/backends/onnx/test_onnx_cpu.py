@@ -164,12 +164,15 @@ def test_model_whose_output_has_another_shape_than_it_says(tmp_path):
     assert_one_line_and_alive([net, *onnx_flags()], "cannot run the model.*1900")
 
 
+# The runtime throws a C++ exception in these two, which the address sanitizer cannot follow in a C program.
+@pytest.mark.unsanitized
 def test_model_with_a_missing_operator(tmp_path):
     extra = [helper.make_node("Castle", ["mean"], ["castled"])]
     net = small_model(tmp_path / "net.onnx", extra=extra, hidden="castled")
     assert_one_line_and_alive([net, *onnx_flags()], "cannot load the model.*No Op registered for Castle")
 
 
+@pytest.mark.unsanitized
 def test_model_that_is_newer_than_the_runtime(tmp_path):
     net = small_model(tmp_path / "net.onnx", opset=99)
     assert_one_line_and_alive([net, *onnx_flags()], r"ONNX Runtime [\d.]+ cannot load the model.*Opset 99")

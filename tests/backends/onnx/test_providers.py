@@ -338,7 +338,7 @@ def test_without_a_cache_the_engine_is_built_in_memory(double, tmp_path):
 )
 def test_a_failed_build(double, fault, cause):
     """A mode that reports on the backend fails. A game goes on."""
-    double.set(fault=fault)
+    double.set(fault=fault, providers="Tensorrt")
     assert re.search(
         f"error: .*has not built its engine: .*{cause}", start(double, "onnx-trt", FEW, status=1)
     )
