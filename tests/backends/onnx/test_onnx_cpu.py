@@ -288,7 +288,9 @@ def test_under_wrappers(net, wrapper, keys):
 
 def test_selfplay_and_benchmarks_take_a_model(tmp_path):
     flags = [MODEL, *onnx_flags("auto")]
-    games = run("selfplay", *flags, "--games=1", "--visits=2", "--training", cwd=tmp_path).stdout
+    # The 50-move rule ends this game soon. A random net's whole game may get so long that it is dropped.
+    (book := tmp_path / "book.pgn").write_text('[FEN "4k3/7r/8/8/8/8/R7/4K3 w - - 94 80"]\n\n*\n')
+    games = run("selfplay", *flags, f"--openings-pgn={book}", "--games=1", "--visits=2", "--training").stdout
     assert "gameready trainingfile" in games and "tournamentstatus final" in games
     assert "Nodes searched" in run("benchmark", *flags, "--nodes=20", "--num-positions=1").stdout
     table = run("backendbench", *flags, "--batches=1", "--max-batch-size=2").stdout
