@@ -42,7 +42,8 @@ static bool has_role(const Net *net, OnnxRole role) {
             if (net->ops[i].kind == OP_ERROR)
                 return true;
     }
-    return role == ONNX_INPUT || role == ONNX_POLICY || role == (net->traits.has_wdl ? ONNX_WDL : ONNX_VALUE) ||
+    return role == ONNX_INPUT || role == ONNX_POLICY ||
+           role == (net->traits.has_wdl ? ONNX_WDL : ONNX_VALUE) ||
            (role == ONNX_MOVES_LEFT && net->traits.has_moves_left);
 }
 
