@@ -27,7 +27,7 @@ Backend *backend_start(const BackendOps *ops, const BackendConfig *config, Error
     if (config->net) {
         backend->traits = config->net->traits;
         backend->net_hash = config->net->hash;
-        backend->multiply_adds = config->net->onnx ? 0 : net_multiply_adds(config->net);
+        backend->multiply_adds = net_multiply_adds(config->net);
     }
     if (ops->open(backend, config, error) &&
         keys_integer(config->keys, "minibatch-size", 1, MAX_BATCH, &backend->batch_size, error))

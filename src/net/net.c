@@ -24,7 +24,8 @@ void net_free(Net *net) {
 
 double net_multiply_adds(const Net *net) {
     double total = 0;
-    for (const NetOp *op = net->ops; op < net->ops + net->op_count; op++) {
+    for (int i = 0; i < net->op_count; i++) {
+        const NetOp *op = &net->ops[i];
         const double outputs = (double)op->rows * op->outputs;
         if (op->kind == OP_DENSE || op->kind == OP_BOARD)
             total += outputs * op->inputs;
