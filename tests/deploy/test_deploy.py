@@ -92,8 +92,9 @@ def test_build_script_waits_for_the_lock(tmp_path, apt):
 
 
 def test_ci_waits_for_the_lock(apt):
-    function = re.search(r"^install_tools\(\) {.*?^}", (ROOT / ".ci" / "run").read_text(), re.M | re.S)[0]
-    subprocess.run(["bash", "-c", f"{function}\ninstall_tools"], cwd=ROOT, check=True)
+    script = (ROOT / ".ci" / "run").read_text()
+    functions = re.search(r"^as_root\(\) {.*?^install_tools\(\) {.*?^}", script, re.M | re.S)[0]
+    subprocess.run(["bash", "-c", f"{functions}\ninstall_tools"], cwd=ROOT, check=True)
     assert re.match("apt-get update.*apt-get install.*clang-tidy", (apt / "done").read_text(), re.S)
 
 
