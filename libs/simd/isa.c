@@ -4,10 +4,14 @@
 #include <cpuid.h>
 #elif defined(__aarch64__) && defined(__linux__)
 #include <sys/auxv.h>
+#elif defined(__aarch64__) && defined(__APPLE__)
+#include <sys/types.h>
+
+#include <sys/sysctl.h>
 #endif
 
-static const char *const NAMES[ISA_COUNT] = {"c",          "avx2",       "avxvnni", "avx512",
-                                             "avx512vnni", "avx512bf16", "neon",    "neondot"};
+static const char *const NAMES[ISA_COUNT] = {"c",          "avx2", "avxvnni", "avx512",  "avx512vnni",
+                                             "avx512bf16", "neon", "neondot", "neoni8mm"};
 
 const char *isa_name(Isa isa) {
     return NAMES[isa];
@@ -50,12 +54,17 @@ bool isa_is_supported(Isa isa) {
 bool isa_is_supported(Isa isa) {
 #ifdef __linux__
     const bool has_dot = getauxval(AT_HWCAP) & HWCAP_ASIMDDP;
+    const bool has_i8mm = getauxval(AT_HWCAP2) & HWCAP2_I8MM;
 #elif defined(__APPLE__)
     const bool has_dot = true; // Every Mac with an Arm processor has it.
+    int has_i8mm = 0;
+    sysctlbyname("hw.optional.arm.FEAT_I8MM", &has_i8mm, &(size_t){sizeof has_i8mm}, NULL, 0);
 #else
     const bool has_dot = false;
+    const bool has_i8mm = false;
 #endif
-    return isa == ISA_C || isa == ISA_NEON || (isa == ISA_NEON_DOT && has_dot);
+    return isa == ISA_C || isa == ISA_NEON || (isa == ISA_NEON_DOT && has_dot) ||
+           (isa == ISA_NEON_I8MM && has_dot && has_i8mm);
 }
 #else
 bool isa_is_supported(Isa isa) {

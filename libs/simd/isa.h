@@ -13,6 +13,7 @@ typedef enum {
     ISA_AVX512_BF16,
     ISA_NEON,
     ISA_NEON_DOT,
+    ISA_NEON_I8MM,
     ISA_COUNT,
 } Isa;
 

@@ -12,11 +12,25 @@ ALWAYS_INLINE Vec vec_load_some(const float *source, int count) {
     return count >= VEC_WIDTH ? vec_load(source) : vec_load_masked(source, count);
 }
 
+// The same, for a count that may also be 0 or less.
+ALWAYS_INLINE Vec vec_load_up_to(const float *source, int count) {
+    return count > 0 ? vec_load_some(source, count) : vec_set(0);
+}
+
 ALWAYS_INLINE void vec_store_some(float *target, Vec v, int count) {
     if (count >= VEC_WIDTH)
         vec_store(target, v);
     else
         vec_store_masked(target, v, count);
+}
+
+// With zeros after the first `count` lanes.
+ALWAYS_INLINE Vec vec_first_lanes(Vec v, int count) {
+    if (count >= VEC_WIDTH)
+        return v;
+    float lanes[VEC_WIDTH];
+    vec_store(lanes, v);
+    return vec_load_masked(lanes, count);
 }
 
 // Runs the statement for each vector of `total` floats, with `at` its offset and `lanes` its size. Whole
@@ -47,13 +61,19 @@ ALWAYS_INLINE void vec_prefetch(uintptr_t address) {
 #define UNROLLED _Pragma("GCC unroll 16")
 #endif
 
+// Lane i of the result is the sum of the lanes of parts[i]. The parts are used up.
+ALWAYS_INLINE Vec vec_sum_of_each(Vec parts[VEC_WIDTH]) {
+    UNROLLED for (int i = 0; i + 1 < VEC_WIDTH; i++) parts[i] =
+        vec_pair_sums(parts[2 * i % VEC_WIDTH], parts[(2 * i + 1) % VEC_WIDTH]);
+    return parts[MAX(VEC_WIDTH - 2, 0)];
+}
+
 ALWAYS_INLINE Vec vec_divide(Vec a, Vec b) {
     return a / b;
 }
 
-// e^x to two units in the last place, for x clamped to the range where the result is a normal number.
-ALWAYS_INLINE Vec vec_exp(Vec x) {
-    x = vec_min(vec_set(87), vec_max(vec_set(-87), x));
+// e^x to two units in the last place, for x from -87 to 87, where the result is a normal number.
+ALWAYS_INLINE Vec vec_exp_in_range(Vec x) {
 #ifdef VEC_EXACT_EXP
     return VEC_EXACT_EXP(x);
 #else
@@ -68,4 +88,8 @@ ALWAYS_INLINE Vec vec_exp(Vec x) {
     series = vec_fma(series, r, vec_set(1));
     return vec_times_power_of_two(vec_fma(series, r, vec_set(1)), n);
 #endif
+}
+
+ALWAYS_INLINE Vec vec_exp(Vec x) {
+    return vec_exp_in_range(vec_min(vec_set(87), vec_max(vec_set(-87), x)));
 }

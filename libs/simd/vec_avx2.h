@@ -15,6 +15,7 @@ enum { VEC_WIDTH = 8, TILE_ROWS = 6, TILE_VECTORS = 2 };
 #define vec_fma _mm256_fmadd_ps
 #define vec_max _mm256_max_ps
 #define vec_min _mm256_min_ps
+#define vec_sqrt _mm256_sqrt_ps
 
 ALWAYS_INLINE __m256i first_lanes(int count) {
     return _mm256_cmpgt_epi32(_mm256_set1_epi32(count), _mm256_setr_epi32(0, 1, 2, 3, 4, 5, 6, 7));
@@ -43,25 +44,25 @@ ALWAYS_INLINE float vec_sum(Vec v) {
     return _mm256_cvtss_f32(v + _mm256_permute_ps(v, 0xb1));
 }
 
+ALWAYS_INLINE Vec vec_pair_sums(Vec a, Vec b) {
+    const Vec sums = _mm256_shuffle_ps(a, b, 0x88) + _mm256_shuffle_ps(a, b, 0xdd);
+    return (Vec)_mm256_permute4x64_pd((__m256d)sums, 0xd8);
+}
+
+// The sum of each eight lanes of `a` and of `b`. Each sum fills four lanes.
+ALWAYS_INLINE Vec vec_sums_of_eights(Vec a, Vec b) {
+    Vec v = _mm256_blend_ps(a, b, 0xf0) + _mm256_permute2f128_ps(a, b, 0x21);
+    v += _mm256_permute_ps(v, 0x4e);
+    return v + _mm256_permute_ps(v, 0xb1);
+}
+
 ALWAYS_INLINE float vec_largest(Vec v) {
     v = vec_max(v, _mm256_permute2f128_ps(v, v, 1));
     v = vec_max(v, _mm256_permute_ps(v, 0x4e));
     return _mm256_cvtss_f32(vec_max(v, _mm256_permute_ps(v, 0xb1)));
 }
 
-ALWAYS_INLINE void avx2_store_low16(void *target, Vec v) {
-    const __m256i halves = _mm256_shuffle_epi8((__m256i)v, _mm256_set1_epi64x(0x0d0c090805040100));
-    _mm_storeu_si128(target, _mm256_castsi256_si128(_mm256_permute4x64_epi64(halves, 0x08)));
-}
-
-ALWAYS_INLINE void avx2_store_low8(void *target, Vec v) {
-    const __m256i bytes = _mm256_shuffle_epi8((__m256i)v, _mm256_set1_epi32(0x0c080400));
-    _mm_storel_epi64(target,
-                     _mm_unpacklo_epi32(_mm256_castsi256_si128(bytes), _mm256_extracti128_si256(bytes, 1)));
-}
-
-#define vec_store_low16 avx2_store_low16
-#define vec_store_low8 avx2_store_low8
+#define vec_join_halves(low, high) ((Vec)_mm256_blend_epi16((__m256i)(low), (__m256i)(high), 0xaa))
 
 #ifndef HAS_VNNI
 #define DOT_REGISTER "x"

@@ -15,6 +15,7 @@ enum { VEC_WIDTH = 16, TILE_ROWS = 6, TILE_VECTORS = 4 };
 #define vec_fma _mm512_fmadd_ps
 #define vec_max _mm512_max_ps
 #define vec_min _mm512_min_ps
+#define vec_sqrt _mm512_sqrt_ps
 #define vec_times_power_of_two _mm512_scalef_ps
 #define vec_sum _mm512_reduce_add_ps
 #define vec_largest _mm512_reduce_max_ps
@@ -35,8 +36,20 @@ ALWAYS_INLINE Vec vec_round(Vec v) {
     return _mm512_cvtepi32_ps(_mm512_cvtps_epi32(v));
 }
 
-#define vec_store_low16(target, v) _mm256_storeu_si256((void *)(target), _mm512_cvtepi32_epi16((__m512i)(v)))
-#define vec_store_low8(target, v) _mm_storeu_si128((void *)(target), _mm512_cvtepi32_epi8((__m512i)(v)))
+ALWAYS_INLINE Vec vec_pair_sums(Vec a, Vec b) {
+    const __m512i even = _mm512_setr_epi32(0, 2, 4, 6, 8, 10, 12, 14, 16, 18, 20, 22, 24, 26, 28, 30);
+    return _mm512_permutex2var_ps(a, even, b) +
+           _mm512_permutex2var_ps(a, _mm512_add_epi32(even, _mm512_set1_epi32(1)), b);
+}
+
+// The sum of each eight lanes of `a` and of `b`. Each sum fills four lanes.
+ALWAYS_INLINE Vec vec_sums_of_eights(Vec a, Vec b) {
+    Vec v = _mm512_shuffle_f32x4(a, b, 0x88) + _mm512_shuffle_f32x4(a, b, 0xdd);
+    v += _mm512_permute_ps(v, 0x4e);
+    return v + _mm512_permute_ps(v, 0xb1);
+}
+
+#define vec_join_halves(low, high) ((Vec)_mm512_mask_blend_epi16(0xaaaaaaaa, (__m512i)(low), (__m512i)(high)))
 
 #ifndef HAS_VNNI
 #define DOT_REGISTER "v"

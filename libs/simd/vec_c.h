@@ -11,6 +11,7 @@ typedef float Vec;
 enum { VEC_WIDTH = 1, TILE_ROWS = 4, TILE_VECTORS = 8 };
 
 #define VEC_EXACT_EXP expf
+#define vec_sqrt sqrtf
 
 ALWAYS_INLINE Vec vec_set(float value) {
     return value;
@@ -45,6 +46,11 @@ ALWAYS_INLINE Vec vec_max(Vec a, Vec b) {
 
 ALWAYS_INLINE Vec vec_min(Vec a, Vec b) {
     return a < b ? a : b;
+}
+
+// The sums of neighbouring lanes: first those of `a`, and then those of `b`.
+ALWAYS_INLINE Vec vec_pair_sums(Vec a, Vec b) {
+    return a + b;
 }
 
 // The sum of the lanes, and the largest of them.

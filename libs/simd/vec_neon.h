@@ -7,7 +7,11 @@
 
 typedef float32x4_t Vec;
 
-enum { VEC_WIDTH = 4, TILE_ROWS = 5, TILE_VECTORS = 4 };
+#ifndef NEON_TILE_ROWS
+#define NEON_TILE_ROWS 5
+#endif
+
+enum { VEC_WIDTH = 4, TILE_ROWS = NEON_TILE_ROWS, TILE_VECTORS = 4 };
 
 #define vec_set vdupq_n_f32
 #define vec_load vld1q_f32
@@ -15,7 +19,9 @@ enum { VEC_WIDTH = 4, TILE_ROWS = 5, TILE_VECTORS = 4 };
 #define vec_fma(a, b, c) vfmaq_f32(c, a, b)
 #define vec_max vmaxq_f32
 #define vec_min vminq_f32
+#define vec_sqrt vsqrtq_f32
 #define vec_round vrndnq_f32
+#define vec_pair_sums vpaddq_f32
 #define vec_sum vaddvq_f32
 #define vec_largest vmaxvq_f32
 

@@ -7,6 +7,7 @@
 
 #include "simd/vec.h"
 
+typedef float FloatVec __attribute__((vector_size(sizeof(Vec))));
 typedef int32_t IntVec __attribute__((vector_size(sizeof(Vec))));
 typedef uint32_t WordVec __attribute__((vector_size(sizeof(Vec))));
 
@@ -24,25 +25,30 @@ ALWAYS_INLINE Vec vec_of_words(WordVec words) {
 
 // The lanes hold int32, and become floats of that value.
 ALWAYS_INLINE Vec vec_from_integers(Vec v) {
-    typedef float FloatVec __attribute__((vector_size(sizeof(Vec))));
     return vec_of_words((WordVec) __builtin_convertvector((IntVec)words_of(v), FloatVec));
 }
 
 // Adding this to a float below 2^22 leaves the nearest integer in the sum's low bits, in two's complement.
 #define ROUNDER 0x1.8p23F
 
-// These store the low bits of each lane, side by side.
-#ifndef vec_store_low16
-ALWAYS_INLINE void vec_store_low16(void *target, Vec v) {
-    typedef uint16_t Narrow __attribute__((vector_size(sizeof(Vec) / 2)));
-    const Narrow narrow = __builtin_convertvector(words_of(v), Narrow);
-    memcpy(target, &narrow, sizeof narrow);
+// Keeps the scale of a row of zeros finite.
+#define TINY 1e-30F
+
+// These two round x * factor to an int16, in one half of each word. The other half is of no use. For the high
+// half the factor must be 65536 times as large. Converting keeps clear of the multipliers, which a shift does
+// not.
+ALWAYS_INLINE Vec int16_in_low_half(Vec x, Vec factor) {
+    return vec_fma(x, factor, vec_set(ROUNDER));
 }
 
-ALWAYS_INLINE void vec_store_low8(void *target, Vec v) {
-    typedef uint8_t Narrow __attribute__((vector_size(sizeof(Vec) / 4)));
-    const Narrow narrow = __builtin_convertvector(words_of(v), Narrow);
-    memcpy(target, &narrow, sizeof narrow);
+ALWAYS_INLINE Vec int16_in_high_half(Vec x, Vec factor) {
+    const FloatVec scaled = (FloatVec)words_of(vec_fma(x, factor, vec_set(32768)));
+    return vec_of_words((WordVec) __builtin_convertvector(scaled, IntVec));
+}
+
+#ifndef vec_join_halves
+ALWAYS_INLINE Vec vec_join_halves(Vec low, Vec high) {
+    return vec_of_words((words_of(low) & 0xffff) | (words_of(high) & 0xffff0000));
 }
 #endif
 
@@ -76,8 +82,12 @@ ALWAYS_INLINE Vec vec_dot_bf16(Vec sums, Vec x, Vec w) {
 }
 #endif
 
-#ifndef INT8_WEIGHT_LIMIT
-#define INT8_WEIGHT_LIMIT 127
+#ifndef INT8_HAS_SHORT_SUMS
+#define INT8_HAS_SHORT_SUMS                                                                                  \
+    false // Whether vec_dot_int8() keeps an int16 sum for each half of a lane instead.
+#endif
+#ifndef INT8_IS_BY_BLOCKS
+#define INT8_IS_BY_BLOCKS false // Whether there is vec_dot_blocks(), which is faster.
 #endif
 #ifndef INT8_IS_SIGNED
 #define INT8_IS_SIGNED false // Whether vec_dot_int8() reads the inputs as signed too.

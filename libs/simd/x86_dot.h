@@ -5,26 +5,32 @@
 ALWAYS_INLINE Vec pairwise_int16(Vec sums, Vec x, Vec w) {
     Vec pairs;
     __asm__("vpmaddwd %3, %2, %1\n\tvpaddd %1, %0, %0"
-            : "+" DOT_REGISTER(sums), "=&" DOT_REGISTER(pairs)
+            : "+" DOT_REGISTER(sums), "=" DOT_REGISTER(pairs)
             : DOT_REGISTER(x), DOT_REGISTER(w));
     return sums;
 }
 
-#define FOUR_ONES 0x0001000100010001
-
+// Each half of a lane has a 16-bit sum of its own. The multiplication saturates, and the addition wraps
+// around.
 ALWAYS_INLINE Vec pairwise_int8(Vec sums, Vec x, Vec w) {
-    typedef int16_t Shorts __attribute__((vector_size(sizeof(Vec))));
-    static const union {
-        uint64_t quarters[8];
-        Shorts all;
-    } ONES = {{FOUR_ONES, FOUR_ONES, FOUR_ONES, FOUR_ONES, FOUR_ONES, FOUR_ONES, FOUR_ONES, FOUR_ONES}};
     Vec pairs;
-    __asm__("vpmaddubsw %3, %2, %1\n\tvpmaddwd %4, %1, %1\n\tvpaddd %1, %0, %0"
-            : "+" DOT_REGISTER(sums), "=&" DOT_REGISTER(pairs)
-            : DOT_REGISTER(x), DOT_REGISTER(w), "m"(ONES.all));
+    __asm__("vpmaddubsw %3, %2, %1\n\tvpaddw %1, %0, %0"
+            : "+" DOT_REGISTER(sums), "=" DOT_REGISTER(pairs)
+            : DOT_REGISTER(x), DOT_REGISTER(w));
     return sums;
+}
+
+// Adds both 16-bit sums of each lane to a 32-bit one in memory.
+ALWAYS_INLINE void vec_add_shorts_to(Vec *totals, Vec shorts) {
+    const union {
+        uint32_t halves;
+        float word;
+    } ones = {0x00010001};
+    __asm__("vpmaddwd %2, %1, %1\n\tvpaddd %0, %1, %1\n\tvmovups %1, %0"
+            : "+m"(*totals), "+" DOT_REGISTER(shorts)
+            : DOT_REGISTER(vec_set(ones.word)));
 }
 
 #define vec_dot_int16 pairwise_int16
 #define vec_dot_int8 pairwise_int8
-#define INT8_WEIGHT_LIMIT 64 // vpmaddubsw saturates at 16 bits, and 2 * 255 * 64 still fits.
+#define INT8_HAS_SHORT_SUMS true

@@ -4,6 +4,7 @@
 
 const NetError REDUCED_GATE = {.q = 0.006F, .d = 0.006F, .m = 0.02F, .kl = 0.002F, .worst_q = 0.08F};
 const NetError REDUCED_BUDGET = {.q = 0.0036F, .d = 0.0036F, .m = 0.012F, .kl = 0.0012F, .worst_q = 0.048F};
+const NetError FAST_BUDGET = {.q = 0.01125F, .d = 0.01125F, .m = 0.075F, .kl = 0.00375F, .worst_q = 0.1125F};
 const NetError FULL_LIMIT = {.q = 0.002F, .d = 0.002F, .m = 0.01F, .kl = 1e-4F, .worst_q = 0.002F};
 const NetError START_LIMIT = {.q = 0.03F, .d = 0.03F, .m = 0.1F, .kl = 0.01F, .worst_q = 0.08F};
 

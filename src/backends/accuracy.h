@@ -17,6 +17,9 @@ extern const NetError REDUCED_GATE;
 // Six tenths of REDUCED_GATE, for choosing a precision. The rest allows for positions unlike the samples.
 extern const NetError REDUCED_BUDGET;
 
+// For choosing precision=fast: three quarters of the gate of tools/check_nets.py --fast.
+extern const NetError FAST_BUDGET;
+
 // For a device that computes in fp32: well above what rounding does, and well below what a wrong kernel does.
 extern const NetError FULL_LIMIT;
 

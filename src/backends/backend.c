@@ -106,13 +106,15 @@ void request_encode(EvalRequest *request, const Game *game, const MoveList *move
                     HistoryFill fill) {
     const Orientation orientation = planes_encode(game, format, fill, &request->planes);
     request->move_count = moves->count;
+    request->may_be_fast = false;
     policy_indices(moves, orientation, request->policy_indices);
 }
 
-void lane_add(Lane *lane, const Game *game, const MoveList *moves, HistoryFill fill) {
+EvalRequest *lane_add(Lane *lane, const Game *game, const MoveList *moves, HistoryFill fill) {
     assert(lane->batch.count < lane->batch.capacity);
-    request_encode(&lane->batch.requests[lane->batch.count++], game, moves,
-                   lane->backend->traits.input_format, fill);
+    EvalRequest *request = &lane->batch.requests[lane->batch.count++];
+    request_encode(request, game, moves, lane->backend->traits.input_format, fill);
+    return request;
 }
 
 bool result_is_finite(const EvalResult *result, int move_count) {

@@ -17,6 +17,9 @@ enum { MAX_BATCH = 1024 };
 typedef struct EvalRequest {
     InputPlanes planes;
     int move_count;
+    // It is one of a search's many leaves, where speed is worth some error: the default precision is then
+    // `fast`, and otherwise `auto`. Encoding leaves it false.
+    bool may_be_fast;
     uint16_t policy_indices[MAX_MOVES]; // Of the legal moves.
 } EvalRequest;
 
@@ -154,8 +157,8 @@ static inline int lane_number(const Lane *lane) {
 void request_encode(EvalRequest *request, const Game *game, const MoveList *moves, InputFormat format,
                     HistoryFill fill);
 
-// Appends the game's last position to the lane's batch.
-void lane_add(Lane *lane, const Game *game, const MoveList *moves, HistoryFill fill);
+// Appends the game's last position to the lane's batch, and returns that request.
+EvalRequest *lane_add(Lane *lane, const Game *game, const MoveList *moves, HistoryFill fill);
 
 // Submits the batch, and waits for it. A result that is not finite fails it.
 BatchStatus lane_evaluate(Lane *lane, Error *error);

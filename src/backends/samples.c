@@ -37,10 +37,10 @@ bool sample_varied(Sample *sample, int number, Error *error) {
     return true;
 }
 
-bool samples_encode(EvalRequest *requests, int count, NetTraits traits, Error *error) {
+bool samples_encode_from(EvalRequest *requests, int first, int count, NetTraits traits, Error *error) {
     for (int i = 0; i < count; i++) {
         Sample sample;
-        if (!sample_varied(&sample, i, error))
+        if (!sample_varied(&sample, first + i, error))
             return false;
         request_encode(&requests[i], &sample.game, &sample.moves, traits.input_format, FILL_FEN_ONLY);
         game_free(&sample.game);
@@ -64,6 +64,8 @@ double backend_measure_rate(Backend *backend, int batch_size, double millisecond
     Lane *lane = backend_lane(backend, 0, batch_size, error);
     if (!lane || !lane_fill_with_samples(lane, 0, batch_size, error))
         return 0;
+    for (int i = 0; i < batch_size; i++)
+        lane->batch.requests[i].may_be_fast = true;
     // The fastest batch counts, since the first ones may compile kernels.
     double fastest = CLOCK_NEVER;
     const double end = clock_ms() + milliseconds;

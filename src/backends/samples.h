@@ -24,12 +24,16 @@ bool sample_number(Sample *sample, int number, Error *error);
 // none, and some have a high 50-move count.
 bool sample_varied(Sample *sample, int number, Error *error);
 
-// The first `count` of sample_varied(), for a net with those traits.
-bool samples_encode(EvalRequest *requests, int count, NetTraits traits, Error *error);
+// `count` of sample_varied(), for a net with those traits.
+bool samples_encode_from(EvalRequest *requests, int first, int count, NetTraits traits, Error *error);
+
+static inline bool samples_encode(EvalRequest *requests, int count, NetTraits traits, Error *error) {
+    return samples_encode_from(requests, 0, count, traits, error);
+}
 
 // Fills the lane's batch with `count` of sample_number().
 bool lane_fill_with_samples(Lane *lane, int first, int count, Error *error);
 
-// Evaluates batches of `batch_size` samples on one lane for about that long. Gives positions per second, or 0
-// after a failure.
+// Evaluates batches of `batch_size` samples on one lane, as a search would, for about that long. Gives
+// positions per second, or 0 after a failure.
 double backend_measure_rate(Backend *backend, int batch_size, double milliseconds, Error *error);

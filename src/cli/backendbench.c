@@ -27,7 +27,8 @@ static void run_batches(void *item) {
         const double start = clock_ms();
         for (batch->count = 0; batch->count < worker->batch_size; next = (next + 1) % worker->sample_count)
             lane_add(worker->lane, &worker->samples[next].game, &worker->samples[next].moves,
-                     params->history_fill);
+                     params->history_fill)
+                ->may_be_fast = true;
         worker->failed = lane_evaluate(worker->lane, &worker->error) != BATCH_DONE;
         float priors[MAX_MOVES];
         for (int j = 0; j < batch->count && !worker->failed; j++)

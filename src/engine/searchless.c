@@ -13,6 +13,7 @@ void searchless_apply(MoveSource move_source, const Position *position, SearchPa
     limits->playouts = limits->depth = 0;
     limits->time.may_end_early = false;
     params->threads = 1;
+    params->keeps_accuracy = true;
     // For the value head, a move without a visit outranks every other, so each gets exactly one.
     params->root_fpu = (Fpu){FPU_ABSOLUTE, move_source == PLAY_POLICY_HEAD ? 0 : 100};
 }

@@ -63,6 +63,7 @@ typedef struct SearchParams {
 
     float policy_temperature;
     HistoryFill history_fill;
+    bool keeps_accuracy; // The leaves get the default precision of the root, `auto`, in place of `fast`.
     ContemptParams contempt;
     float noise_share, noise_alpha;
     TemperatureParams temperature;

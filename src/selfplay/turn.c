@@ -43,6 +43,7 @@ bool turn_begin(GameSlot *slot, const Players *players, Error *error) {
     const Settings *settings = &config->settings;
     const SelfplaySettings *own = &settings->selfplay;
     SearchParams params = settings->search;
+    params.keeps_accuracy = true; // Nets learn from these games, and are judged by them.
     params.seed = checkpoint_begin_search(&slot->game, 1 + (int)(random_next(&slot->game.random) >> 34),
                                           &players->evaluators[config->evaluator].cache);
     params.multi_pv = 1;

@@ -23,8 +23,8 @@ def emulated(tmp_path):
 
 
 def test_kernels(emulated):
-    output = run("neon*", program=emulated("tests/unit")).stdout
-    assert "OK ] neon_kernels" in output and "OK ] neondot_kernels" in output
+    output = run("neon*", program=emulated("tests/unit", "max")).stdout
+    assert all(f"OK ] {isa}_kernels" in output for isa in ("neon", "neondot", "neoni8mm"))
 
 
 @pytest.mark.parametrize("net", ["se-convpolicy-wdl-mlh-mish", "attn-pemap-smolgen-gating-mish"])
@@ -39,7 +39,18 @@ def test_parity(emulated, net, precision):
     )
 
 
-@pytest.mark.parametrize("cpu, isa", [("cortex-a72", "neon"), ("neoverse-n1", "neondot")])
+def test_i8mm_gives_exactly_what_dot_products_give(emulated):
+    flags = [f"--weights={NETS / 'attn-pemap-smolgen-gating-mish.pb.gz'}", "--backend-opts=precision=int8"]
+    by_dots, by_blocks = (
+        run("eval", *flags, stdin="startpos", program=emulated("leeward", cpu))
+        for cpu in ("neoverse-n1", "max")
+    )
+    assert by_dots.stdout == by_blocks.stdout and "% int8" in by_blocks.stderr
+
+
+@pytest.mark.parametrize(
+    "cpu, isa", [("cortex-a72", "neon"), ("neoverse-n1", "neondot"), ("max", "neoni8mm")]
+)
 def test_instruction_set_is_chosen_at_run_time(emulated, cpu, isa):
     flags = [f"--weights={TOWER}", "--backend-opts=precision=int8"]
     assert (

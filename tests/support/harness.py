@@ -91,8 +91,8 @@ def run_checker(script, *arguments, **options):
     assert done.returncode == 0, "\n".join(problems) + done.stderr
 
 
-def check_nets(folder, *flags, reduced=False, only="", program=None):
-    checker_flags = ["--reduced"] * reduced + [f"--only={only}"]
+def check_nets(folder, *flags, reduced=False, fast=False, only="", program=None):
+    checker_flags = ["--reduced"] * reduced + ["--fast"] * fast + [f"--only={only}"]
     run_checker(ROOT / "tools" / "check_nets.py", program or engine(), folder, *checker_flags, "--", *flags)
 
 

@@ -19,6 +19,7 @@ ISA_FLAGS = {
     "avx512bf16": [f"{AVX512} avx512_vnni avx512_bf16"],
     "neon": ["asimd"],
     "neondot": ["asimd asimddp"],
+    "neoni8mm": ["asimd asimddp i8mm"],
 }
 
 
@@ -27,7 +28,8 @@ def processor_flags():
     if sys.platform != "darwin":
         return set(pathlib.Path("/proc/cpuinfo").read_text().split())
     if platform.machine() == "arm64":
-        return {"asimd", "asimddp"}
+        has_i8mm = subprocess.getoutput("sysctl -n hw.optional.arm.FEAT_I8MM") == "1"
+        return {"asimd", "asimddp", *["i8mm"] * has_i8mm}
     return set(subprocess.check_output(["sysctl", "machdep.cpu"], text=True).lower().split())
 
 

@@ -19,25 +19,25 @@ enum { GROUP = 6, ROWS = GROUP * WINOGRAD_TILES, GAP = 16 };
 // The number of input channels must be a multiple of this, and that of output channels of 2 * LANES.
 enum { INPUT_BLOCK = 4 };
 
-typedef struct Points {
+typedef struct Group {
     float *values;
     ptrdiff_t stride;
     int channels;
-} Points;
+} Group;
 
-static Points points_new(int channels) {
+static Group group_new(int channels) {
     const ptrdiff_t stride = ROWS * channels + GAP;
-    return (Points){aligned_alloc(64, sizeof(float) * WINOGRAD_POINTS * (size_t)stride), stride, channels};
+    return (Group){aligned_alloc(64, sizeof(float) * WINOGRAD_POINTS * (size_t)stride), stride, channels};
 }
 
-static float *points_of_board(Points points, int board) {
-    return points.values + board * WINOGRAD_TILES * points.channels;
+static Points points_of_board(Group points, int board) {
+    return (Points){points.values + board * WINOGRAD_TILES * points.channels, points.stride, points.channels};
 }
 
-static void transform_in(const Kernels *kernels, const float *boards, int count, Points points) {
+static void transform_in(const Kernels *kernels, const float *boards, int count, Group points) {
     for (int board = 0; board < count; board++)
         kernels->winograd_in(boards + board * SQUARES * points.channels, points.channels, FORMAT_FP32,
-                             points_of_board(points, board), points.stride);
+                             points_of_board(points, board));
 }
 
 // Prefetches a 36th of a group of boards. It is called before each point's product, so that the products
@@ -57,8 +57,8 @@ void convolution_filter(const float filter[9], float points[WINOGRAD_POINTS]) {
 bool convolution_apply(const float *in, const float *filters, float *out, int count, int inputs,
                        int outputs) {
     const Kernels kernels = kernels_for(isa_best());
-    const Points sources = points_new(inputs);
-    const Points sums = points_new(outputs);
+    const Group sources = group_new(inputs);
+    const Group sums = group_new(outputs);
     float *no_bias = calloc((size_t)outputs, sizeof(float));
     const bool ok = sources.values && sums.values && no_bias;
     for (ptrdiff_t first = 0; ok && first < count; first += GROUP) {
@@ -83,7 +83,7 @@ bool convolution_apply(const float *in, const float *filters, float *out, int co
         }
         for (int board = 0; board < boards; board++)
             kernels.winograd_out(
-                points_of_board(sums, board), sums.stride, outputs, 1,
+                points_of_board(sums, board), outputs, 1,
                 (Finish){no_bias, NULL, out + (first + board) * SQUARES * outputs, ACTIVATION_NONE});
     }
     free(sources.values);
@@ -109,7 +109,7 @@ ALWAYS_INLINE void line_back(const Lanes *line, ptrdiff_t line_step, Lanes *poin
     points[5 * point_step] = g[3];
 }
 
-static void transform_back(const float *boards, int count, Points points) {
+static void transform_back(const float *boards, int count, Group points) {
     const ptrdiff_t vectors = points.channels / LANES;
     const ptrdiff_t stride = points.stride / LANES;
     for (int row = 0; row < count * WINOGRAD_TILES; row++) {
@@ -147,8 +147,8 @@ static void add_outer_products(const float *in, const Lanes *out, Lanes *sums, i
 bool convolution_filter_gradient(const float *in, const float *out_gradient, float *gradient, int count,
                                  int inputs, int outputs) {
     const Kernels kernels = kernels_for(isa_best());
-    const Points sources = points_new(inputs);
-    const Points sums = points_new(outputs);
+    const Group sources = group_new(inputs);
+    const Group sums = group_new(outputs);
     const bool ok = sources.values && sums.values;
     for (ptrdiff_t first = 0; ok && first < count; first += GROUP) {
         const int boards = (int)MIN(GROUP, count - first);

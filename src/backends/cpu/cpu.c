@@ -40,7 +40,7 @@ static void describe(Backend *backend) {
     const CpuBackend *self = backend->state;
     text_copy(text_of(self->kernels_name), backend->details, sizeof backend->details);
     backend->is_reduced = precision_describe(&self->precision, backend->details, sizeof backend->details);
-    backend->can_refine = precision_is_pending(&self->precision);
+    backend->can_refine = self->precision.is_pending;
 }
 
 bool cpu_open_with(Backend *backend, const BackendConfig *config, const Kernels *kernels, const char *name,

@@ -1,5 +1,6 @@
 #include "backends/cpu/execute.h"
 
+#include "backends/cpu/convolution.h"
 #include "backends/cpu/results.h"
 
 // A dense layer narrows about this many bytes of its input at a time, which then stay in the cache.
@@ -16,20 +17,14 @@ typedef struct Call {
     float *out, *scratch;
 } Call;
 
-// The floats from one Winograd point's matrix to the next. It is an odd number of cache lines, so that the 36
-// matrices do not compete for the same sets of the cache.
-static ptrdiff_t winograd_stride(int positions, const NetOp *op) {
-    return round_up(WINOGRAD_TILES * positions * round_up(MAX(op->inputs, op->outputs), 16), 32) + 16;
-}
-
 static size_t scratch_for(const NetOp *op, int positions) {
     if (op->kind == OP_CONVOLUTION)
-        return (WINOGRAD_POINTS + 1) * (size_t)winograd_stride(positions, op);
+        return convolution_scratch(op, positions);
     if (op->kind == OP_DENSE)
         return (size_t)MIN(positions * op->rows, MOST_NARROW_ROWS) *
-               (size_t)narrow_stride(FORMAT_INT16, op->inputs);
+               (size_t)row_words(FORMAT_INT16, op->inputs);
     if (op->kind == OP_ATTENTION)
-        return SQUARES * (size_t)(SQUARES + op->outputs / op->heads);
+        return head_scratch(op->outputs / op->heads);
     return 0;
 }
 
@@ -62,7 +57,7 @@ static void run_dense(const Call *call) {
     const int most = CLAMP(NARROW_BLOCK_BYTES / (product.inputs * (int)sizeof(float)), LEAST_NARROW_ROWS,
                            MOST_NARROW_ROWS);
     const int block = narrows ? divide_up(rows, divide_up(rows, most)) : rows;
-    RowScale scales[MOST_NARROW_ROWS];
+    float scales[MOST_NARROW_ROWS];
     product.bias = call->bias;
     product.activation = op->activation;
     product.row_scales = scales;
@@ -72,81 +67,30 @@ static void run_dense(const Call *call) {
         product.skip = call->skip ? call->skip + row * op->outputs : NULL;
         product.out = call->out + row * op->outputs;
         if (narrows)
-            kernels->narrow(call->in + row * op->inputs, product.rows, op->inputs, call->scratch, scales);
+            kernels->narrow(call->in + row * op->inputs, product.rows, op->inputs, call->weights->balance,
+                            call->scratch, scales);
         kernels->product(&product);
     }
 }
 
-// Each Winograd point's product writes over the inputs of the point before, which are no longer needed and
-// are still in the cache.
 static void run_convolution(const Call *call) {
-    const Kernels *kernels = call->kernels;
-    const NetOp *op = call->op;
-    const Format format = call->weights->format;
-    const ptrdiff_t stride = winograd_stride(call->count, op);
-    const ptrdiff_t position_size = WINOGRAD_TILES * matrix_product(call->weights, 0, 0).in_stride;
-    float *outputs = call->scratch;
-    float *inputs = outputs + stride;
-    float scales[MAX_CHUNK];
-    for (ptrdiff_t i = 0; i < call->count; i++)
-        scales[i] = kernels->winograd_in(call->in + i * SQUARES * op->inputs, op->inputs, format,
-                                         inputs + i * position_size, stride);
-    for (int point = 0; point < WINOGRAD_POINTS; point++) {
-        Product product = matrix_product(call->weights, point, WINOGRAD_TILES * call->count);
-        product.in = inputs + point * stride;
-        product.out = outputs + point * stride;
-        kernels->formats[format].product(&product);
-    }
+    const Convolution convolution = {call->kernels, call->weights, call->count, call->scratch};
     for (int i = 0; i < call->count; i++)
-        kernels->winograd_out(outputs + (ptrdiff_t)i * WINOGRAD_TILES * op->outputs, stride, op->outputs,
-                              scales[i], finish_at(call, i));
-}
-
-// `queries` points at the head's first channel, in a position's [64, Q then K then V].
-static void run_attention_head(const Call *call, const float *queries, const float *logit_bias, float *out) {
-    const Kernels *kernels = call->kernels;
-    const NetOp *op = call->op;
-    const int depth = op->outputs / op->heads;
-    const float *keys = queries + op->outputs;
-    float *logits = call->scratch;
-    float *keys_by_channel = logits + (ptrdiff_t)SQUARES * SQUARES;
-    for (ptrdiff_t square = 0; square < SQUARES; square++)
-        for (ptrdiff_t c = 0; c < depth; c++)
-            keys_by_channel[c * SQUARES + square] = keys[square * op->inputs + c];
-
-    kernels->formats[FORMAT_FP32].product(&(Product){.rows = SQUARES,
-                                                     .inputs = depth,
-                                                     .outputs = SQUARES,
-                                                     .in = queries,
-                                                     .in_stride = op->inputs,
-                                                     .weights = keys_by_channel,
-                                                     .weight_stride = SQUARES,
-                                                     .panel_stride = kernels->panel,
-                                                     .skip = logit_bias,
-                                                     .skip_stride = SQUARES,
-                                                     .out = logits,
-                                                     .out_stride = SQUARES});
-    kernels->softmax(logits);
-    kernels->formats[FORMAT_FP32].product(&(Product){.rows = SQUARES,
-                                                     .inputs = SQUARES,
-                                                     .outputs = depth,
-                                                     .in = logits,
-                                                     .in_stride = SQUARES,
-                                                     .weights = keys + op->outputs,
-                                                     .weight_stride = op->inputs,
-                                                     .panel_stride = kernels->panel,
-                                                     .out = out,
-                                                     .out_stride = op->outputs});
+        convolution_take(&convolution, i, call->in + (ptrdiff_t)i * SQUARES * call->op->inputs);
+    convolution_multiply(&convolution);
+    for (int i = 0; i < call->count; i++)
+        convolution_give(&convolution, i, finish_at(call, i));
 }
 
 static void run_attention(const Call *call, ptrdiff_t position) {
     const NetOp *op = call->op;
-    const ptrdiff_t depth = op->outputs / op->heads;
-    for (int head = 0; head < op->heads; head++) {
-        const float *bias =
-            call->side ? call->side + (position * op->heads + head) * SQUARES * SQUARES : NULL;
-        run_attention_head(call, call->in + position * SQUARES * op->inputs + head * depth, bias,
-                           call->out + position * SQUARES * op->outputs + head * depth);
+    AttentionHead head = {
+        .depth = op->outputs / op->heads, .channels = op->outputs, .scratch = call->scratch};
+    for (ptrdiff_t i = 0; i < op->heads; i++) {
+        head.queries = call->in + position * SQUARES * op->inputs + i * head.depth;
+        head.logit_bias = call->side ? call->side + (position * op->heads + i) * SQUARES * SQUARES : NULL;
+        head.out = call->out + position * SQUARES * op->outputs + i * head.depth;
+        call->kernels->formats[call->weights->format].attend(&head);
     }
 }
 
@@ -184,10 +128,6 @@ static void run_on_position(const Call *call, int position, const EvalRequest *r
     }
 }
 
-static float *buffer_at(const Workspace *workspace, ptrdiff_t offset, int count) {
-    return offset < 0 ? NULL : workspace->activations + offset * count;
-}
-
 float *program_step(const Program *program, int index, const Workspace *workspace, const Batch *batch) {
     const Instruction *step = &program->instructions[index];
     const int count = batch->count;
@@ -196,10 +136,10 @@ float *program_step(const Program *program, int index, const Workspace *workspac
                        &program->matrices[step->op.weights],
                        program->matrices[step->op.bias].words,
                        count,
-                       buffer_at(workspace, step->in, count),
-                       buffer_at(workspace, step->side, count),
-                       buffer_at(workspace, step->skip, count),
-                       buffer_at(workspace, step->out, count),
+                       workspace_buffer(workspace, step->in, count),
+                       workspace_buffer(workspace, step->side, count),
+                       workspace_buffer(workspace, step->skip, count),
+                       workspace_buffer(workspace, step->out, count),
                        workspace->scratch};
     if (step->op.kind == OP_DENSE)
         run_dense(&call);
@@ -211,9 +151,7 @@ float *program_step(const Program *program, int index, const Workspace *workspac
     return call.out;
 }
 
-BatchStatus program_run(const Program *program, const Workspace *workspace, const Batch *batch) {
-    for (int i = 0; i < batch->count; i++)
-        batch->results[i].m = batch->results[i].error = 0;
+static BatchStatus run_in_chunks(const Program *program, const Workspace *workspace, const Batch *batch) {
     // The chunks are of even size: each streams all the weights through the cache, which a tiny last one
     // would not repay.
     for (int first = 0, chunks = divide_up(batch->count, workspace->chunk); chunks > 0; chunks--) {
@@ -227,4 +165,24 @@ BatchStatus program_run(const Program *program, const Workspace *workspace, cons
         first += count;
     }
     return BATCH_DONE;
+}
+
+// A request gets the formats that it asks for, whatever its neighbours get.
+BatchStatus program_run(const Program *program, const Workspace *workspace, const Batch *batch) {
+    for (int i = 0; i < batch->count; i++)
+        batch->results[i].m = batch->results[i].error = 0;
+    if (!program->fast_matrices)
+        return run_in_chunks(program, workspace, batch);
+    Program fast = *program;
+    fast.matrices = program->fast_matrices;
+    BatchStatus status = BATCH_DONE;
+    for (int first = 0, end = 0; status == BATCH_DONE && first < batch->count; first = end) {
+        const bool is_fast = batch->requests[first].may_be_fast;
+        while (end < batch->count && batch->requests[end].may_be_fast == is_fast)
+            end++;
+        const Batch alike = {end - first, end - first, batch->requests + first, batch->results + first,
+                             batch->cancel};
+        status = run_in_chunks(is_fast ? &fast : program, workspace, &alike);
+    }
+    return status;
 }

@@ -15,6 +15,11 @@ typedef struct Workspace {
 
 bool workspace_reserve(Workspace *workspace, const Program *program, int chunk, Error *error);
 
+// The buffer at an instruction's offset, for a chunk of `count` positions. NULL for none.
+static inline float *workspace_buffer(const Workspace *workspace, ptrdiff_t offset, int count) {
+    return offset < 0 ? NULL : workspace->activations + offset * count;
+}
+
 // It looks at the batch's cancel flag before each op.
 BatchStatus program_run(const Program *program, const Workspace *workspace, const Batch *batch);
 

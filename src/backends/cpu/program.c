@@ -3,16 +3,30 @@
 #include <stdlib.h>
 #include <string.h>
 
-static void pack_once(Program *program, const Net *net, Net *spare, TensorId id, float **next) {
-    Matrix *matrix = &program->matrices[id];
-    if (!id || matrix->words)
+#include "backends/cpu/spread.h"
+
+static void place_once(Matrix *matrix, float **next) {
+    if (matrix->words || !matrix->size)
         return;
     matrix->words = *next;
     *next += matrix->size;
-    matrix_pack(matrix, &net->tensors[id]);
-    if (spare) {
-        free(spare->tensors[id].data);
-        spare->tensors[id].data = NULL;
+}
+
+typedef struct Packing {
+    const Program *program;
+    const Net *net;
+    Net *spare;
+} Packing;
+
+static void pack_tensor(void *context, TensorId id, int thread) {
+    (void)thread;
+    const Packing *packing = context;
+    if (!packing->program->matrices[id].words)
+        return;
+    matrix_pack(&packing->program->matrices[id], &packing->net->tensors[id]);
+    if (packing->spare) {
+        free(packing->spare->tensors[id].data);
+        packing->spare->tensors[id].data = NULL;
     }
 }
 
@@ -23,13 +37,31 @@ static void accumulate_history(float *weights, size_t plane_size) {
         weights[at] += weights[at - STEP_PLANES * plane_size];
 }
 
+static size_t balance_part_size(const Matrix *matrix) {
+    return matrix_takes(matrix, FORMAT_INT8) ? (size_t)round_up(matrix->inputs, INT8_RUN) : 0;
+}
+
+static bool reserve_balances(Program *program, Error *error) {
+    for (int i = 0; i < program->matrix_count; i++)
+        program->balance_size += 2 * balance_part_size(&program->matrices[i]);
+    float *next = program->balances = calloc(program->balance_size + 1, sizeof(float));
+    for (int i = 0; next && i < program->matrix_count; i++) {
+        const size_t size = balance_part_size(&program->matrices[i]);
+        if (size)
+            program->matrices[i].balance = (Balance){next, next + size};
+        next += 2 * size;
+    }
+    return next || FAIL(error, "out of memory");
+}
+
 bool program_build(Program *program, const Net *net, Net *spare, const Kernels *kernels, Error *error) {
-    *program = (Program){.kernels = *kernels,
-                         .instructions = calloc((size_t)net->op_count, sizeof(Instruction)),
-                         .matrices = calloc((size_t)net->tensor_count, sizeof(Matrix)),
-                         .count = net->op_count,
-                         .matrix_count = net->tensor_count,
-                         .activation_size = net->activation_size};
+    *program =
+        (Program){.kernels = *kernels,
+                  .instructions = calloc((size_t)net->op_count, sizeof(Instruction)),
+                  .matrices = calloc((size_t)net->tensor_count + (size_t)net->op_count, sizeof(Matrix)),
+                  .count = net->op_count,
+                  .matrix_count = net->tensor_count,
+                  .activation_size = net->activation_size};
     if (!program->instructions || !program->matrices)
         return FAIL(error, "out of memory");
     // The matrices that may be narrowed lie apart from the rest, so that their fp32 copies can be given back
@@ -45,16 +77,22 @@ bool program_build(Program *program, const Net *net, Net *spare, const Kernels *
     float *next[2] = {program->full.start, (float *)program->full.start + sizes[0]};
     for (int i = 0; i < net->op_count; i++) {
         const NetOp *op = &net->ops[i];
-        pack_once(program, net, spare, op->bias, &next[0]);
-        pack_once(program, net, spare, op->weights,
-                  &next[matrix_takes(&program->matrices[op->weights], FORMAT_INT16)]);
+        Matrix *weights = &program->matrices[op->weights];
+        place_once(&program->matrices[op->bias], &next[0]);
+        place_once(weights, &next[matrix_takes(weights, FORMAT_INT16)]);
+        program->instructions[i] = (Instruction){*op, net_offset(net, op->in), net_offset(net, op->side),
+                                                 net_offset(net, op->skip), net_offset(net, op->out)};
+        if (op->kind == OP_ATTENTION) {
+            program->instructions[i].op.weights = program->matrix_count;
+            program->matrices[program->matrix_count++].head_depth = op->outputs / op->heads;
+        }
+    }
+    spread_over_matrices(pack_tensor, &(Packing){program, net, spare}, net->tensor_count, sizes[1]);
+    for (const NetOp *op = net->ops; op < net->ops + net->op_count; op++)
         if (op->kind == OP_PLANES)
             accumulate_history(program->matrices[op->weights].words,
                                (size_t)op->window * op->window * op->outputs);
-        program->instructions[i] = (Instruction){*op, net_offset(net, op->in), net_offset(net, op->side),
-                                                 net_offset(net, op->skip), net_offset(net, op->out)};
-    }
-    return true;
+    return reserve_balances(program, error);
 }
 
 void program_free(Program *program) {
@@ -62,52 +100,7 @@ void program_free(Program *program) {
     pages_release(&program->narrowed);
     free(program->instructions);
     free(program->matrices);
+    free(program->fast_matrices);
+    free(program->balances);
     *program = (Program){0};
-}
-
-bool variant_start(Variant *variant, const Program *full, const uint8_t *formats, Error *error) {
-    *variant = (Variant){.program = *full};
-    Matrix *matrices = variant->program.matrices = calloc((size_t)full->matrix_count, sizeof(Matrix));
-    if (!matrices)
-        return FAIL(error, "out of memory");
-    size_t size = KERNEL_SLACK;
-    for (int i = 0; i < full->matrix_count; i++) {
-        if (formats[i] == FORMAT_FP32) {
-            matrices[i] = full->matrices[i];
-        } else {
-            matrices[i] = matrix_layout_as(&full->matrices[i], formats[i]);
-            size += matrices[i].size;
-        }
-    }
-    return pages_reserve(&variant->program.narrowed, size * sizeof(float), "the net's weights", error);
-}
-
-bool variant_advance(Variant *variant, const Program *full) {
-    Program *program = &variant->program;
-    for (; variant->next < program->count; variant->next++) {
-        const TensorId id = program->instructions[variant->next].op.weights;
-        Matrix *matrix = &program->matrices[id];
-        if (id && !matrix->words) {
-            matrix->words = (float *)program->narrowed.start + variant->used;
-            variant->used += matrix->size;
-            matrix_narrow(matrix, &full->matrices[id], &full->kernels);
-            return true;
-        }
-    }
-    return false;
-}
-
-void variant_free(Variant *variant) {
-    pages_release(&variant->program.narrowed);
-    free(variant->program.matrices);
-    *variant = (Variant){0};
-}
-
-void program_adopt(Program *program, Variant *variant) {
-    for (int i = 0; i < program->matrix_count; i++)
-        if (variant->program.matrices[i].format != FORMAT_FP32)
-            pages_discard(program->matrices[i].words, program->matrices[i].size * sizeof(float));
-    free(program->matrices);
-    *program = variant->program;
-    *variant = (Variant){0};
 }

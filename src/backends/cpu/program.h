@@ -14,8 +14,11 @@ typedef struct Program {
     Kernels kernels;
     Instruction *instructions;
     Matrix *matrices;
+    Matrix *fast_matrices; // For the requests that may be fast. NULL if those run like all others.
     int count, matrix_count;
     size_t activation_size; // Floats per position.
+    float *balances;        // The arrays of all the matrices' balances, which start as zeros.
+    size_t balance_size;
     Pages full, narrowed;
 } Program;
 
@@ -23,20 +26,3 @@ typedef struct Program {
 // both are never whole in memory. Call program_free() even after a failure.
 bool program_build(Program *program, const Net *net, Net *spare, const Kernels *kernels, Error *error);
 void program_free(Program *program);
-
-// A program that borrows from one in fp32, and has some matrices of its own in other formats.
-typedef struct Variant {
-    Program program;
-    size_t used; // Words of its own memory.
-    int next;    // The first instruction whose weights may not be there yet.
-} Variant;
-
-// `formats` has a Format for each matrix. Call variant_free() even after a failure.
-bool variant_start(Variant *variant, const Program *full, const uint8_t *formats, Error *error);
-
-// Narrows one more matrix, that of the instruction `next`. False once all are done.
-bool variant_advance(Variant *variant, const Program *full);
-void variant_free(Variant *variant);
-
-// Replaces the program by its variant for good, and gives the memory of the replaced matrices back.
-void program_adopt(Program *program, Variant *variant);

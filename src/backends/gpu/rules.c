@@ -4,14 +4,14 @@
 static bool read_precision(CandidateKeys *chosen, KeyList keys, GpuPrecision precision, Error *error) {
     Text name;
     if (keys_text(keys, "precision", &name)) {
-        if (text_is(name, "auto"))
+        if (text_is(name, "auto") || text_is(name, "fast")) // A GPU has no wider limits.
             precision = GPU_AUTO;
         else if (text_is(name, "fp32"))
             precision = GPU_FP32;
         else if (text_is(name, "fp16"))
             precision = GPU_FP16;
         else
-            return FAIL(error, "precision must be auto, fp32 or fp16, not '%.*s'", TEXT_ARGS(name));
+            return FAIL(error, "precision must be auto, fast, fp32 or fp16, not '%.*s'", TEXT_ARGS(name));
     }
     if (precision == GPU_FP16)
         chosen->forced |= ONLY(CANDIDATE_FP16);

@@ -32,7 +32,7 @@ static bool read_type(OnnxSetup *setup, KeyList keys, Error *error) {
     Text precision = text_of("auto");
     const bool has_datatype = keys_text(keys, "datatype", &datatype);
     keys_text(keys, "precision", &precision);
-    const bool is_named = has_datatype || !text_is(precision, "auto");
+    const bool is_named = has_datatype || !(text_is(precision, "auto") || text_is(precision, "fast"));
     setup->is_type_forced = is_named || keys_text(keys, "fp16", &(Text){0});
     for (int i = 0; i < COUNT_OF(TYPES); i++) {
         if (has_datatype ? text_is(datatype, TYPES[i].datatype) : text_is(precision, TYPES[i].precision)) {
@@ -43,7 +43,7 @@ static bool read_type(OnnxSetup *setup, KeyList keys, Error *error) {
     if (has_datatype)
         return FAIL(error, "datatype must be f32, f16 or bf16, not '%.*s'", TEXT_ARGS(datatype));
     return !is_named ||
-           FAIL(error, "precision must be auto, fp32, fp16 or bf16, not '%.*s'", TEXT_ARGS(precision));
+           FAIL(error, "precision must be auto, fast, fp32, fp16 or bf16, not '%.*s'", TEXT_ARGS(precision));
 }
 
 static bool has_squared_relu(const Net *net) {

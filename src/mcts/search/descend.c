@@ -102,7 +102,8 @@ static void add_to_batch(Worker *worker, int index, const MoveList *moves, int d
     leaf->depth = depth;
     leaf->position = *game_position(&worker->path);
     memcpy(leaf->moves, moves->moves, (size_t)moves->count * sizeof(Move));
-    lane_add(worker->lane, &worker->path, moves, worker->search->setup.params.history_fill);
+    const SearchParams *params = &worker->search->setup.params;
+    lane_add(worker->lane, &worker->path, moves, params->history_fill)->may_be_fast = !params->keeps_accuracy;
     worker->steps[index].waiting = 1;
 }
 

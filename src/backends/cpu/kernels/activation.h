@@ -12,14 +12,20 @@
 // After vec.h, which it builds on.
 #include "backends/math/activations.h"
 
-// Each activation gets a loop of its own, in which it is a constant.
-static void activate(float *values, ptrdiff_t count, Activation activation) {
+// In place, on rows that are `stride` apart. Each activation gets a loop of its own, in which it is a
+// constant.
+__attribute__((noinline)) static void activate_rows(float *values, ptrdiff_t stride, int rows,
+                                                    ptrdiff_t count, Activation activation) {
     UNROLLED for (int constant = ACTIVATION_RELU; constant < ACTIVATION_COUNT; constant++) {
-        if (constant == (int)activation)
+        for (; constant == (int)activation && rows > 0; rows--, values += stride)
             FOR_EACH_VECTOR(
                 at, lanes, count,
                 vec_store_some(values + at, activated(vec_load_some(values + at, lanes), constant), lanes));
     }
+}
+
+static inline void activate(float *values, ptrdiff_t count, Activation activation) {
+    activate_rows(values, 0, 1, count, activation);
 }
 
 ALWAYS_INLINE Vec fused_floor(Activation activation) {

@@ -17,6 +17,7 @@ elif host_machine.cpu_family() == 'aarch64'
     instruction_sets += [
         ['neon', 'neon', [], all_formats],
         ['neondot', 'neon', ['-march=armv8.2-a+dotprod'], ['INT8']],
+        ['neoni8mm', 'neoni8mm', ['-march=armv8.2-a+dotprod+i8mm'], ['INT8']],
     ]
 endif
 

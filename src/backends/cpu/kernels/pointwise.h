@@ -1,9 +1,9 @@
-// The kernels between the matrix products: squeeze-excite, layer norm, gates and softmax.
+// The kernels between the matrix products: squeeze-excite, layer norm and gates.
 #pragma once
 
 #include "backends/cpu/kernels/activation.h"
 
-static void pool(const float *in, int channels, float *out) {
+ALWAYS_INLINE void pool_board(const float *in, int channels, float *out) {
     FOR_EACH_VECTOR(c, lanes, channels, {
         Vec sums[4] = {vec_set(0), vec_set(0), vec_set(0), vec_set(0)};
         for (ptrdiff_t square = 0; square < SQUARES; square += 4)
@@ -13,8 +13,12 @@ static void pool(const float *in, int channels, float *out) {
     });
 }
 
+static void pool(const float *in, int channels, float *out) {
+    FOR_ANY_WIDTH(width, channels, pool_board(in, width, out));
+}
+
 // A band of channels at a time, square by square, which reads and writes in the order of memory.
-static void excite(const float *in, const float *excitation, int channels, Finish finish) {
+ALWAYS_INLINE void excite_board(const float *in, const float *excitation, int channels, Finish finish) {
     enum { BAND = 256 };
     const Vec floor = fused_floor(finish.activation);
     const ptrdiff_t size = (ptrdiff_t)SQUARES * channels;
@@ -33,7 +37,11 @@ static void excite(const float *in, const float *excitation, int channels, Finis
             });
         }
     }
-    activate_rest(finish.out, size, finish.activation);
+}
+
+static void excite(const float *in, const float *excitation, int channels, Finish finish) {
+    FOR_ANY_WIDTH(width, channels, excite_board(in, excitation, width, finish));
+    activate_rest(finish.out, (ptrdiff_t)SQUARES * channels, finish.activation);
 }
 
 static float dot(const float *a, const float *b, int count) {
@@ -46,23 +54,41 @@ static float dot(const float *a, const float *b, int count) {
     return vec_sum(sums[0] + sums[1] + sums[2] + sums[3]);
 }
 
-// The variance comes from the centred values: trained nets have channels whose mean dwarfs it.
-static void norm(const float *in, int rows, int channels, const float *gammas, float epsilon, Finish finish) {
-    for (float *out = finish.out; rows--; in += channels, out += channels) {
-        Vec sum = vec_set(0);
-        FOR_EACH_VECTOR(c, lanes, channels, sum += vec_load_some(in + c, lanes));
-        const Vec mean = vec_set(vec_sum(sum) / (float)channels);
-        FOR_EACH_VECTOR(c, lanes, channels,
-                        vec_store_some(out + c, vec_load_some(in + c, lanes) - mean, lanes));
-        const Vec scale = vec_set(1 / sqrtf(dot(out, out, channels) / (float)channels + epsilon));
-        FOR_EACH_VECTOR(c, lanes, channels, {
-            const Vec unit = vec_load_some(out + c, lanes) * scale;
-            vec_store_some(
-                out + c,
-                vec_fma(unit, vec_load_some(gammas + c, lanes), vec_load_some(finish.bias + c, lanes)),
-                lanes);
-        });
+// Each row's passes wait for one another, so up to four rows go side by side. The variance comes from the
+// centred values: trained nets have channels whose mean dwarfs it.
+ALWAYS_INLINE void norm_rows(const float *in, int rows, ptrdiff_t channels, const float *gammas,
+                             float epsilon, Finish finish) {
+#define FOR_EACH_ROW UNROLLED for (ptrdiff_t r = 0; r < rows; r++)
+    const float share = 1 / (float)channels;
+    Vec means[4];
+    Vec scales[4];
+    FOR_EACH_ROW means[r] = scales[r] = vec_set(0);
+    FOR_EACH_VECTOR(c, lanes, channels,
+                    { FOR_EACH_ROW means[r] += vec_load_some(in + r * channels + c, lanes); });
+    FOR_EACH_ROW means[r] = vec_set(vec_sum(means[r]) * share);
+    FOR_EACH_VECTOR(c, lanes, channels, {
+        FOR_EACH_ROW {
+            const Vec centred = vec_first_lanes(vec_load_some(in + r * channels + c, lanes) - means[r], lanes);
+            scales[r] = vec_fma(centred, centred, scales[r]);
+}
+});
+FOR_EACH_ROW scales[r] = vec_set(1 / sqrtf(vec_sum(scales[r]) * share + epsilon));
+FOR_EACH_VECTOR(c, lanes, channels, {
+    const Vec gamma = vec_load_some(gammas + c, lanes);
+    const Vec beta = vec_load_some(finish.bias + c, lanes);
+    FOR_EACH_ROW {
+        const Vec unit = (vec_load_some(in + r * channels + c, lanes) - means[r]) * scales[r];
+        vec_store_some(finish.out + r * channels + c, vec_fma(unit, gamma, beta), lanes);
     }
+});
+#undef FOR_EACH_ROW
+}
+
+static void norm(const float *in, int rows, int channels, const float *gammas, float epsilon, Finish finish) {
+    for (; rows >= 4; rows -= 4, in += 4 * channels, finish.out += 4 * channels)
+        norm_rows(in, 4, channels, gammas, epsilon, finish);
+    for (; rows > 0; rows--, in += channels, finish.out += channels)
+        norm_rows(in, 1, channels, gammas, epsilon, finish);
 }
 
 static void gate(const float *in, const float *factors, int count, Finish finish) {
@@ -70,23 +96,4 @@ static void gate(const float *in, const float *factors, int count, Finish finish
         const Vec scaled = vec_load_some(in + at, lanes) * vec_load_some(factors + at, lanes);
         vec_store_some(finish.out + at, scaled + vec_load_some(finish.bias + at, lanes), lanes);
     });
-}
-
-static void softmax(float *logits) {
-    for (int row = 0; row < SQUARES; row++, logits += SQUARES) {
-        Vec largest = vec_load(logits);
-        for (int at = VEC_WIDTH; at < SQUARES; at += VEC_WIDTH)
-            largest = vec_max(largest, vec_load(logits + at));
-        largest = vec_set(vec_largest(largest));
-        Vec sum = vec_set(0);
-        for (int at = 0; at < SQUARES; at += VEC_WIDTH) {
-            // The floor keeps subnormal numbers, which are slow on many processors, out of the next product.
-            const Vec weight = vec_exp(vec_max(vec_set(-40), vec_load(logits + at) - largest));
-            vec_store(logits + at, weight);
-            sum += weight;
-        }
-        const Vec scale = vec_set(1 / vec_sum(sum));
-        for (int at = 0; at < SQUARES; at += VEC_WIDTH)
-            vec_store(logits + at, vec_load(logits + at) * scale);
-    }
 }

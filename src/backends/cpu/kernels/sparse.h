@@ -79,6 +79,16 @@ ALWAYS_INLINE void scatter(const float *weights, int window, ptrdiff_t channels,
     }
 }
 
+ALWAYS_INLINE void scatter_changes(const InputPlanes *planes, const Bitboard *changes, const float *weights,
+                                   int window, ptrdiff_t channels, float *out) {
+    for (int plane = 0; plane < INPUT_PLANES; plane++, weights += window * window * channels) {
+        for (Bitboard left = changes[plane]; left;) {
+            const int square = pop_square(&left);
+            scatter(weights, window, channels, square, planes->squares[plane] >> square & 1 ? 1 : -1, out);
+        }
+    }
+}
+
 static void convolve_planes(const InputPlanes *planes, const float *weights, int window, int channels,
                             Finish finish) {
     const ptrdiff_t plane_size = (ptrdiff_t)window * window * channels;
@@ -100,13 +110,7 @@ static void convolve_planes(const InputPlanes *planes, const float *weights, int
         }
     }
     start_from_full_planes(&full, window, channels, finish);
-    for (int plane = 0; plane < INPUT_PLANES; plane++) {
-        while (changes[plane]) {
-            const int square = pop_square(&changes[plane]);
-            scatter(weights + plane * plane_size, window, channels, square,
-                    planes->squares[plane] >> square & 1 ? 1 : -1, finish.out);
-        }
-    }
+    FOR_ANY_WIDTH(width, channels, scatter_changes(planes, changes, weights, window, width, finish.out));
     if (finish.skip)
         add_to(finish.out, finish.skip, 1, board_size);
     activate(finish.out, board_size, finish.activation);

@@ -16,6 +16,5 @@ const Kernels KERNEL_TABLE = {
     .norm = norm,
     .gate = gate,
     .activate = activate,
-    .softmax = softmax,
     .dot = dot,
 };

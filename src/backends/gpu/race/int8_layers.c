@@ -1,46 +1,9 @@
-// Chooses the layers that run in int8. The CPU backend's code ranks them, by the error that each adds over
-// the time that it saves; that ranking holds for a GPU, which rounds in the same way. A binary search on the
-// card then finds how many layers from the top of the ranking can be in int8 within the allowed error.
+// Chooses the layers that run in int8. A binary search on the card finds how many layers from the top of
+// their ranking can be in int8 within the allowed error.
 #include <string.h>
 
-#include "backends/cpu/ranking.h"
 #include "backends/gpu/plan/row_shape.h"
 #include "backends/gpu/race/steps.h"
-
-static bool rank_on_cpu(const Race *race, Program *program, Ranking *ranking, Error *error) {
-    Kernels kernels = kernels_for(isa_best());
-    for (Format format = FORMAT_FP32; format < FORMAT_COUNT; format++)
-        kernels.speeds[format] = format == FORMAT_INT8 ? 2 : 1;
-    Workspace workspace = {0};
-    EvalResult results[RANKING_POSITIONS];
-    const Batch batch = {RANKING_POSITIONS, RANKING_POSITIONS, race->trial.reference.requests, results, NULL};
-    const bool ok = program_build(program, race->context->net, NULL, &kernels, error) &&
-                    ranking_start(ranking, program, error) &&
-                    workspace_reserve(&workspace, program, RANKING_POSITIONS, error);
-    for (int i = 0; ok && i < program->count; i++) {
-        ranking_step(ranking, i, &workspace, &batch);
-        race->link.pulse();
-    }
-    if (ok)
-        ranking_sort(ranking);
-    pages_release(&workspace.pages);
-    return ok;
-}
-
-// Lists the ops that could run in int8, the most harmless first. Both int8 candidates use the one list.
-static bool rank_ops(Race *race) {
-    const Net *net = race->context->net;
-    Program program = {0};
-    Ranking ranking = {0};
-    const bool ok = rank_on_cpu(race, &program, &ranking, &race->detail);
-    for (int i = 0; ok && i < ranking.count; i++)
-        for (int op = 0; op < MIN(net->op_count, MAX_INT8_OPS); op++)
-            if (net->ops[op].weights == ranking.changes[i].matrix && plan_allows_int8(&net->ops[op]))
-                race->int8_ranking[race->int8_count++] = op;
-    ranking_free(&ranking);
-    program_free(&program);
-    return ok;
-}
 
 static void set_ops(Path *path, const int *ops, int count) {
     memset(path->int8_ops, 0, sizeof path->int8_ops);
@@ -68,7 +31,7 @@ static bool is_mostly_dense(const Net *net) {
 }
 
 Verdict choose_int8_layers(Race *race, Path *path) {
-    if (!race->int8_count && is_mostly_dense(race->context->net) && !rank_ops(race))
+    if (!race->int8_count && is_mostly_dense(race->context->net) && !rank_int8_layers(race))
         return VERDICT_UNTRIED;
     const int count = race->int8_count;
     int passed = 0;

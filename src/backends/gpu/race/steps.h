@@ -34,6 +34,9 @@ double race_rate(Race *race, Pipeline *pipeline, int size);
 // time. *rate is its evaluations per second in a full batch.
 Verdict race_duel(Race *race, Pipeline *challenger, double margin, float *rate);
 
+// Fills in the race's int8_ranking. Both int8 candidates use the one list.
+bool rank_int8_layers(Race *race); // int8_ranking.c
+
 // Some candidates need numbers that only measuring can give. Each of these functions measures those of one,
 // and stores them in the path.
 Verdict choose_int8_layers(Race *race, Path *path); // int8_layers.c
