@@ -74,7 +74,7 @@ static HostFloats transposed(const float *from, GpuProduct shape, bool is_padded
     return to;
 }
 
-// Rounds a matrix to int8, and returns either the rounded rows or their scales. As on the CPU, each output
+// Rounds a matrix to int8, and returns either the rounded rows or their scales. Each output
 // has a step of its own, such that its largest weight becomes 127.
 static Blob in_int8(const float *from, GpuProduct shape, bool wants_scales) {
     const size_t outputs = (size_t)shape.outputs;

@@ -88,7 +88,7 @@ ALWAYS_INLINE void load_sums(GLOBAL const int *from, RowRange range, GLOBAL cons
 #endif
 
 #if WRITES_INT8
-// As on the CPU, the range from the least to the greatest number, with zero, fills the 8 bits. That gains a
+// The range from the least to the greatest number, with zero, fills the 8 bits. That gains a
 // bit after an activation, whose outputs are nearly all positive.
 ALWAYS_INLINE RowRange range_of(LOCAL float *partial, float values[PIECES][VECTOR]) {
     float above = 0;
