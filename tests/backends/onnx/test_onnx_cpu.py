@@ -79,7 +79,7 @@ def test_other_heads():
     "key, complaint",
     [
         ("datatype=f8", "datatype must be f32, f16 or bf16, not 'f8'"),
-        ("precision=half", "precision must be auto, fp32, fp16 or bf16, not 'half'"),
+        ("precision=half", "precision must be auto, fast, fp32, fp16 or bf16, not 'half'"),
         ("steps=0", "steps must be a whole number from 1 to 32"),
         ("opset=99", "opset"),
         ("input_format=9", "input_format must be 1 to 5, 132 or 133, not 9"),
