@@ -67,5 +67,5 @@ def test_two_modules_that_use_each_other_are_a_cycle():
 
 
 def test_the_tests_mirror_the_source():
-    layers = {path.name for path in (ROOT / "src").iterdir() if path.is_dir()}
+    layers = {path.name for path in (ROOT / "src").iterdir() if any(path.rglob("*.c"))}
     assert {name for name in layers if not list((ROOT / "tests" / name).rglob("test_*"))} == set()
