@@ -15,6 +15,7 @@ subdir('backends/cpu')
 subdir('backends/cuda')
 subdir('backends/onnx')
 subdir('mcts')
+subdir('engine')
 subdir('selfplay')
 
 test_programs += executable('unit', unit_sources, include_directories: 'support', dependencies: [core, cmocka],

@@ -8,6 +8,7 @@ void error_set(Error *error, const char *format, ...) {
     va_start(arguments, format);
     vsnprintf(error->message, sizeof error->message, format, arguments);
     va_end(arguments);
+    error->code = ERROR_OTHER;
 }
 
 void error_prefix(Error *error, const char *format, ...) {
@@ -18,6 +19,7 @@ void error_prefix(Error *error, const char *format, ...) {
     vsnprintf(context, sizeof context, format, arguments);
     va_end(arguments);
     error_set(error, "%s: %s", context, cause.message);
+    error->code = cause.code;
 }
 
 void notify(Notifier notifier, const char *format, ...) {

@@ -3,13 +3,22 @@
 
 #include "base/common.h"
 
+// The failures that a caller may want to tell apart from the rest.
+typedef enum {
+    ERROR_OTHER,
+    ERROR_UNKNOWN_FLAG,
+    ERROR_STOPPED, // Somebody has asked for the work to end.
+} ErrorCode;
+
 typedef struct Error {
     char message[1024];
+    ErrorCode code;
 } Error;
 
+// The code becomes ERROR_OTHER.
 void error_set(Error *error, const char *format, ...) PRINTF_LIKE(2);
 
-// Puts "<context>: " before the message.
+// Puts "<context>: " before the message, and keeps the code.
 void error_prefix(Error *error, const char *format, ...) PRINTF_LIKE(2);
 
 // For `return FAIL(error, ...)`. A macro, so that static analysis sees that it is false.

@@ -14,12 +14,28 @@ static bool contains(const MaterialSet *set, Material material) {
     return bsearch(&material, set->sorted, (size_t)set->count, sizeof material, compare) != NULL;
 }
 
-void bans_add(TableBans *bans, TableName name) {
-    MaterialSet *set = name.is_dtz ? &bans->dtz : &bans->wdl;
-    if (set->count == MAX_BANS || contains(set, name.material))
+static void add(MaterialSet *set, Material material) {
+    if (set->count == MAX_TABLES || contains(set, material))
         return;
-    set->sorted[set->count++] = name.material;
-    qsort(set->sorted, (size_t)set->count, sizeof(Material), compare);
+    int place = set->count++;
+    for (; place && set->sorted[place - 1] > material; place--)
+        set->sorted[place] = set->sorted[place - 1];
+    set->sorted[place] = material;
+}
+
+void table_set_add(TableSet *set, TableName name) {
+    add(name.is_dtz ? &set->dtz : &set->wdl, name.material);
+}
+
+static void add_all(MaterialSet *set, const MaterialSet *more, const MaterialSet *except) {
+    for (int i = 0; i < more->count; i++)
+        if (!contains(except, more->sorted[i]))
+            add(set, more->sorted[i]);
+}
+
+void table_set_add_all(TableSet *set, const TableSet *more, const TableSet *except) {
+    add_all(&set->wdl, &more->wdl, &except->wdl);
+    add_all(&set->dtz, &more->dtz, &except->dtz);
 }
 
 // Whether a probe of the position may open a table of the set. A WDL probe follows every line of captures. A
@@ -46,13 +62,13 @@ static bool reaches(const MaterialSet *set, const Position *position, int quiet_
     return false;
 }
 
-bool bans_allow_wdl_probe(const TableBans *bans, const Position *position) {
+bool bans_allow_wdl_probe(const TableSet *bans, const Position *position) {
     return !bans->wdl.count || !reaches(&bans->wdl, position, 0);
 }
 
 // Fathom's root probe goes up to three plies before the captures: each move, each reply where the table
 // stores only the other side to move, and then the pawn moves.
-bool bans_allow_root_probe(const TableBans *bans, const Position *position) {
+bool bans_allow_root_probe(const TableSet *bans, const Position *position) {
     return !contains(&bans->dtz, material_of(position)) &&
            (!bans->wdl.count || !reaches(&bans->wdl, position, 3));
 }

@@ -1,23 +1,26 @@
-// The damaged tables, which must not be read. Fathom takes whole folders, and a probe reads the tables of
-// later positions too, so we have to foresee which it would open.
+// The tables that must not be read: damaged ones, and another engine's. Fathom takes whole folders, and a
+// probe reads the tables of later positions too, so we have to foresee which it would open.
 #pragma once
 
 #include "chess/table_file.h"
 
 // There are 1,511 tables of each kind for up to seven men.
-enum { MAX_BANS = 2048 };
+enum { MAX_TABLES = 2048 };
 
 typedef struct MaterialSet {
-    Material sorted[MAX_BANS];
+    Material sorted[MAX_TABLES];
     int count;
 } MaterialSet;
 
-// A zeroed one bans nothing.
-typedef struct TableBans {
+// A zeroed one is empty.
+typedef struct TableSet {
     MaterialSet wdl, dtz;
-} TableBans;
+} TableSet;
 
-void bans_add(TableBans *bans, TableName name);
+void table_set_add(TableSet *set, TableName name);
 
-bool bans_allow_wdl_probe(const TableBans *bans, const Position *position);
-bool bans_allow_root_probe(const TableBans *bans, const Position *position);
+// Adds the tables of `more` that are not in `except`.
+void table_set_add_all(TableSet *set, const TableSet *more, const TableSet *except);
+
+bool bans_allow_wdl_probe(const TableSet *bans, const Position *position);
+bool bans_allow_root_probe(const TableSet *bans, const Position *position);

@@ -1,6 +1,20 @@
 #include "chess/tablebase.h"
 
+#include <stdlib.h>
+
 #include "build_features.h"
+#include "chess/table_scan.h"
+
+bool tablebase_check(const char *folders, Error *error) {
+    TableScan *scan = calloc(1, sizeof *scan);
+    if (!scan)
+        return FAIL(error, "out of memory");
+    table_scan(scan, folders, (Notifier){0});
+    const bool is_whole = !scan->damaged_count;
+    *error = scan->first_damage;
+    free(scan);
+    return is_whole;
+}
 
 #ifdef HAVE_SYZYGY
 
@@ -8,8 +22,6 @@
 #include <tbprobe.h>
 
 #include "base/text.h"
-#include "chess/table_bans.h"
-#include "os/files.h"
 #include "os/library.h"
 #include "os/thread.h"
 
@@ -17,119 +29,102 @@
 
 typedef struct Fathom {
     FATHOM_FUNCTIONS(LIBRARY_MEMBER)
-    const unsigned *TB_LARGEST;
 } Fathom;
 
-static Fathom fathom;
-static int most_men; // 0 without tables.
-static TableBans bans;
+// Fathom has one list of folders for the whole process. It gets those of all open sets, and each set is kept
+// from the tables that are not its own.
+struct Tablebase {
+    TableScan scan; // It never changes.
+    TableSet bans;
+    Tablebase *next;
+};
 
-// Guards every call of Fathom's probes. The root probe is never safe for threads, and in Debian's build
-// neither is the first probe of a table.
+// Guards the two below, each set's bans, and every call of Fathom. Its root probe is never safe for threads,
+// and in Debian's build neither is the first probe of a table.
 static pthread_mutex_t probing = PTHREAD_MUTEX_INITIALIZER;
+static Fathom fathom;
+static Tablebase *open_sets;
 
-enum { MAX_SUBFOLDER_DEPTH = 3, MOST_DAMAGED_NAMED = 100 };
-
-typedef struct TableScan {
-    char folders[16 * PATH_SIZE];
-    size_t wdl_count, dtz_count, damaged_count;
-    Notifier notifier;
-} TableScan;
-
-typedef struct Folder {
-    TableScan *scan;
-    int depth;
-    size_t wdl_count, dtz_count;
-} Folder;
-
-static void look_in(const char *path, int depth, TableScan *scan);
-
-static void look_at(const char *path, void *context) {
-    Folder *folder = context;
-    const char *ending = strrchr(path, '.');
-    if (ending && strcmp(ending, ".rtbw") == 0)
-        folder->wdl_count++;
-    else if (ending && strcmp(ending, ".rtbz") == 0)
-        folder->dtz_count++;
-    else if (folder->depth < MAX_SUBFOLDER_DEPTH)
-        look_in(path, folder->depth + 1, folder->scan);
-}
-
-// Of the files with one name, Fathom opens that of the first folder.
-static bool is_in_earlier_folder(const char *path, const TableScan *scan) {
-    for (Text rest = text_of(scan->folders); rest.length;) {
-        char folder[PATH_SIZE];
-        char twin[PATH_SIZE];
-        if (text_copy(text_next_part(&rest, PATH_LIST_SEPARATOR), folder, sizeof folder) &&
-            path_join(twin, folder, path_name(path)) && path_is_file(twin))
-            return true;
+// Brings Fathom and the bans up to date with the open sets.
+static bool share_fathom(void) {
+    static const TableSet NONE;
+    size_t size = 1;
+    for (const Tablebase *set = open_sets; set; set = set->next)
+        size += strlen(set->scan.folders) + 1;
+    char *folders = calloc(size, 1);
+    if (!folders)
+        return false;
+    for (Tablebase *set = open_sets; set; set = set->next) {
+        text_append(folders, size, "%.*s%s", folders[0] != 0, (char[]){PATH_LIST_SEPARATOR},
+                    set->scan.folders);
+        set->bans = NONE;
+        for (const Tablebase *other = open_sets; other; other = other->next) {
+            table_set_add_all(&set->bans, &other->scan.damaged, &NONE);
+            table_set_add_all(&set->bans, &other->scan.whole, &set->scan.whole);
+        }
     }
-    return false;
+    const bool ok = fathom.tb_init(folders);
+    free(folders);
+    return ok;
 }
 
-static void check_table(const char *path, void *context) {
-    Folder *folder = context;
-    TableScan *scan = folder->scan;
-    TableName name;
-    Error error;
-    if (!table_name_read(path, &name) || table_file_check(path, name, &error))
+static bool join_open_sets(Tablebase *tables, Error *error) {
+    Fathom loaded;
+    Fathom *api = &loaded;
+    const LibrarySymbol symbols[] = {FATHOM_FUNCTIONS(LIBRARY_SYMBOL)};
+    if (!library_load(BY_PLATFORM("libfathom.so.1", "libfathom.dylib", "fathom.dll"), "", symbols,
+                      COUNT_OF(symbols), error)) {
+        error_prefix(
+            error, "tablebases need Fathom; install %s",
+            BY_PLATFORM("libfathom1", "libfathom.dylib in /usr/local/lib", "fathom.dll beside the program"));
+        return false;
+    }
+    pthread_mutex_lock(&probing);
+    fathom = loaded;
+    tables->next = open_sets;
+    open_sets = tables;
+    const bool ok = share_fathom();
+    if (!ok)
+        open_sets = tables->next;
+    pthread_mutex_unlock(&probing);
+    return ok || FAIL(error, "Fathom cannot open the tablebases");
+}
+
+Tablebase *tablebase_open(const char *folders, Notifier notifier) {
+    if (!*folders)
+        return NULL;
+    Error error = {.message = "out of memory for the tablebases"};
+    Tablebase *tables = calloc(1, sizeof *tables);
+    if (tables) {
+        table_scan(&tables->scan, folders, notifier);
+        error_set(&error, "no Syzygy tables (.rtbw) were found in %s", folders);
+    }
+    if (!tables || !tables->scan.wdl_count || !join_open_sets(tables, &error)) {
+        notify(notifier, "WARNING: %s", error.message);
+        free(tables);
+        return NULL;
+    }
+    notify(notifier, "found %zu WDL and %zu DTZ Syzygy tables, for up to %d men", tables->scan.wdl_count,
+           tables->scan.dtz_count, tables->scan.most_men);
+    return tables;
+}
+
+void tablebase_close(Tablebase *tables) {
+    if (!tables)
         return;
-    folder->dtz_count -= name.is_dtz;
-    folder->wdl_count -= !name.is_dtz;
-    if (scan->damaged_count++ < MOST_DAMAGED_NAMED)
-        notify(scan->notifier, "WARNING: playing without the table %s: %s", path, error.message);
-    if (!is_in_earlier_folder(path, scan))
-        bans_add(&bans, name);
+    pthread_mutex_lock(&probing);
+    Tablebase **link = &open_sets;
+    while (*link != tables)
+        link = &(*link)->next;
+    *link = tables->next;
+    share_fathom(); // If that fails, Fathom keeps some tables, and they stay banned.
+    pthread_mutex_unlock(&probing);
+    free(tables);
 }
 
-static void look_in(const char *path, int depth, TableScan *scan) {
-    Folder folder = {.scan = scan, .depth = depth};
-    folder_list(path, look_at, &folder);
-    if (folder.wdl_count + folder.dtz_count && !strchr(path, PATH_LIST_SEPARATOR)) {
-        folder_list(path, check_table, &folder);
-        text_append(scan->folders, sizeof scan->folders, "%.*s%s", scan->folders[0] != 0,
-                    (char[]){PATH_LIST_SEPARATOR}, path);
-        scan->wdl_count += folder.wdl_count;
-        scan->dtz_count += folder.dtz_count;
-    }
-}
-
-void tablebase_open(const char *folders, Notifier notifier) {
-    static TableScan scan;
-    scan = (TableScan){.notifier = notifier};
-    bans = (TableBans){0};
-    most_men = 0;
-    for (Text rest = text_of(folders); rest.length;) {
-        char folder[PATH_SIZE];
-        if (text_copy(text_unquote(text_trim(text_next_part(&rest, PATH_LIST_SEPARATOR))), folder,
-                      sizeof folder) &&
-            *folder)
-            look_in(folder, 0, &scan);
-    }
-    if (scan.damaged_count > MOST_DAMAGED_NAMED)
-        notify(notifier, "WARNING: playing without %zu more damaged tables",
-               scan.damaged_count - MOST_DAMAGED_NAMED);
-    Fathom *api = &fathom;
-    const LibrarySymbol symbols[] = {FATHOM_FUNCTIONS(LIBRARY_SYMBOL) LIBRARY_SYMBOL(TB_LARGEST)};
-    Error error;
-    if (!scan.wdl_count) {
-        if (*folders)
-            notify(notifier, "WARNING: no Syzygy tables (.rtbw) were found in %s", folders);
-    } else if (!library_load(BY_PLATFORM("libfathom.so.1", "libfathom.dylib", "fathom.dll"), "", symbols,
-                             COUNT_OF(symbols), &error)) {
-        notify(
-            notifier, "WARNING: tablebases need Fathom; install %s: %s",
-            BY_PLATFORM("libfathom1", "libfathom.dylib in /usr/local/lib", "fathom.dll beside the program"),
-            error.message);
-    } else {
-        most_men = api->tb_init(scan.folders) ? (int)*api->TB_LARGEST : 0;
-        notify(notifier, "found %zu WDL and %zu DTZ Syzygy tables, for up to %d men", scan.wdl_count,
-               scan.dtz_count, most_men);
-    }
-}
-
-static bool is_covered(const Position *position) {
-    return most_men && !position->castling_rooks && count_squares(position_occupied(position)) <= most_men;
+static bool is_covered(const Tablebase *tables, const Position *position) {
+    return tables && !position->castling_rooks &&
+           count_squares(position_occupied(position)) <= tables->scan.most_men;
 }
 
 #define BOARD_OF(p)                                                                                          \
@@ -141,12 +136,11 @@ static unsigned en_passant_of(const Position *position) {
 }
 
 // As if the 50-move counter were 0.
-static unsigned probe_wdl(const Position *position) {
-    if (!bans_allow_wdl_probe(&bans, position))
-        return TB_RESULT_FAILED;
+static unsigned probe_wdl(const Tablebase *tables, const Position *position) {
+    unsigned wdl = TB_RESULT_FAILED;
     pthread_mutex_lock(&probing);
-    const unsigned wdl =
-        fathom.tb_probe_wdl_impl(BOARD_OF(position), en_passant_of(position), position->side == WHITE);
+    if (bans_allow_wdl_probe(&tables->bans, position))
+        wdl = fathom.tb_probe_wdl_impl(BOARD_OF(position), en_passant_of(position), position->side == WHITE);
     pthread_mutex_unlock(&probing);
     return wdl;
 }
@@ -155,10 +149,10 @@ static int outcome_of(unsigned wdl) {
     return (wdl == TB_WIN) - (wdl == TB_LOSS);
 }
 
-bool tablebase_probe(const Position *position, int *outcome) {
+bool tablebase_probe(const Tablebase *tables, const Position *position, int *outcome) {
     unsigned wdl = TB_RESULT_FAILED;
-    if (!position->clock && is_covered(position))
-        wdl = probe_wdl(position);
+    if (!position->clock && is_covered(tables, position))
+        wdl = probe_wdl(tables, position);
     *outcome = outcome_of(wdl);
     return wdl != TB_RESULT_FAILED;
 }
@@ -184,17 +178,18 @@ static TableVerdict verdict_of(unsigned result, int clock, bool hurries) {
     return (TableVerdict){outcome_of(TB_GET_WDL(result)), plies, rank};
 }
 
-static bool judge_by_distance(const Game *game, const MoveList *moves, bool hurries, TableVerdict *verdicts) {
+static bool judge_by_distance(const Tablebase *tables, const Game *game, const MoveList *moves, bool hurries,
+                              TableVerdict *verdicts) {
     const Position *position = game_position(game);
-    if (!bans_allow_root_probe(&bans, position))
-        return false;
     unsigned results[TB_MAX_MOVES] = {TB_RESULT_FAILED};
     // The counter may be past the limit if nobody has claimed the draw. A capture, a pawn's move or a mate is
     // then still in time, as at ply 99.
     const int clock = MIN(position->clock, FIFTY_MOVE_PLIES - 1);
+    unsigned best = TB_RESULT_FAILED;
     pthread_mutex_lock(&probing);
-    const unsigned best = fathom.tb_probe_root_impl(
-        BOARD_OF(position), (unsigned)clock, en_passant_of(position), position->side == WHITE, results);
+    if (bans_allow_root_probe(&tables->bans, position))
+        best = fathom.tb_probe_root_impl(BOARD_OF(position), (unsigned)clock, en_passant_of(position),
+                                         position->side == WHITE, results);
     pthread_mutex_unlock(&probing);
     for (int i = 0; i < moves->count && best != TB_RESULT_FAILED; i++) {
         const unsigned *result = results;
@@ -208,16 +203,16 @@ static bool judge_by_distance(const Game *game, const MoveList *moves, bool hurr
     return best != TB_RESULT_FAILED;
 }
 
-TableKnowledge tablebase_judge(const Game *game, const MoveList *moves, bool hurries,
+TableKnowledge tablebase_judge(const Tablebase *tables, const Game *game, const MoveList *moves, bool hurries,
                                TableVerdict *verdicts) {
-    if (!is_covered(game_position(game)))
+    if (!is_covered(tables, game_position(game)))
         return TABLES_SILENT;
-    if (judge_by_distance(game, moves, hurries, verdicts))
+    if (judge_by_distance(tables, game, moves, hurries, verdicts))
         return TABLES_KNOW_DISTANCES;
     for (int i = 0; i < moves->count; i++) {
         Position after;
         position_play(game_position(game), moves->moves[i], &after);
-        const unsigned wdl = probe_wdl(&after);
+        const unsigned wdl = probe_wdl(tables, &after);
         if (wdl == TB_RESULT_FAILED)
             return TABLES_SILENT;
         verdicts[i] = (TableVerdict){-outcome_of(wdl), 0, TB_DRAW - (int)wdl};
@@ -227,20 +222,25 @@ TableKnowledge tablebase_judge(const Game *game, const MoveList *moves, bool hur
 
 #else
 
-void tablebase_open(const char *folders, Notifier notifier) {
+Tablebase *tablebase_open(const char *folders, Notifier notifier) {
     if (*folders)
         notify(notifier, "WARNING: this build has no tablebases; install libfathom-dev, and build again");
+    return NULL;
 }
 
-bool tablebase_probe(const Position *position, int *outcome) {
-    (void)position;
+void tablebase_close(Tablebase *tables) {
+    (void)tables;
+}
+
+bool tablebase_probe(const Tablebase *tables, const Position *position, int *outcome) {
+    (void)tables, (void)position;
     *outcome = 0;
     return false;
 }
 
-TableKnowledge tablebase_judge(const Game *game, const MoveList *moves, bool hurries,
+TableKnowledge tablebase_judge(const Tablebase *tables, const Game *game, const MoveList *moves, bool hurries,
                                TableVerdict *verdicts) {
-    (void)game, (void)moves, (void)hurries, (void)verdicts;
+    (void)tables, (void)game, (void)moves, (void)hurries, (void)verdicts;
     return TABLES_SILENT;
 }
 

@@ -1,4 +1,4 @@
-// Syzygy tablebases, through Fathom. It has one set of tables for the whole process.
+// Syzygy tablebases, through Fathom. Any number of sets of tables may be open, and used on any threads.
 #pragma once
 
 #include "chess/game.h"
@@ -12,14 +12,21 @@ typedef struct TableVerdict {
 
 typedef enum { TABLES_SILENT, TABLES_KNOW_OUTCOMES, TABLES_KNOW_DISTANCES } TableKnowledge;
 
-// Replaces the tables with those in the folders, which PATH_LIST_SEPARATOR divides, and their subfolders. It
-// says what it found; finding nothing is no failure, since hosts often name a folder that does not exist. A
-// damaged file is named, and left out. No search may be running.
-void tablebase_open(const char *folders, Notifier notifier);
+typedef struct Tablebase Tablebase;
+
+// The tables in the folders, which PATH_LIST_SEPARATOR divides, and their subfolders. It says what it found.
+// NULL is the set without tables, and no failure, since hosts often name a folder that does not exist. A
+// damaged file is named, and left out.
+Tablebase *tablebase_open(const char *folders, Notifier notifier);
+void tablebase_close(Tablebase *tables);
+
+// Fails on the first damaged table. Fathom prints a remark of its own when it is given one that is cut short.
+bool tablebase_check(const char *folders, Error *error);
 
 // The outcome for the side to move. It is known only just after a capture or a pawn move.
-bool tablebase_probe(const Position *position, int *outcome);
+bool tablebase_probe(const Tablebase *tables, const Position *position, int *outcome);
 
 // Judges each of the legal moves. With `hurries`, only the fastest wins get the highest rank; otherwise any
 // that leaves time to win does.
-TableKnowledge tablebase_judge(const Game *game, const MoveList *moves, bool hurries, TableVerdict *verdicts);
+TableKnowledge tablebase_judge(const Tablebase *tables, const Game *game, const MoveList *moves, bool hurries,
+                               TableVerdict *verdicts);

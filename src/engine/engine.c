@@ -3,8 +3,7 @@
 #include <stdlib.h>
 
 #include "engine/engine_thread.h"
-#include "engine/searchless.h"
-#include "engine/strength.h"
+#include "engine/search_plan.h"
 #include "os/clock.h"
 #include "os/resources.h"
 
@@ -95,13 +94,6 @@ void engine_await_ready(Engine *engine) {
         engine_thread_await_idle(engine->thread);
 }
 
-// The search's parameters, with the lead in Elo that Contempt, UCI_Opponent and UCI_RatingAdv give together.
-static bool read_params(const Settings *settings, SearchParams *params, Error *error) {
-    *params = settings->search;
-    params->contempt.elo_lead = settings->rating_advantage;
-    return contempt_lead(settings->contempt, settings->opponent, &params->contempt.elo_lead, error);
-}
-
 // Fills in the rest of the job from the settings, and hands it to the engine's thread.
 static void submit(Engine *engine, Job job) {
     const Settings *settings = engine->settings;
@@ -113,7 +105,7 @@ static void submit(Engine *engine, Job job) {
         job.graph_megabytes = MIN(settings->ram_limit_megabytes, engine->most_megabytes);
     job.resumes = autosaves(settings);
     Error never; // The option was checked when it was set.
-    read_params(settings, &job.params, &never);
+    search_params_of(settings, &job.params, &never);
     job.clears_graph = engine->must_clear_graph;
     job.starts_game = engine->is_new_game;
     job.is_benchmark = settings->is_benchmark;
@@ -204,20 +196,15 @@ static TimeBudget plan_time(Engine *engine, const GoRequest *request) {
 void engine_go(Engine *engine, const GoRequest *request) {
     engine_stop(engine);
     const Settings *settings = engine->settings;
-    Error error = {"there is no position to search: the last one was refused"};
+    Error error = {.message = "there is no position to search: the last one was refused"};
     SearchParams params;
     SearchLimits limits = request->limits;
-    const bool is_weakened = settings->limits_strength && !limits.infinite && !limits.mate;
-    const bool is_isolated = is_weakened || settings->move_source != PLAY_SEARCH;
-    if (engine->game.count && read_params(settings, &params, &error)) {
+    const bool is_isolated = search_is_isolated(settings, &limits);
+    if (engine->game.count) {
         limits.time = plan_time(engine, request);
-        if (settings->nodes_limit && (!limits.nodes || limits.nodes > settings->nodes_limit))
-            limits.nodes = settings->nodes_limit;
-        if (is_weakened)
-            strength_limit(settings->elo, &params, &limits);
         limits.promised_mate = is_isolated ? 0 : engine->promised_mate;
-        searchless_apply(settings->move_source, game_position(&engine->game), &params, &limits);
-        engine->search = search_start(&engine->game, &params, &limits, engine->listener, &error);
+        if (search_plan(settings, game_position(&engine->game), &params, &limits, &error))
+            engine->search = search_start(&engine->game, &params, &limits, engine->listener, &error);
     }
     if (engine->search) {
         const bool has_deadline = isfinite(limits.time.target);

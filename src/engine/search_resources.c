@@ -50,7 +50,8 @@ static bool open_parts(SearchResources *resources, const Job *job, Error *error)
         return false;
     if (strcmp(resources->tablebases, job->tablebases) != 0) {
         memcpy(resources->tablebases, job->tablebases, PATH_SIZE);
-        tablebase_open(job->tablebases, resources->notices);
+        tablebase_close(resources->tables);
+        resources->tables = tablebase_open(job->tablebases, resources->notices);
         graph_discard(&resources->graph, resources->notices, "SyzygyPath has changed");
     }
     return size_graph(resources, job, error) &&
@@ -141,12 +142,14 @@ bool resources_search(SearchResources *resources, const Job *job, ExclusiveTask 
     resources->has_searched |= !job->is_isolated;
     resources->store.has_unsaved_work |= !job->is_isolated;
     Graph *graph = job->is_isolated ? &resources->isolated_graph : &resources->graph;
+    graph->tables = resources->tables;
     resources->is_broken = !search_run(job->search, graph, resources->backend, task, error);
     return !resources->is_broken;
 }
 
 void resources_release(SearchResources *resources) {
     backend_close(resources->backend);
+    tablebase_close(resources->tables);
     graph_release(&resources->graph);
     graph_release(&resources->isolated_graph);
 }

@@ -29,6 +29,7 @@ typedef struct SearchResources {
     BackendChoice attempted; // What `backend` is, or failed to become.
     Backend *backend;
     char tablebases[PATH_SIZE];
+    Tablebase *tables;
     bool is_broken;  // The backend has failed in a search, as when a GPU is lost.
     bool is_in_game; // The backend has searched since the game started, and must stay as it is.
     bool is_refined;

@@ -50,6 +50,7 @@ typedef struct SearchParams {
     int batch_size; // 0 leaves it to the backend.
     int seed;       // 0 is a new one for each search.
     int multi_pv;
+    bool traces_all_lines;  // No option sets this. Each move is reported with its PV, shown or not.
     int multi_pv_share;     // The least part of the visits that each line gets, in per cent.
     float choice_share;     // The move played has at least this part of the most visited one's visits.
     bool hurries_in_tables; // In a tablebase win, only the moves that win fastest are searched.

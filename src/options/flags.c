@@ -5,6 +5,12 @@
 
 #include "os/lines.h"
 
+static bool refuse_unknown_flag(Error *error, const char *flag) {
+    error_set(error, UNKNOWN_FLAG "%.200s.", flag);
+    error->code = ERROR_UNKNOWN_FLAG;
+    return false;
+}
+
 static const Option *find_flag(Text flag, unsigned scopes) {
     for (const Option *option = OPTIONS; option < OPTIONS + OPTION_COUNT; option++)
         if (option->flag && option_in_scope(option, scopes) && text_is(flag, option->flag))
@@ -47,7 +53,7 @@ static bool apply_long_flag(Settings *settings, const char *whole, unsigned scop
     option = is_affirmed && text_strip_prefix(&name, "no-") ? find_flag(name, scopes) : NULL;
     if (option && option->type == OPTION_FLAG)
         return set_flag(settings, option, text_of("false"), notifier, error);
-    return FAIL(error, UNKNOWN_FLAG "%.200s.", whole);
+    return refuse_unknown_flag(error, whole);
 }
 
 static bool toggle_flag(Settings *settings, const Option *option, Notifier notifier, Error *error) {
@@ -61,7 +67,7 @@ bool flag_lengthen(char **arguments, int count, int *index, char *flag, size_t s
     const char *argument = arguments[(*index)++];
     const Option *option = find_letter(argument);
     if (!option)
-        return FAIL(error, UNKNOWN_FLAG "%.200s.", argument);
+        return refuse_unknown_flag(error, argument);
     if (option->type != OPTION_FLAG && *index == count)
         return FAIL(error, "-%c needs a value after it", option->letter);
     snprintf(flag, size, "--%s=%s", option->flag,
@@ -78,7 +84,7 @@ bool flags_parse(Settings *settings, char **arguments, int count, unsigned scope
         if (strncmp(arguments[i], "--", 2) == 0) {
             ok = apply_long_flag(settings, arguments[i++], scopes, notifier, error);
         } else if (option && !option_in_scope(option, scopes)) {
-            ok = FAIL(error, UNKNOWN_FLAG "%.200s.", arguments[i]);
+            ok = refuse_unknown_flag(error, arguments[i]);
         } else if (option && option->type == OPTION_FLAG) {
             ok = toggle_flag(settings, option, notifier, error);
             i++;
@@ -113,8 +119,10 @@ bool config_read(Settings *settings, const char *path, Notifier notifier, Error 
     while ((status = line_reader_next(reader, &line, error)) == LINE_READ)
         if (line[0] != '#' && !apply_long_flag(settings, line, FOR_ENGINE, notifier, error))
             break;
-    if (status != LINE_END)
+    if (status != LINE_END) {
         error_prefix(error, "%s, line %lld", path, (long long)line_reader_number(reader));
+        error->code = ERROR_OTHER; // The fault is the file's, and not the command line's.
+    }
     line_reader_close(reader);
     return status == LINE_END;
 }

@@ -4,7 +4,6 @@
 #include <string.h>
 
 #include "base/random.h"
-#include "chess/tablebase.h"
 #include "options/flags.h"
 
 // These give the search of lc0's self-play, on which the training server relies.
@@ -129,7 +128,7 @@ static size_t cache_entries(const Settings *settings) {
 }
 
 bool players_open(Players *players, Notifier notices, Error *error) {
-    tablebase_open(players->common.syzygy_paths, notices);
+    players->tables = tablebase_open(players->common.syzygy_paths, notices);
     for (int i = 0; i < 4; i++) {
         PlayerConfig *config = &players->configs[i / 2][i % 2];
         config->evaluator = players->evaluator_count;
@@ -152,6 +151,7 @@ bool players_open(Players *players, Notifier notices, Error *error) {
 }
 
 void players_close(Players *players) {
+    tablebase_close(players->tables);
     for (int i = 0; i < players->evaluator_count; i++) {
         backend_close(players->evaluators[i].backend);
         eval_cache_release(&players->evaluators[i].cache);

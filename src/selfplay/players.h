@@ -1,6 +1,7 @@
 // The two players: their settings with each colour, and what evaluates their positions.
 #pragma once
 
+#include "chess/tablebase.h"
 #include "options/settings.h"
 #include "selfplay/eval_cache.h"
 
@@ -26,6 +27,7 @@ typedef struct Players {
     uint64_t identity;          // A hash of the nets, and of the flags that bear on how a game goes.
     Evaluator evaluators[MAX_EVALUATORS];
     int evaluator_count;
+    Tablebase *tables;
 } Players;
 
 // A flag may start with player1. or player2., with white. or black., or with one of each. A flag with both

@@ -35,6 +35,7 @@ static Graph *prepare_graph(GameSlot *slot, const Players *players, const Player
     const int megabytes = graph_megabytes(&config->settings, run->parallelism);
     if (graph->megabytes < megabytes && !graph_reserve(graph, megabytes, error))
         return NULL;
+    graph->tables = players->tables;
     return graph;
 }
 

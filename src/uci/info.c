@@ -65,25 +65,16 @@ static void append_wdl(TextLine *line, Score score) {
 
 static void append_score(TextLine *line, const InfoFormat *format, const SearchReport *report,
                          const MoveReport *move) {
-    Score score = move->is_claimable ? proven_summary(OUTCOME_DRAW, 0, false).score : move->score;
-    const float mu = contempt_for_display(&report->contempt, &score, report->position.side);
-    // Hosts check that the PV of a mate ends in mate. So a mate whose line is not known prints as a
-    // tablebase's win does.
-    const int mate = move->lacks_mate_line || move->is_claimable ? 0 : mate_distance(move->bounds, score);
-    const bool is_by_table =
-        !mate && !move->is_claimable &&
-        (report->is_in_tables || move->lacks_mate_line || (is_proven(move->bounds) && move->bounds.by_table));
-    const int outcome = report->is_in_tables ? move->verdict.outcome : move->bounds.lower;
-    if (is_by_table)
-        score = proven_summary(outcome, score.m, true).score;
-    if (mate) {
-        APPEND(line, " score mate %d", mate);
-    } else if (is_by_table) {
+    const ShownScore shown = report_shown_score(report, move);
+    const Score score = shown.score;
+    if (shown.mate) {
+        APPEND(line, " score mate %d", shown.mate);
+    } else if (shown.is_by_table) {
         // A tablebase's win scores above what any evaluation reaches, and the nearer win scores higher.
         const int plies = report->is_in_tables ? move->verdict.plies : (int)fminf(score.m, 999);
-        APPEND(line, " score cp %d", outcome * (19999 - plies));
+        APPEND(line, " score cp %d", (int)score.wl * (19999 - plies));
     } else {
-        APPEND(line, " score cp %d", (int)centipawns(format, report, score, mu));
+        APPEND(line, " score cp %d", (int)centipawns(format, report, score, shown.mu));
     }
     if (format->display.show_wdl)
         append_wdl(line, score);
@@ -97,9 +88,9 @@ static void print_pv_line(const InfoFormat *format, const SearchReport *report, 
     APPEND(&line, "info depth %d seldepth %d time %" PRId64 " nodes %" PRId64, report->depth,
            report->seldepth, (int64_t)report->elapsed_ms,
            format->display.per_pv_counters ? move->visits : report->nodes);
-    // A move without a visit has only the score of the position before it. That may stand for the best
-    // move's, and hosts need one, but it says nothing of the others.
-    if (index == 0 || move->visits || move->is_claimable || report->is_in_tables)
+    // The position's score may stand for the best move's, and hosts need one, but it says nothing of the
+    // others.
+    if (index == 0 || report_has_score(report, move))
         append_score(&line, format, report, move);
     if (report->working_ms >= 1) {
         APPEND(&line, " nps %.0f", 1000 * (double)report->playouts / report->working_ms);

@@ -48,7 +48,7 @@ TEST(illegal_positions_are_refused) {
     };
     for (int i = 0; i < COUNT_OF(texts); i++) {
         Game game = {0};
-        Error error = {""};
+        Error error = {.message = ""};
         if (game_parse(&game, texts[i], (Notifier){0}, &error) || !error.message[0] || game.count)
             fail_msg("accepted: %s", texts[i]);
         game_free(&game);

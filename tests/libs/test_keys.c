@@ -27,7 +27,7 @@ TEST(bad_key_strings_name_the_cause) {
         {"a=1,a=2", "twice"}, {"a=1 b=2", "','"}, {"((((((((((((((((((a))))))))))))))))))", "nested"},
     };
     for (int i = 0; i < COUNT_OF(cases); i++) {
-        Error error = {""};
+        Error error = {.message = ""};
         if (keys_parse(&tree, cases[i][0], &error) || !strstr(error.message, cases[i][1]))
             fail_msg("%s gave '%s'", cases[i][0], error.message);
     }

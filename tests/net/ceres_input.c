@@ -27,7 +27,7 @@ static bool write_input(const char *position, const CeresSettings *settings, Err
 int main(int count, char **arguments) {
     static KeyTree tree;
     CeresSettings settings;
-    Error error = {"usage: ceres_input KEYS [POSITION...]"};
+    Error error = {.message = "usage: ceres_input KEYS [POSITION...]"};
     bool ok = count > 1 && keys_parse(&tree, arguments[1], &error) &&
               ceres_read_settings((KeyList){&tree, 0}, &settings, &error);
     for (int i = 2; ok && i < count; i++)

@@ -210,7 +210,7 @@ static bool label(char **arguments, Error *error) {
 
 int main(int argc, char **argv) {
     system_start();
-    Error error = {"usage: label TEACHER FOLDER FIRST_GAME GAMES NODES [STUDENT_NET]"};
+    Error error = {.message = "usage: label TEACHER FOLDER FIRST_GAME GAMES NODES [STUDENT_NET]"};
     if ((argc == 6 || argc == 7) && label(argv + 1, &error))
         return 0;
     fprintf(stderr, "error: %s\n", error.message);

@@ -9,8 +9,10 @@ bool pages_reserve(Pages *pages, size_t size, const char *purpose, Error *error)
     void *start = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     if (start == MAP_FAILED)
         return FAIL(error, "out of memory: %zu MB for %s", size >> 20, purpose);
-    // Weights and the graph both span more memory than the TLB covers with small pages.
-    kernel_prefer_huge_pages(start, size);
+    // Weights and the graph both span more memory than the TLB covers with small pages. Small blocks
+    // do without: the system would join neighbours into huge pages, and so back all of each.
+    if (size >= 2 << 20)
+        kernel_prefer_huge_pages(start, size);
     *pages = (Pages){start, size};
     return true;
 }

@@ -2,6 +2,7 @@
 // Any number of threads may find, add and open edges. Clearing and collecting need the graph to themselves.
 #pragma once
 
+#include "chess/tablebase.h"
 #include "mcts/graph/node.h"
 #include "mcts/graph/settings.h"
 #include "os/memory.h"
@@ -21,7 +22,8 @@ typedef struct Graph {
     uint32_t collections; // How many regions the collector has done since the graph was empty.
     uint32_t limit;       // The free units are those from `used` to here.
     GraphSettings settings;
-    bool holds_file; // It has not been emptied since it was last loaded or saved.
+    const Tablebase *tables; // What its searches consult and its proofs rest on, or NULL. Its owner sets it.
+    bool holds_file;         // It has not been emptied since it was last loaded or saved.
     int megabytes;
     Pages pages;
     char apart[64]; // All threads write `used`, which must not cost them the cache line of the rest.

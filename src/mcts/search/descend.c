@@ -149,8 +149,8 @@ __attribute__((noinline)) static void arrive(Worker *worker, int index, int dept
     lazy_moves_start(&moves, position);
     int outcome = 0;
     const bool is_drawn = is_dead_draw(position);
-    const bool is_in_tables =
-        !is_drawn && search->view.tables != TABLES_KNOW_DISTANCES && tablebase_probe(position, &outcome);
+    const bool is_in_tables = !is_drawn && search->view.tables != TABLES_KNOW_DISTANCES &&
+                              tablebase_probe(graph->tables, position, &outcome);
     if (!step->child) {
         // It is most likely new. Generating its moves fills the wait for the hash table's cache line.
         graph_prefetch(graph, key);

@@ -14,6 +14,7 @@ typedef struct SearchLimits {
     int promised_mate; // What search_solved_mate() gave for our move before. This search finds the rest.
     bool infinite;     // There is no answer before search_stop().
     bool ponder; // There is no answer, and the clock stands, until search_ponder_hit() or search_stop().
-    bool ignores_proofs; // It goes on when the root is solved, so that the visits show the right move.
-    MoveList root_moves; // The moves of `searchmoves`. Empty for all.
+    bool ignores_proofs;  // It goes on when the root is solved, so that the visits show the right move.
+    bool solves_at_start; // A stepped search looks for a short mate first, as all others do.
+    MoveList root_moves;  // The moves of `searchmoves`. Empty for all.
 } SearchLimits;

@@ -5,3 +5,20 @@ void report_promote(SearchReport *report, int index) {
     memmove(report->moves + 1, report->moves, (size_t)index * sizeof chosen);
     report->moves[0] = chosen;
 }
+
+ShownScore report_shown_score(const SearchReport *report, const MoveReport *move) {
+    ShownScore shown = {.score =
+                            move->is_claimable ? proven_summary(OUTCOME_DRAW, 0, false).score : move->score};
+    shown.mu = contempt_for_display(&report->contempt, &shown.score, report->position.side);
+    // Hosts check that the PV of a mate ends in mate. So a mate whose line is not known is shown as a
+    // tablebase's win is.
+    shown.mate = move->lacks_mate_line || move->is_claimable ? 0 : mate_distance(move->bounds, shown.score);
+    shown.is_by_table =
+        !shown.mate && !move->is_claimable &&
+        (report->is_in_tables || move->lacks_mate_line || (is_proven(move->bounds) && move->bounds.by_table));
+    if (shown.is_by_table) {
+        const int outcome = report->is_in_tables ? move->verdict.outcome : move->bounds.lower;
+        shown.score = proven_summary(outcome, shown.score.m, true).score;
+    }
+    return shown;
+}

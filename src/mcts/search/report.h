@@ -52,6 +52,21 @@ typedef struct SearchReport {
 // Makes the move at `index` the first.
 void report_promote(SearchReport *report, int index);
 
+// A move's score as a user is to see it: with the tablebases, a claim of the 50-move rule and contempt.
+typedef struct ShownScore {
+    Score score;
+    float mu;         // As contempt_for_display() gives it.
+    int mate;         // As mate_distance() gives it.
+    bool is_by_table; // The outcome is sure, but no line to a mate is known.
+} ShownScore;
+
+ShownScore report_shown_score(const SearchReport *report, const MoveReport *move);
+
+// A move without a visit has only the score of the position before it, unless a rule or a table gives one.
+static inline bool report_has_score(const SearchReport *report, const MoveReport *move) {
+    return move->visits || move->is_claimable || report->is_in_tables;
+}
+
 // lc0's `centipawn` scale.
 static inline double centipawns_of(double wl) {
     return 90 * tan(1.5637541897 * wl);

@@ -4,6 +4,7 @@
 #include "mcts/search/pv.h"
 #include "mcts/search/ranking.h"
 #include "mcts/search/select.h"
+#include "mcts/search/temperature.h"
 
 // What the net itself makes of the position after the move, for VerboseMoveStats.
 static void read_own_value(const Graph *graph, const Edge *edge, MoveReport *entry) {
@@ -130,7 +131,14 @@ void report_build(Search *search, SearchReport *report) {
     // With a temperature any move may be played, and its PV gives the move to ponder on.
     const TemperatureParams *temperature = &search->setup.params.temperature;
     const bool may_sample = temperature->initial > 0 || temperature->endgame > 0;
-    const int traced = may_sample ? report->move_count : report->line_count;
+    const int traced =
+        may_sample || search->setup.params.traces_all_lines ? report->move_count : report->line_count;
     for (int i = search->progress.solver.mate.length > 0; i < traced; i++)
         trace_pv(search, &report->moves[i]);
+}
+
+void report_choose_move(Search *search, SearchReport *report) {
+    if (!search->progress.solver.mate.length)
+        report_promote(report,
+                       sample_move(report, &search->setup.params.temperature, &search->progress.random));
 }

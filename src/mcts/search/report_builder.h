@@ -5,3 +5,6 @@
 
 // Workers may be running. The monitor must be held, and the graph be readable.
 void report_build(Search *search, SearchReport *report);
+
+// Puts the move to play first: the solver's mate, or else the temperature's pick.
+void report_choose_move(Search *search, SearchReport *report);

@@ -18,8 +18,8 @@ static void consult_tables(Search *search) {
     MoveList moves = {.count = root->move_count};
     for (int i = 0; i < moves.count; i++)
         moves.moves[i] = root_edges(search)[i].move;
-    view->tables =
-        tablebase_judge(&search->setup.game, &moves, search->setup.params.hurries_in_tables, view->verdicts);
+    view->tables = tablebase_judge(search->work.graph->tables, &search->setup.game, &moves,
+                                   search->setup.params.hurries_in_tables, view->verdicts);
     if (view->tables == TABLES_SILENT) {
         memset(view->verdicts, 0, sizeof view->verdicts);
         return;

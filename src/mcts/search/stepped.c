@@ -5,6 +5,7 @@
 #include "mcts/search/graph_access.h"
 #include "mcts/search/report_builder.h"
 #include "mcts/search/root.h"
+#include "mcts/search/solve.h"
 #include "mcts/search/stop.h"
 #include "mcts/search/worker.h"
 
@@ -70,6 +71,8 @@ void stepped_absorb(SteppedSearch *self) {
     self->has_root = true;
     self->root_result = self->lane.batch.results[0];
     root_adopt(self->search, &self->root_result);
+    if (self->search->setup.limits.solves_at_start)
+        solve_at_start(self->search, &self->worker.path);
     account_for_batch(self->search, &(Tally){0});
 }
 
@@ -79,6 +82,12 @@ const SearchReport *stepped_report(SteppedSearch *self) {
     report_build(search, &search->timekeeper.report);
     monitor_leave(&search->progress.monitor);
     return &search->timekeeper.report;
+}
+
+const SearchReport *stepped_answer(SteppedSearch *self) {
+    stepped_report(self);
+    report_choose_move(self->search, &self->search->timekeeper.report);
+    return &self->search->timekeeper.report;
 }
 
 const EvalResult *stepped_root_result(const SteppedSearch *self) {

@@ -20,6 +20,9 @@ void stepped_absorb(SteppedSearch *self);
 // What the search has found so far. The first batch must have been absorbed.
 const SearchReport *stepped_report(SteppedSearch *self);
 
+// The same, with the move to play first, which a temperature may have picked.
+const SearchReport *stepped_answer(SteppedSearch *self);
+
 // The net's own output for the root, with the logits in the order of generate_moves(). The first batch
 // must have been absorbed.
 const EvalResult *stepped_root_result(const SteppedSearch *self);

@@ -2,7 +2,6 @@
 
 #include "backends/trivial.h"
 #include "mcts/search/report_builder.h"
-#include "mcts/search/temperature.h"
 
 enum {
     LOOK_INTERVAL_MS = 20, // How often it looks whether the best move or the depth has changed.
@@ -65,9 +64,7 @@ static AnswerKind prepare_answer(Search *search) {
     const MoveList *wanted = &search->setup.limits.root_moves;
     report->position = *game_position(&search->setup.game);
     if (read_report(search)) {
-        if (!search->progress.solver.mate.length)
-            report_promote(report,
-                           sample_move(report, &search->setup.params.temperature, &search->progress.random));
+        report_choose_move(search, report);
         return ANSWER_SEARCHED;
     }
     if (search->progress.clock.failed)

@@ -43,7 +43,7 @@ int main(int argc, char **argv) {
     Nvrtc nvrtc;
     RaceRules rules;
     Plan plan = {0};
-    Error error = {"wrong arguments"};
+    Error error = {.message = "wrong arguments"};
     if (argc >= 7)
         net_source_locate(&source, argv[4]);
     bool ok = argc >= 7 && nvrtc_load(&nvrtc, (int)strtol(argv[2], NULL, 10), argv[1], &error) &&
