@@ -7,6 +7,7 @@ project('leeward', 'c',
 cc = meson.get_compiler('c')
 is_windows = host_machine.system() == 'windows'
 is_macos = host_machine.system() == 'darwin'
+is_wheel = get_option('wheel')
 
 # No -march=native: the binary must run on any processor of its family.
 add_project_arguments('-D_GNU_SOURCE', '-fno-math-errno', language: 'c')
@@ -43,7 +44,13 @@ subdir('libs')
 subdir('src')
 subdir('packaging')
 
-leeward = executable('leeward', 'src/main.c', resources, dependencies: core, install: true)
+main_source = files('src/main.c')
+leeward = executable('leeward', main_source, resources, dependencies: core, install: not is_wheel)
+
+subdir('python')
+if is_wheel
+    subdir_done()
+endif
 
 # lczero-client and many scripts look for this name, and some move the one file. `install` makes a new file,
 # where `cp` would write into the old one: macOS kills a program whose file has changed since it last ran.

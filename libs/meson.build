@@ -19,11 +19,11 @@ libs_sources = files(
     'simd/isa.c',
 )
 if is_windows
-    foreach name : ['http.c', 'memory.c', 'process.c', 'resources.c', 'system.c', 'termination.c']
+    foreach name : ['c_locale.c', 'http.c', 'memory.c', 'process.c', 'resources.c', 'system.c', 'termination.c']
         libs_sources += files('os/windows' / name)
     endforeach
 else
-    foreach name : ['http.c', 'memory.c', 'process.c', 'system.c', 'termination.c']
+    foreach name : ['c_locale.c', 'http.c', 'memory.c', 'process.c', 'start.c', 'system.c', 'termination.c']
         libs_sources += files('os/posix' / name)
     endforeach
     foreach name : ['kernel.c', 'resources.c', 'system.c']

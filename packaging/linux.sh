@@ -25,6 +25,7 @@ rm -r "${stage:?}/$folder"
 
 glibc=$(objdump -p build/linux/leeward | grep -o 'GLIBC_[0-9.]\+' | cut -d _ -f 2 | sort -V | tail -n 1)
 mkdir "$stage/DEBIAN"
+echo "activate-noawait ldconfig" >"$stage/DEBIAN/triggers"
 cat >"$stage/DEBIAN/control" <<END
 Package: leeward
 Version: $version

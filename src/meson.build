@@ -28,5 +28,8 @@ configure_file(output: 'build_features.h', configuration: features)
 
 core_library = static_library('core', libs_sources, sources, proto_headers, commit_header,
                               include_directories: includes, dependencies: dependencies)
-core = declare_dependency(sources: proto_headers, link_with: [core_library, proto_library] + kernel_libraries,
+core_libraries = [core_library, proto_library] + kernel_libraries
+core = declare_dependency(sources: proto_headers, link_with: core_libraries,
                           include_directories: includes, dependencies: dependencies)
+
+subdir('library')

@@ -16,9 +16,11 @@ subdir('backends/cuda')
 subdir('backends/onnx')
 subdir('mcts')
 subdir('engine')
+subdir('library')
 subdir('selfplay')
 
-test_programs += executable('unit', unit_sources, include_directories: 'support', dependencies: [core, cmocka],
+test_programs += executable('unit', unit_sources, include_directories: 'support', link_with: api_library,
+                            dependencies: [core, cmocka],
                             build_by_default: false)
 if not is_windows
     test_programs += [label, train_kernels]

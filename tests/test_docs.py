@@ -12,7 +12,7 @@ PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 each_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 
 # Commands whose flags are not ours to check.
-FOREIGN_PROGRAMS = {"apt", "gcovr", "gdb", "meson", "pip", "pytest"}
+FOREIGN_PROGRAMS = {"apt", "gcovr", "gdb", "meson", "pip", "pkg-config", "pytest"}
 # Flags of other programs that the text names outside a command.
 FOREIGN_FLAGS = {"--hostname", "--lc0args"}
 

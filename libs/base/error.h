@@ -24,6 +24,13 @@ void error_prefix(Error *error, const char *format, ...) PRINTF_LIKE(2);
 // For `return FAIL(error, ...)`. A macro, so that static analysis sees that it is false.
 #define FAIL(error, ...) (error_set(error, __VA_ARGS__), false)
 
+// Gives false, with ERROR_STOPPED. `what` is such as "the search".
+static inline bool error_stopped(Error *error, const char *what) {
+    error_set(error, "%s was stopped", what);
+    error->code = ERROR_STOPPED;
+    return false;
+}
+
 // Where a layer sends remarks that are not failures. A zeroed one discards them.
 typedef struct Notifier {
     void (*emit)(void *context, const char *text);

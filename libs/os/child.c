@@ -6,7 +6,7 @@
 
 #include "base/text.h"
 #include "os/clock.h"
-#include "os/system.h"
+#include "os/paths.h"
 
 // A process that is stuck inside a driver may never die, so after killing one we wait at most DYING_MS.
 enum { LONGEST_POLL_MS = 1000, DYING_MS = 2000 };
@@ -38,7 +38,7 @@ Child *child_start(const char *const *arguments, double silence_seconds, Notifie
     Child *child = calloc(1, sizeof *child);
     if (!child)
         error_set(error, "out of memory");
-    else if (!system_executable(program))
+    else if (!path_of_program(program))
         error_set(error, "cannot find this program's own file, to run it again");
     else if (override_silence(&silence_seconds, error))
         child->process = process_start(command, error);

@@ -44,7 +44,7 @@ bool file_write(int descriptor, const void *data, size_t size, const char *path,
 }
 
 int file_open_to_append(const char *path, Error *error) {
-    const int descriptor = open(path, O_WRONLY | O_APPEND | O_CREAT, 0666);
+    const int descriptor = open(path, O_WRONLY | O_APPEND | O_CREAT | OPEN_BINARY, 0666);
     if (descriptor < 0)
         error_set(error, "cannot write %s: %s", path, strerror(errno));
     return descriptor;

@@ -25,7 +25,7 @@ struct LineReader {
 LineReader *line_reader_open(const char *path, Error *error) {
     LineReader *reader = calloc(1, sizeof *reader);
     if (reader)
-        reader->descriptor = path ? open(path, O_RDONLY) : STDIN_FILENO;
+        reader->descriptor = path ? open(path, O_RDONLY | OPEN_BINARY) : STDIN_FILENO;
     if (reader && reader->descriptor >= 0)
         return reader;
     error_set(error, "%s: %s", path ? path : "standard input", strerror(errno));

@@ -36,8 +36,18 @@ const char *path_name(const char *path) {
     return path;
 }
 
+static char named_program[PATH_SIZE];
+
+void path_set_program(const char *path) {
+    text_copy(text_of(path), named_program, PATH_SIZE);
+}
+
+bool path_of_program(char path[PATH_SIZE]) {
+    return named_program[0] ? text_copy(text_of(named_program), path, PATH_SIZE) : system_executable(path);
+}
+
 bool path_of_program_folder(char path[PATH_SIZE]) {
-    const ptrdiff_t length = system_executable(path) ? path_name(path) - path : 0;
+    const ptrdiff_t length = path_of_program(path) ? path_name(path) - path : 0;
     path[MAX(length - 1, 0)] = '\0';
     return length > 0;
 }

@@ -5,6 +5,11 @@
 
 typedef enum { FOLDERS_CONFIG, FOLDERS_DATA, FOLDERS_CACHE } FolderKind;
 
+// The file of the leeward program, which child processes run, and beside which nets are looked for. It is the
+// process's executable, unless the library has named another before its first use.
+bool path_of_program(char path[PATH_SIZE]);
+void path_set_program(const char *path);
+
 bool path_of_program_folder(char path[PATH_SIZE]);
 
 // The part after the last separator.

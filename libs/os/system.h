@@ -1,6 +1,6 @@
 // What Linux, macOS and Windows do differently, beyond what their C libraries even out. This header, and
-// resources.h, http.h, memory.h, process.h and termination.h, are implemented in windows/, and in posix/
-// together with linux/ or macos/. A call that fails without an Error sets errno.
+// c_locale.h, resources.h, http.h, memory.h, process.h and termination.h, are implemented in windows/, and in
+// posix/ together with linux/ or macos/. A call that fails without an Error sets errno.
 #pragma once
 
 #include <pthread.h>
@@ -22,11 +22,21 @@ enum { PATH_SIZE = 4096 };
 // Picks one of two, where Linux and macOS agree.
 #define BY_SYSTEM(posix, windows) BY_PLATFORM(posix, posix, windows)
 
+// For open(). On Windows, a program around the library may have left text mode as the default.
+#define OPEN_BINARY BY_SYSTEM(0, O_BINARY)
+
 #define PATH_SEPARATORS BY_SYSTEM("/", "/\\")
 #define PATH_LIST_SEPARATOR BY_SYSTEM(':', ';')
 
 // Call it first. A closed pipe or a limit on file size then makes a write fail, and does not end the process.
 void system_start(void);
+
+// Does as much for one thread alone, which is all that the library may change.
+void system_start_thread(void);
+
+// Closes standard error and all later files for the calling thread alone, and for good. Only Linux can,
+// from 5.9 on.
+void system_mute_thread(void);
 
 // Fills the bytes from the system's source of randomness, up to 256 at a time.
 bool system_random(void *bytes, size_t size);
@@ -38,8 +48,10 @@ bool system_has_input(int descriptor);
 // Only Linux can tell; elsewhere it gives true at once.
 bool system_await_host(void);
 
-// The absolute path of this program's own file.
+// The absolute paths of the process's executable, and of the file that holds this code, which may be a
+// library.
 bool system_executable(char path[PATH_SIZE]);
+bool system_own_file(char path[PATH_SIZE]);
 
 // Fails if the file does not exist, except on Windows.
 bool system_absolute_path(const char *path, char absolute[PATH_SIZE]);

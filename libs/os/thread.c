@@ -4,20 +4,26 @@
 #include <sched.h>
 #include <string.h>
 
+#include "os/c_locale.h"
 #include "os/system.h"
 
-// A thread on macOS gets only 512 KB unless it asks. 0 leaves the default, which is 8 MB on Linux, and is
-// set to that at link time for Windows.
-enum { STACK_SIZE = BY_PLATFORM(0, 8 << 20, 0) };
+// A thread on macOS gets only 512 KB unless it asks, and one on Windows what the executable says, which in
+// the library is not ours. 0 leaves the default, which is 8 MB on Linux.
+enum { STACK_SIZE = BY_PLATFORM(0, 8 << 20, 8 << 20) };
 
 static void *enter_thread(void *argument) {
     const Thread *thread = argument;
+    SavedLocale locale;
+    system_start_thread();
+    c_locale_enter(&locale);
+    log_use(thread->log);
     thread->run(thread->context);
+    c_locale_leave(&locale);
     return NULL;
 }
 
 bool thread_start(Thread *thread, void (*run)(void *context), void *context, Error *error) {
-    *thread = (Thread){.run = run, .context = context};
+    *thread = (Thread){.run = run, .context = context, .log = log_in_use()};
     pthread_attr_t attributes;
     pthread_attr_init(&attributes);
     if (STACK_SIZE)

@@ -4,7 +4,7 @@
 #include <pthread.h>
 #include <stdatomic.h>
 
-#include "base/error.h"
+#include "os/log.h"
 
 enum { MAX_THREADS = 128 };
 
@@ -13,9 +13,11 @@ typedef struct Thread {
     pthread_t handle;
     void (*run)(void *context);
     void *context;
+    Log *log;
     bool started;
 } Thread;
 
+// The thread has the "C" locale, and the log of the thread that starts it.
 bool thread_start(Thread *thread, void (*run)(void *context), void *context, Error *error);
 
 // Does nothing for a thread that was never started or is already joined.

@@ -18,11 +18,13 @@ bool tablebase_check(const char *folders, Error *error) {
 
 #ifdef HAVE_SYZYGY
 
+#include <stdio.h>
 #include <string.h>
 #include <tbprobe.h>
 
 #include "base/text.h"
 #include "os/library.h"
+#include "os/paths.h"
 #include "os/thread.h"
 
 #define FATHOM_FUNCTIONS(X) X(tb_init) X(tb_probe_wdl_impl) X(tb_probe_root_impl)
@@ -45,6 +47,17 @@ static pthread_mutex_t probing = PTHREAD_MUTEX_INITIALIZER;
 static Fathom fathom;
 static Tablebase *open_sets;
 
+// Debian's Fathom has the test of munmap() the wrong way round, and prints an error for each table that it
+// has let go of. So that is done on a thread without standard error.
+static void release_tables(void *context) {
+    (void)context;
+    const bool had_failed = ferror(stderr);
+    system_mute_thread();
+    fathom.tb_init("");
+    if (!had_failed)
+        clearerr(stderr);
+}
+
 // Brings Fathom and the bans up to date with the open sets.
 static bool share_fathom(void) {
     static const TableSet NONE;
@@ -63,6 +76,9 @@ static bool share_fathom(void) {
             table_set_add_all(&set->bans, &other->scan.whole, &set->scan.whole);
         }
     }
+    Thread muted;
+    thread_start(&muted, release_tables, NULL, &(Error){0});
+    thread_join(&muted);
     const bool ok = fathom.tb_init(folders);
     free(folders);
     return ok;
@@ -72,7 +88,10 @@ static bool join_open_sets(Tablebase *tables, Error *error) {
     Fathom loaded;
     Fathom *api = &loaded;
     const LibrarySymbol symbols[] = {FATHOM_FUNCTIONS(LIBRARY_SYMBOL)};
-    if (!library_load(BY_PLATFORM("libfathom.so.1", "libfathom.dylib", "fathom.dll"), "", symbols,
+    char folders[1 + PATH_SIZE] = {
+        PATH_LIST_SEPARATOR}; // The system's copy, or else the one that a wheel brings.
+    path_of_program_folder(folders + 1);
+    if (!library_load(BY_PLATFORM("libfathom.so.1", "libfathom.dylib", "fathom.dll"), folders, symbols,
                       COUNT_OF(symbols), error)) {
         error_prefix(
             error, "tablebases need Fathom; install %s",
@@ -116,8 +135,7 @@ void tablebase_close(Tablebase *tables) {
     Tablebase **link = &open_sets;
     while (*link != tables)
         link = &(*link)->next;
-    *link = tables->next;
-    share_fathom(); // If that fails, Fathom keeps some tables, and they stay banned.
+    *link = tables->next; // Fathom keeps its tables until the next set is opened, and the bans stay as long.
     pthread_mutex_unlock(&probing);
     free(tables);
 }

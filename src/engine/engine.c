@@ -149,6 +149,12 @@ bool engine_load_graph(Engine *engine, Error *error) {
     return true;
 }
 
+void engine_run_task(Engine *engine, EngineTask task) {
+    engine_stop(engine);
+    submit(engine, (Job){.task = task});
+    engine_thread_await_idle(engine->thread);
+}
+
 void engine_forget(Engine *engine) {
     engine->must_clear_graph = true;
     engine->promised_mate = 0;

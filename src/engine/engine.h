@@ -2,7 +2,7 @@
 // Call it from one thread. Only the functions that say so block.
 #pragma once
 
-#include "mcts/search/search.h"
+#include "engine/search_resources.h"
 #include "mcts/time/manager.h"
 #include "options/settings.h"
 
@@ -31,6 +31,10 @@ bool engine_set_position(Engine *engine, const char *text, Error *error);
 
 // NULL if the last position was refused.
 const Position *engine_position(const Engine *engine);
+
+// Makes a running search answer, and blocks until the engine's thread has run the task, or has reported why
+// not.
+void engine_run_task(Engine *engine, EngineTask task);
 
 // Makes the next search start from an empty graph.
 void engine_forget(Engine *engine);

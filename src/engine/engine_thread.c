@@ -95,6 +95,11 @@ static void do_job(EngineThread *self, const Job *job) {
         notify(self->resources.errors, "%s", error.message);
         self->announced = error;
     }
+    if (job->task.run) {
+        if (ok)
+            job->task.run(&self->resources, job->task.context);
+        self->announced.message[0] = '\0';
+    }
     if (job->search) {
         if (!ok)
             search_fail(job->search);

@@ -30,8 +30,12 @@ int evaluate_round_size(const Backend *backend, const SearchParams *params) {
     return backend_thread_count(backend, params->threads) * batch_size_of(backend, params);
 }
 
+bool settles_quickly(const Backend *backend) {
+    return backend->multiply_adds < 2e9 && !backend->refines_slowly;
+}
+
 void settle_if_quick(Backend *backend, Notifier notifier) {
-    if (backend->multiply_adds < 2e9 && !backend->refines_slowly)
+    if (settles_quickly(backend))
         backend_settle(backend, notifier);
 }
 
@@ -48,11 +52,13 @@ static bool evaluate_batch(EvalThread *self) {
         generate_moves(game_position(game), &self->moves[i]);
         lane_add(self->lane, game, &self->moves[i], self->shared->fill);
     }
-    const BatchStatus status =
-        job->stop && *job->stop ? BATCH_CANCELLED : lane_evaluate(self->lane, &self->error);
+    BatchStatus status = BATCH_CANCELLED;
+    if (!batch_is_cancelled(batch))
+        status = job->compute ? job->compute(job->context, self->first, self->lane)
+                              : lane_evaluate(self->lane, &self->error);
     if (status == BATCH_CANCELLED)
-        self->error = (Error){.message = "the evaluation was stopped", .code = ERROR_STOPPED};
-    for (int i = 0; i < count && status == BATCH_DONE; i++)
+        error_stopped(&self->error, "the evaluation");
+    for (int i = 0; i < count && status == BATCH_DONE && job->deliver; i++)
         job->deliver(job->context, self->first + i, &self->moves[i], &batch->requests[i], &batch->results[i]);
     return status == BATCH_DONE;
 }

@@ -13,6 +13,9 @@ typedef struct EvalJob {
     // `request` has the policy's index for each of the legal moves, and `result` their logits.
     void (*deliver)(void *context, int64_t index, const MoveList *moves, const EvalRequest *request,
                     const EvalResult *result);
+    // Optional, in place of lane_evaluate() and deliver(). `first` is the index of the batch's first
+    // position.
+    BatchStatus (*compute)(void *context, int64_t first, Lane *lane);
     void *context;
     const atomic_bool *stop; // Optional. Once it is true, the job fails with ERROR_STOPPED.
 } EvalJob;
@@ -27,3 +30,4 @@ int evaluate_round_size(const Backend *backend, const SearchParams *params);
 // Calibrates the backend, but only where that is quick. For a larger net or a GPU it takes half a minute,
 // which would only pay for very many positions.
 void settle_if_quick(Backend *backend, Notifier notifier);
+bool settles_quickly(const Backend *backend);

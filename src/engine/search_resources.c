@@ -18,8 +18,10 @@ static uint64_t evaluator_hash(const Backend *backend) {
 // Opens the job's backend, unless that is open already. One that has failed to open is tried again for each
 // search, since its net may have finished downloading. The graph is kept unless the net has changed.
 static bool open_backend(SearchResources *resources, const Job *job, Error *error) {
+    if (resources->borrowers)
+        return true;
     if (backend_choices_are_equal(&resources->attempted, &job->backend) && !resources->is_broken &&
-        (resources->backend || !(job->search || job->loads_graph)))
+        (resources->backend || !(job->search || job->loads_graph || job->task.run)))
         return true;
     resources->is_broken = resources->is_in_game = resources->is_refined = false;
     backend_close(resources->backend);
@@ -66,7 +68,7 @@ static bool refines_quickly(const SearchResources *resources) {
 
 bool resources_has_refining_left(const SearchResources *resources) {
     return resources->backend && resources->backend->can_refine && !resources->is_broken &&
-           !(resources->is_refined && resources->is_in_game);
+           !resources->borrowers && !(resources->is_refined && resources->is_in_game);
 }
 
 void resources_refine(SearchResources *resources, const atomic_bool *interrupt) {
@@ -82,7 +84,7 @@ void resources_refine(SearchResources *resources, const atomic_bool *interrupt) 
 // Any other search waits for a quick one, so that its result does not depend on how long the engine was idle
 // before.
 static void refine_for_job(SearchResources *resources, const Job *job, const atomic_bool *interrupt) {
-    if (!resources_has_refining_left(resources) || resources->is_in_game)
+    if (!resources_has_refining_left(resources) || resources->is_in_game || job->task.run)
         return;
     if (resources->is_refined || job->is_benchmark ||
         (refines_quickly(resources) && job->search && !job->is_timed))

@@ -6,6 +6,14 @@
 #include "mcts/search/search.h"
 #include "options/settings.h"
 
+typedef struct SearchResources SearchResources;
+
+// Work of a caller's own on the resources, such as evaluating positions.
+typedef struct EngineTask {
+    void (*run)(SearchResources *resources, void *context);
+    void *context;
+} EngineTask;
+
 // A request to the engine's thread: to set the resources up as the settings say, and then perhaps to search.
 typedef struct Job {
     BackendChoice backend;
@@ -21,10 +29,11 @@ typedef struct Job {
     bool is_isolated; // The search must not depend on earlier ones, so it has an empty graph of its own.
     bool is_timed;    // The search is on a clock, or someone is watching it.
     Search *search;   // NULL to only set up. The engine's thread takes over one reference to it.
+    EngineTask task;  // In place of a search. It runs only if the resources could be set up.
 } Job;
 
 // Start with all but the notifiers zeroed.
-typedef struct SearchResources {
+struct SearchResources {
     Notifier notices, errors;
     BackendChoice attempted; // What `backend` is, or failed to become.
     Backend *backend;
@@ -33,13 +42,15 @@ typedef struct SearchResources {
     bool is_broken;  // The backend has failed in a search, as when a GPU is lost.
     bool is_in_game; // The backend has searched since the game started, and must stay as it is.
     bool is_refined;
+    int borrowers; // How many streams a task has lent the backend to. It is not refined or reopened
+                   // meanwhile.
     Graph graph, isolated_graph;
     int wanted_megabytes; // What was asked for when `graph` was made.
     bool has_searched;    // There has been a search in `graph` since the program started.
     GraphStore store;
     // The load_terms() under which autosave's file was last tried, or passed over for a search.
     uint64_t tried_terms;
-} SearchResources;
+};
 
 // Does all of the job but its search. `interrupt` cuts short the refining that the job can do without.
 bool resources_prepare(SearchResources *resources, const Job *job, const atomic_bool *interrupt,

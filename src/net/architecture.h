@@ -1,6 +1,7 @@
 // lc0's architectures, each written once, as ops.
 #pragma once
 
+#include "base/text.h"
 #include "net/builder.h"
 
 // Each of these builds a body, from the input planes to a buffer of [64, channels].
@@ -16,6 +17,18 @@ typedef struct EncoderStyle {
     bool allows_smolgen;
 } EncoderStyle;
 
-Flow build_encoder(Builder *builder, const Pb__EncoderLayer *layer, Flow in, EncoderStyle style);
+// A block's name among the net's layers, such as "block0" or "policy.block0".
+typedef struct BlockName {
+    char text[32];
+} BlockName;
+
+static inline BlockName block_name(const char *prefix, size_t index) {
+    BlockName name = {""};
+    text_append(name.text, sizeof name.text, "%sblock%zu", prefix, index);
+    return name;
+}
+
+Flow build_encoder(Builder *builder, const char *name, const Pb__EncoderLayer *layer, Flow in,
+                   EncoderStyle style);
 
 void build_heads(Builder *builder, Flow body, HeadChoice choice);

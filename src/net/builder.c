@@ -6,6 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/text.h"
 #include "net/tensor.h"
 #include "os/memory.h"
 
@@ -17,8 +18,9 @@ void builder_start(Builder *builder) {
     net->ops = calloc(MAX_OPS, sizeof *net->ops);
     net->buffers = calloc(MAX_OPS + 1, sizeof *net->buffers);
     net->tensors = calloc(MAX_TENSORS, sizeof *net->tensors);
+    net->layers = calloc(2 * MAX_OPS, sizeof *net->layers); // No op gives more than two.
     builder_enter(builder, "start");
-    if (builder_require(builder, net->ops && net->buffers && net->tensors, "out of memory"))
+    if (builder_require(builder, net->ops && net->buffers && net->tensors && net->layers, "out of memory"))
         net->tensor_count = net->buffer_count = 1;
 }
 
@@ -35,6 +37,7 @@ bool builder_require(Builder *builder, bool holds, const char *format, ...) {
         va_start(arguments, format);
         vsnprintf(builder->error->message, sizeof builder->error->message, format, arguments);
         va_end(arguments);
+        builder->error->code = ERROR_OTHER;
         error_prefix(builder->error, "%s", builder->place);
         builder->failed = true;
     }
@@ -224,6 +227,15 @@ Flow builder_emit(Builder *builder, NetOp op) {
         net->ops[net->op_count++] = op;
     }
     return (Flow){op.out, op.rows, op.outputs};
+}
+
+void builder_name(Builder *builder, const char *block, const char *part, LayerContent content) {
+    Net *net = builder->net;
+    if (builder->failed)
+        return;
+    NetLayer *layer = &net->layers[net->layer_count++];
+    *layer = (NetLayer){.op = net->op_count - 1, .content = content};
+    text_append(layer->name, sizeof layer->name, "%s%s", block, part);
 }
 
 Flow builder_apply(Builder *builder, Affine layer, Flow in, Activation activation, BufferId skip) {

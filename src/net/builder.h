@@ -75,6 +75,9 @@ Affine builder_stack(Builder *builder, const Affine *parts, int count);
 // Appends the op, and gives it an output buffer if it has outputs.
 Flow builder_emit(Builder *builder, NetOp op);
 
+// Makes a layer of the last op, whose name is `block` followed by `part`.
+void builder_name(Builder *builder, const char *block, const char *part, LayerContent content);
+
 // Emits the layer: as OP_CONVOLUTION if its weights are a filter, and else as OP_DENSE.
 Flow builder_apply(Builder *builder, Affine layer, Flow in, Activation activation, BufferId skip);
 

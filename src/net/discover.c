@@ -52,7 +52,7 @@ static bool find_in_folders(FileKind kind, char path[PATH_SIZE]) {
 }
 
 bool net_find_embedded(char path[PATH_SIZE]) {
-    return system_executable(path) && weights_file_kind(path) != FILE_KIND_OTHER;
+    return path_of_program(path) && weights_file_kind(path) != FILE_KIND_OTHER;
 }
 
 bool net_discover(char path[PATH_SIZE]) {

@@ -120,7 +120,7 @@ static void build_attention_policy(Builder *builder, const Pb__PolicyHead *head,
                                 .ffn_activation =
                                     format->is_tower ? ACTIVATION_SELU : format->ffn_activation};
     for (size_t i = 0; i < head->n_pol_encoder && !builder->failed; i++)
-        flow = build_encoder(builder, head->pol_encoder[i], flow, style);
+        flow = build_encoder(builder, block_name("policy.", i).text, head->pol_encoder[i], flow, style);
 
     Affine projections[2];
     projections[0] = builder_affine(builder, DENSE_OF(head, ip2_pol), flow.channels);
@@ -158,6 +158,8 @@ static void build_last_layer(Builder *builder, ScalarHead head, Flow hidden) {
     const Flow flow = builder_dense(builder, head.last, hidden, head.last_activation);
     builder_require(builder, flow.channels == head.outputs, "%s has %d outputs, not %d", head.last.name,
                     flow.channels, head.outputs);
+    if (head.result == OP_VALUE)
+        builder_name(builder, "value", ".logits", LAYER_OUTPUT);
     emit_result(builder, head.result, flow, (Affine){0});
 }
 
@@ -203,6 +205,7 @@ void build_heads(Builder *builder, Flow body, HeadChoice choice) {
     builder_enter(builder, "value head");
     const Pb__ValueHead value = choose_value_head(builder, choice.value ? choice.value : "winner");
     const Flow hidden = build_hidden_layers(builder, value_layers(builder, &value), body);
+    builder_name(builder, "value", ".hidden", LAYER_OUTPUT);
     build_last_layer(builder, value_layers(builder, &value), hidden);
     if (choice.with_error)
         build_error_head(builder, value, hidden, body);

@@ -18,6 +18,7 @@ void net_free(Net *net) {
     free(net->tensors);
     free(net->buffers);
     free(net->ops);
+    free(net->layers);
     onnx_model_free(net->onnx);
     free(net);
 }

@@ -78,6 +78,19 @@ typedef struct NetBuffer {
     size_t size, offset;
 } NetBuffer;
 
+typedef enum {
+    LAYER_OUTPUT,        // The op's output.
+    LAYER_SQUARE_PAIRS,  // The same, where each row is a [64, 64] matrix.
+    LAYER_ATTENTION_MAP, // The softmax of an OP_ATTENTION, [heads, 64, 64], which no buffer holds.
+} LayerContent;
+
+// A result on the way through the net, which the library gives by name to those who study nets.
+typedef struct NetLayer {
+    char name[48];
+    int op; // An index into Net.ops.
+    LayerContent content;
+} NetLayer;
+
 // How a position is laid out for the net. The numbers are those of lc0's file format.
 typedef enum {
     INPUT_CLASSICAL = 1,
@@ -110,7 +123,8 @@ typedef struct Net {
     NetOp *ops;
     Tensor *tensors;
     NetBuffer *buffers;
-    int op_count, tensor_count, buffer_count;
+    NetLayer *layers; // In the order of their ops.
+    int op_count, tensor_count, buffer_count, layer_count;
     size_t activation_size; // Floats per position, for all buffers together.
     uint64_t hash;          // Of the file and the choice of heads. Stored files name their net by it.
     char summary[96];       // Such as "6x64 SE tower".

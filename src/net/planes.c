@@ -169,3 +169,10 @@ Orientation planes_encode(const Game *game, InputFormat format, HistoryFill fill
     planes->clock = (float)position->clock / (format >= INPUT_HECTOPLIES ? 100.0F : 1.0F);
     return orientation;
 }
+
+void planes_to_floats(const InputPlanes *planes, float *floats) {
+    memset(floats, 0, sizeof(float[INPUT_PLANES][SQUARES]));
+    for (ptrdiff_t plane = 0; plane < INPUT_PLANES; plane++)
+        for (Bitboard squares = planes->squares[plane]; squares;)
+            floats[plane * SQUARES + pop_square(&squares)] = plane == CLOCK_PLANE ? planes->clock : 1;
+}

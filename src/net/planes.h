@@ -23,6 +23,9 @@ typedef struct InputPlanes {
     float clock;
 } InputPlanes;
 
+// Writes the planes as [INPUT_PLANES, SQUARES] numbers.
+void planes_to_floats(const InputPlanes *planes, float *floats);
+
 // What stands in for the positions before the first one known.
 typedef enum { FILL_NO, FILL_FEN_ONLY, FILL_ALWAYS } HistoryFill;
 

@@ -69,10 +69,12 @@ static Flow build_block(Builder *builder, const Pb__Residual *block, Flow in) {
 Flow build_tower(Builder *builder) {
     const Pb__Weights *weights = builder->weights;
     Flow flow = build_input(builder);
+    builder_name(builder, "embedding", "", LAYER_OUTPUT);
     builder_require(builder, weights->n_residual > 0, "it has no residual block");
     for (size_t i = 0; i < weights->n_residual && !builder->failed; i++) {
         builder_enter(builder, "residual block %zu", i + 1);
         flow = build_block(builder, weights->residual[i], flow);
+        builder_name(builder, block_name("", i).text, "", LAYER_OUTPUT);
     }
     return flow;
 }

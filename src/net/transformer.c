@@ -18,10 +18,11 @@ static Flow add_branch(Builder *builder, LayerPair layers, Flow in, Flow skip, f
     return builder_apply(builder, layer, in, ACTIVATION_NONE, skip.buffer);
 }
 
-static Flow add_ffn(Builder *builder, const Pb__Ffn *ffn, Flow in, EncoderStyle style) {
+static Flow add_ffn(Builder *builder, const char *block, const Pb__Ffn *ffn, Flow in, EncoderStyle style) {
     if (!builder_require(builder, ffn != NULL, "the FFN is missing") || !ffn)
         return in;
     const Flow hidden = builder_dense(builder, DENSE_OF(ffn, dense1), in, style.ffn_activation);
+    builder_name(builder, block, ".ffn", LAYER_OUTPUT);
     return add_branch(builder, DENSE_OF(ffn, dense2), hidden, in, style.branch_scale);
 }
 
@@ -53,7 +54,8 @@ static Flow build_smolgen(Builder *builder, const Pb__Smolgen *smolgen, Flow in,
                          (Flow){flow.buffer, heads, width}, ACTIVATION_NONE, 0);
 }
 
-static Flow add_attention(Builder *builder, const Pb__Mha *mha, Flow in, EncoderStyle style) {
+static Flow add_attention(Builder *builder, const char *block, const Pb__Mha *mha, Flow in,
+                          EncoderStyle style) {
     builder_require(builder, !mha->rpe_q && !mha->rpe_k && !mha->rpe_v,
                     "relative position encodings are not supported (lc0 runs them only as ONNX)");
     builder_require(builder, style.allows_smolgen || !mha->smolgen, "smolgen is not supported here");
@@ -71,6 +73,8 @@ static Flow add_attention(Builder *builder, const Pb__Mha *mha, Flow in, Encoder
     builder_scale(builder, projections[0].bias, scale);
 
     const Flow logit_bias = mha->smolgen ? build_smolgen(builder, mha->smolgen, in, heads) : (Flow){0};
+    if (mha->smolgen)
+        builder_name(builder, block, ".smolgen", LAYER_SQUARE_PAIRS);
     const Flow qkv = builder_apply(builder, builder_stack(builder, projections, 3), in, ACTIVATION_NONE, 0);
     const Flow mixed = builder_emit(builder, (NetOp){.kind = OP_ATTENTION,
                                                      .rows = SQUARES,
@@ -79,16 +83,22 @@ static Flow add_attention(Builder *builder, const Pb__Mha *mha, Flow in, Encoder
                                                      .in = qkv.buffer,
                                                      .side = logit_bias.buffer,
                                                      .heads = heads});
+    builder_name(builder, block, ".attention", LAYER_ATTENTION_MAP);
+    builder_name(builder, block, ".heads", LAYER_OUTPUT);
     return add_branch(builder, DENSE_OF(mha, dense), mixed, in, style.branch_scale);
 }
 
-Flow build_encoder(Builder *builder, const Pb__EncoderLayer *layer, Flow in, EncoderStyle style) {
+Flow build_encoder(Builder *builder, const char *name, const Pb__EncoderLayer *layer, Flow in,
+                   EncoderStyle style) {
     if (!builder_require(builder, layer->mha != NULL, "mha is missing") || !layer->mha)
         return in;
-    Flow flow = add_attention(builder, layer->mha, in, style);
+    Flow flow = add_attention(builder, name, layer->mha, in, style);
     flow = builder_norm(builder, NORM_OF(layer, ln1), flow, style.epsilon);
-    flow = add_ffn(builder, layer->ffn, flow, style);
-    return builder_norm(builder, NORM_OF(layer, ln2), flow, style.epsilon);
+    builder_name(builder, name, ".middle", LAYER_OUTPUT);
+    flow = add_ffn(builder, name, layer->ffn, flow, style);
+    flow = builder_norm(builder, NORM_OF(layer, ln2), flow, style.epsilon);
+    builder_name(builder, name, "", LAYER_OUTPUT);
+    return flow;
 }
 
 // PE_DENSE's position code, [64, P], which a layer computes from the men on the board.
@@ -205,12 +215,13 @@ Flow build_attention_body(Builder *builder) {
         flow = builder_norm(builder, NORM_OF(weights, ip_emb_ln), flow, USUAL_EPSILON);
     flow = build_gates(builder, flow);
     if (dense) {
-        flow = add_ffn(builder, weights->ip_emb_ffn, flow, style);
+        flow = add_ffn(builder, "embedding", weights->ip_emb_ffn, flow, style);
         flow = builder_norm(builder, NORM_OF(weights, ip_emb_ffn_ln), flow, USUAL_EPSILON);
     }
+    builder_name(builder, "embedding", "", LAYER_OUTPUT);
     for (size_t i = 0; i < weights->n_encoder && !builder->failed; i++) {
         builder_enter(builder, "encoder %zu", i + 1);
-        flow = build_encoder(builder, weights->encoder[i], flow, style);
+        flow = build_encoder(builder, block_name("", i).text, weights->encoder[i], flow, style);
     }
     return flow;
 }

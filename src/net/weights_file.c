@@ -13,6 +13,7 @@
 #include "net/onnx/model.h"
 #include "net/protobuf.h"
 #include "os/files.h"
+#include "os/system.h"
 
 // The largest ordinary nets inflate to 400 MB. A file that holds an ONNX model has a higher limit.
 enum { MAX_INFLATED_BYTES = 1 << 30, FIRST_READ_BYTES = 1 << 16 };
@@ -60,7 +61,7 @@ static size_t seek_to_net(int descriptor) {
 }
 
 static bool open_source(const char *path, Source *source, Error *error) {
-    const int descriptor = open(path, O_RDONLY);
+    const int descriptor = open(path, O_RDONLY | OPEN_BINARY);
     if (descriptor < 0)
         return FAIL(error, "%s", strerror(errno));
     source->plain_size = seek_to_net(descriptor);

@@ -11,7 +11,7 @@ static bool refuse_unknown_flag(Error *error, const char *flag) {
     return false;
 }
 
-static const Option *find_flag(Text flag, unsigned scopes) {
+const Option *option_of_flag(Text flag, unsigned scopes) {
     for (const Option *option = OPTIONS; option < OPTIONS + OPTION_COUNT; option++)
         if (option->flag && option_in_scope(option, scopes) && text_is(flag, option->flag))
             return option;
@@ -39,7 +39,7 @@ static bool apply_long_flag(Settings *settings, const char *whole, unsigned scop
     text_strip_prefix(&value, "--");
     const bool has_value = strchr(whole, '=') != NULL;
     Text name = text_trim(text_next_part(&value, '='));
-    const Option *option = find_flag(name, scopes);
+    const Option *option = option_of_flag(name, scopes);
     value = text_unquote(text_trim(value));
     // As in lc0, `--name=` turns a switch on, as `--name` does.
     if (option && option->type == OPTION_FLAG && !value.length)
@@ -50,7 +50,7 @@ static bool apply_long_flag(Settings *settings, const char *whole, unsigned scop
         return FAIL(error, "--%s needs a value, as in --%s=VALUE", option->flag, option->flag);
     // lc0 ignores the value of `--no-name`. We refuse `--no-name=false`, which could be meant either way.
     const bool is_affirmed = !value.length || text_is(value, "true");
-    option = is_affirmed && text_strip_prefix(&name, "no-") ? find_flag(name, scopes) : NULL;
+    option = is_affirmed && text_strip_prefix(&name, "no-") ? option_of_flag(name, scopes) : NULL;
     if (option && option->type == OPTION_FLAG)
         return set_flag(settings, option, text_of("false"), notifier, error);
     return refuse_unknown_flag(error, whole);

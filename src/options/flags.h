@@ -6,6 +6,9 @@
 // How the error for an unknown flag starts. The words are lc0's, and lczero-client looks for them.
 #define UNKNOWN_FLAG "Unknown command line flag: "
 
+// Finds an option by its long flag, without the dashes. NULL if there is none in those scopes.
+const Option *option_of_flag(Text flag, unsigned scopes);
+
 // `scopes` has the OptionScope bits of the flags to accept.
 bool flags_parse(Settings *settings, char **arguments, int count, unsigned scopes, Notifier notifier,
                  Error *error);

@@ -5,9 +5,11 @@ import platform
 import re
 import shutil
 import subprocess
+import sys
 
 import pytest
-from harness import ROOT, TOWER, best_moves, run, uci
+from harness import ROOT, TOWER, best_moves, run, syzygy_tables, uci
+from manual import examples_in
 
 pytestmark = pytest.mark.long
 
@@ -32,6 +34,7 @@ def made(tmp_path_factory):
     clone = folder / "clone"
     call("git", "clone", ROOT.as_uri(), clone)
     call(clone / "packaging" / "linux.sh")
+    call(clone / "packaging" / "wheel.sh")
     call("meson", "install", "-C", clone / "build" / "linux", "--destdir", folder / "installed")
     shutil.copytree(clone / "build" / "packages", folder, dirs_exist_ok=True)
     shutil.rmtree(clone)
@@ -76,6 +79,55 @@ def test_completion(made, typed, offered):
         _leeward {program}; echo "${{COMPREPLY[@]}}"
     """
     assert call("bash", "-c", script).strip() == offered
+
+
+@pytest.mark.parametrize("is_static", [False, True], ids=["shared", "static"])
+def test_the_manuals_c_program_builds_through_pkg_config(made, tmp_path, monkeypatch, is_static):
+    folder = next(made.glob("installed/**/leeward.pc")).parents[1]
+    monkeypatch.setenv("PKG_CONFIG_PATH", str(folder / "pkgconfig"))
+    prefix = f"--define-variable=prefix={made}/installed/usr"
+    flags = call("pkg-config", prefix, "--cflags", "--libs", *["--static"] * is_static, "leeward").split()
+    if is_static:
+        flags[flags.index("-lleeward")] = "-l:libleeward.a"
+    else:
+        monkeypatch.setenv("LD_LIBRARY_PATH", str(folder))
+    (tmp_path / "example.c").write_text(examples_in("library.md", "c")[0])
+    call("cc", "-std=c99", "-Wall", "-Wextra", "-pedantic", "-Werror", "example.c", *flags, cwd=tmp_path)
+    assert ("libleeward" in call("objdump", "-p", tmp_path / "a.out")) != is_static
+    output = call(tmp_path / "a.out", TOWER)
+    assert re.fullmatch(r"q -?[\d.]+\nbestmove \w{4}\n(\w{4}: \d+ visits, pv .*\n){3}", output)
+    assert "absent" in run("absent", program=tmp_path / "a.out", status=1).stderr
+
+
+def check_pip_install(folder, *arguments):
+    """In a fresh environment, with nothing of ours on any path. Returns the package's folder."""
+    call(sys.executable, "-m", "venv", "--without-pip", folder)
+    python = folder / "bin" / "python"
+    call(sys.executable, "-m", "pip", "--python", python, "install", "--no-compile", *arguments)
+    check_program(folder / "bin" / "leeward")
+    code = f"""
+import leeward
+with leeward.Engine(syzygy_paths="{syzygy_tables()}") as engine:
+    print(len(engine.evaluate("startpos").moves(0)), engine.search("8/8/8/4k3/8/8/8/1NB1K3 w - -", nodes=2).q)
+"""
+    assert call(python, "-I", "-c", code, cwd=folder) == "20 1.0\n"
+    packages = next(folder.glob("lib/*/site-packages"))
+    assert {path.name.split("-")[0] for path in packages.glob("*.dist-info")} == {"leeward", "numpy"}
+    assert (packages / "leeward" / "py.typed").exists()
+    return packages / "leeward"
+
+
+def test_wheel(made, tmp_path):
+    package = check_pip_install(tmp_path / "an environment", next(made.glob("*-py3-none-manylinux*.whl")))
+    needed = call(
+        "objdump", "-p", *(package / name for name in ("leeward", "libleeward.so", "libfathom.so.1"))
+    )
+    assert set(re.findall(r"NEEDED +(\w+)", needed)) <= {"libc", "libm", "ld", "libpthread"}
+
+
+def test_pip_installs_from_a_git_url(made, tmp_path):
+    """A build folder at the usual depth lets ccache supply the objects."""
+    check_pip_install(tmp_path / "environment", "-Cbuild-dir=build/pip", f"git+{ROOT.as_uri()}")
 
 
 def test_deb(made, tmp_path):

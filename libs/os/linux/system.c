@@ -7,6 +7,12 @@
 
 #include "os/clock.h"
 
+void system_mute_thread(void) {
+#ifdef CLOSE_RANGE_UNSHARE
+    close_range(STDERR_FILENO, ~0U, CLOSE_RANGE_UNSHARE);
+#endif
+}
+
 bool system_has_input(int descriptor) {
     return poll(&(struct pollfd){.fd = descriptor, .events = POLLIN}, 1, 0) != 0;
 }

@@ -8,6 +8,9 @@
 
 #include "os/clock.h"
 
+void system_mute_thread(void) {
+}
+
 // poll() does not support devices on macOS, and a terminal is one.
 bool system_has_input(int descriptor) {
     if (descriptor >= FD_SETSIZE) // Not standard input, then, but a file.

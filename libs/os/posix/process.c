@@ -36,7 +36,6 @@ static int spawn(pid_t *id, const char *const *arguments, int input, int output)
 }
 
 Process *process_start(const char *const *arguments, Error *error) {
-    signal(SIGCHLD, SIG_DFL); // If our own parent has left it ignored, the system keeps no exit status.
     Process *process = calloc(1, sizeof *process);
     int input[2] = {-1, -1};
     int output[2] = {-1, -1};
@@ -72,7 +71,9 @@ void process_write(Process *process, const char *bytes, size_t size) {
 
 bool process_has_ended(Process *process, ChildOutcome *outcome) {
     int status = 0;
-    if (waitpid(process->id, &status, WNOHANG) != process->id)
+    // A program around the library may have collected the child itself. Its status is then lost.
+    const pid_t ended = waitpid(process->id, &status, WNOHANG);
+    if (ended != process->id && !(ended < 0 && errno == ECHILD))
         return false;
     if (WIFSIGNALED(status))
         *outcome = (ChildOutcome){CHILD_CRASHED, WTERMSIG(status)};
@@ -89,12 +90,6 @@ void process_close(Process *process) {
     close(process->input);
     close(process->output);
     free(process);
-}
-
-void process_become_child(void) {
-    kernel_die_with_parent();
-    signal(SIGINT, SIG_IGN);
-    signal(SIGTERM, SIG_IGN);
 }
 
 void process_name_crash(int code, char *name, size_t size) {

@@ -13,12 +13,18 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "os/posix/kernel.h"
+void system_start_thread(void) {
+    sigset_t signals;
+    sigemptyset(&signals);
+    sigaddset(&signals, SIGPIPE);
+    sigaddset(&signals, SIGXFSZ);
+    pthread_sigmask(SIG_BLOCK, &signals, NULL);
+}
 
-void system_start(void) {
-    signal(SIGPIPE, SIG_IGN);
-    signal(SIGXFSZ, SIG_IGN);
-    kernel_allow_open_files();
+bool system_own_file(char path[PATH_SIZE]) {
+    static const char marker;
+    Dl_info found;
+    return dladdr(&marker, &found) && found.dli_fname && system_absolute_path(found.dli_fname, path);
 }
 
 bool system_random(void *bytes, size_t size) {

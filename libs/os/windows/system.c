@@ -25,6 +25,12 @@ void system_start(void) {
     timeBeginPeriod(1);                   // Otherwise a wait may end 16 ms late.
 }
 
+void system_start_thread(void) {
+}
+
+void system_mute_thread(void) {
+}
+
 static int errno_of(DWORD code) {
     switch (code) {
     case ERROR_SHARING_VIOLATION:
@@ -67,6 +73,15 @@ bool system_await_host(void) {
 
 bool system_executable(char path[PATH_SIZE]) {
     const DWORD length = GetModuleFileNameA(NULL, path, PATH_SIZE);
+    return length > 0 && length < PATH_SIZE;
+}
+
+bool system_own_file(char path[PATH_SIZE]) {
+    static const char marker;
+    HMODULE module = NULL;
+    const DWORD how = GET_MODULE_HANDLE_EX_FLAG_FROM_ADDRESS | GET_MODULE_HANDLE_EX_FLAG_UNCHANGED_REFCOUNT;
+    const DWORD length =
+        GetModuleHandleExA(how, &marker, &module) ? GetModuleFileNameA(module, path, PATH_SIZE) : 0;
     return length > 0 && length < PATH_SIZE;
 }
 
@@ -144,7 +159,7 @@ int64_t system_first_hole(const char *path) {
 // NVRTC and cuDNN open more libraries later, by name alone, and those lie beside them. The folder goes
 // first, since another version of them may be on the path.
 static void add_to_search_path(const char *library) {
-    static char list[32768]; // The longest that a variable can be.
+    char list[32768]; // The longest that a variable can be.
     const int used = snprintf(list, sizeof list, "%.*s;", (int)(strrchr(library, '\\') - library), library);
     const DWORD room = (DWORD)(sizeof list - (size_t)used);
     if (GetEnvironmentVariableA("PATH", list + used, room) < room &&

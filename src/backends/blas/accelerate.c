@@ -18,6 +18,7 @@ typedef struct Accelerate {
     int (*BLASSetThreading)(unsigned threading); // For the calling thread. NULL before macOS 15.
 } Accelerate;
 
+static pthread_mutex_t opening = PTHREAD_MUTEX_INITIALIZER; // The table is filled once, under this.
 static Accelerate accelerate;
 
 static bool load_accelerate(Accelerate *api, Error *error) {
@@ -29,7 +30,13 @@ static bool load_accelerate(Accelerate *api, Error *error) {
 
 bool vendor_open(char *name, size_t size, Error *error) {
     snprintf(name, size, "Accelerate");
-    return load_accelerate(&accelerate, error);
+    pthread_mutex_lock(&opening);
+    const bool ok = accelerate.cblas_sgemm || load_accelerate(&accelerate, error);
+    pthread_mutex_unlock(&opening);
+    return ok;
+}
+
+void vendor_close(void) {
 }
 
 void vendor_survey(Notifier lines) {

@@ -34,26 +34,40 @@ static void blas_product(const Product *p) {
             activate(p->out + row * p->out_stride, p->outputs, p->activation);
 }
 
+static void choose_activation(void) {
+    activate = kernels_for(isa_best()).activate;
+}
+
 static bool blas_open(Backend *backend, const BackendConfig *config, Error *error) {
     char name[64];
     if (!vendor_open(name, sizeof name, error))
         return false;
 
     Kernels kernels = kernels_for(isa_best());
-    activate = kernels.activate;
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, choose_activation);
     kernels.panel = 0; // BLAS wants the weights as one plain matrix.
     kernels.formats[FORMAT_FP32].product = blas_product;
     // A speed of 0 rules a format out.
     for (Format format = FORMAT_FP32; format < FORMAT_COUNT; format++)
         kernels.speeds[format] = format == FORMAT_FP32 ? 1 : 0;
-    return cpu_open_with(backend, config, &kernels, name, error);
+    const bool ok = cpu_open_with(backend, config, &kernels, name, error);
+    if (!backend->state) // Then blas_close() cannot tell that the library was opened.
+        vendor_close();
+    return ok;
+}
+
+static void blas_close(Backend *backend) {
+    if (backend->state)
+        vendor_close();
+    cpu_close(backend);
 }
 
 const BackendOps blas_backend = {
     .name = "blas",
     .needs_net = true,
     .open = blas_open,
-    .close = cpu_close,
+    .close = blas_close,
     .open_lane = cpu_open_lane,
     .close_lane = cpu_close_lane,
     .wait = cpu_wait,

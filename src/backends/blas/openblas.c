@@ -6,14 +6,19 @@
 
 // clang-format off
 #define OPENBLAS_FUNCTIONS(X) \
-    X(cblas_sgemm) X(openblas_set_num_threads) X(openblas_get_corename) X(openblas_get_config)
+    X(cblas_sgemm) X(openblas_set_num_threads) X(openblas_get_num_threads) X(openblas_get_corename) \
+    X(openblas_get_config)
 // clang-format on
 
 typedef struct OpenBlas {
     OPENBLAS_FUNCTIONS(LIBRARY_MEMBER)
 } OpenBlas;
 
+// OpenBLAS has one count of threads for the whole process. The first user fills in the table and sets the
+// count.
+static pthread_mutex_t opening = PTHREAD_MUTEX_INITIALIZER;
 static OpenBlas openblas;
+static int users, threads_before;
 
 static bool load_openblas(OpenBlas *api, Error *error) {
     const LibrarySymbol symbols[] = {OPENBLAS_FUNCTIONS(LIBRARY_SYMBOL)};
@@ -24,11 +29,23 @@ static bool load_openblas(OpenBlas *api, Error *error) {
 }
 
 bool vendor_open(char *name, size_t size, Error *error) {
-    if (!load_openblas(&openblas, error))
-        return false;
-    openblas.openblas_set_num_threads(1);
-    snprintf(name, size, "OpenBLAS for %s", openblas.openblas_get_corename());
-    return true;
+    pthread_mutex_lock(&opening);
+    const bool ok = users || load_openblas(&openblas, error);
+    if (ok && users++ == 0) {
+        threads_before = openblas.openblas_get_num_threads();
+        openblas.openblas_set_num_threads(1);
+    }
+    pthread_mutex_unlock(&opening);
+    if (ok)
+        snprintf(name, size, "OpenBLAS for %s", openblas.openblas_get_corename());
+    return ok;
+}
+
+void vendor_close(void) {
+    pthread_mutex_lock(&opening);
+    if (--users == 0)
+        openblas.openblas_set_num_threads(threads_before);
+    pthread_mutex_unlock(&opening);
 }
 
 void vendor_survey(Notifier lines) {

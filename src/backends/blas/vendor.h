@@ -7,6 +7,10 @@
 // Threads option must bound them all. `name` is for the line that announces the backend.
 bool vendor_open(char *name, size_t size, Error *error);
 
+// Call it once for each vendor_open() that has succeeded. The last call gives a program around the library
+// its BLAS threads back.
+void vendor_close(void);
+
 // Sends one line, with the library's version or the reason why it does not open.
 void vendor_survey(Notifier lines);
 

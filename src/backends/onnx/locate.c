@@ -26,6 +26,13 @@ static const char *const BELOW_FOLDER[] = {
     PIP_PACKAGE ANY_NAME,
 };
 
+// Below the program's folder. If pip has installed the program, that is itself in site-packages.
+static const char *const BELOW_PROGRAM[] = {
+    ANY_NAME,
+    PIP_PACKAGE ANY_NAME,
+    "../" PIP_PACKAGE ANY_NAME,
+};
+
 // Below the prefix of a system, a virtual environment or a conda environment.
 static const char *const BELOW_PREFIX[] = {
     "lib/" ANY_NAME,
@@ -109,7 +116,7 @@ static bool visit_system_prefixes(Visitor visitor) {
 static bool visit_usual_places(Visitor visitor) {
     char program_folder[PATH_SIZE];
     if (path_of_program_folder(program_folder) &&
-        visit_below(text_of(program_folder), BELOW_FOLDER, COUNT_OF(BELOW_FOLDER), visitor))
+        visit_below(text_of(program_folder), BELOW_PROGRAM, COUNT_OF(BELOW_PROGRAM), visitor))
         return true;
     // An environment that the user has activated comes before the system, whose copy may be old.
     return visit_prefix(variable("VIRTUAL_ENV"), visitor) ||

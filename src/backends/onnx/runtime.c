@@ -52,7 +52,7 @@ bool runtime_check(const Runtime *runtime, OrtStatus *status, Error *error) {
     if (!status)
         return true;
     const char *rest = without_preamble(runtime->api.GetErrorMessage(status));
-    error->message[0] = '\0';
+    *error = (Error){0};
     for (Text word; (word = text_next_word(&rest)).length;)
         text_append(error->message, sizeof error->message, "%s%.*s", *error->message ? " " : "",
                     TEXT_ARGS(word));

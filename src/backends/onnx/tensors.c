@@ -8,15 +8,14 @@ static void *row_of(const HostTensors *tensors, const OnnxModel *model, OnnxRole
 }
 
 static void write_planes(const InputPlanes *planes, OnnxType type, void *row) {
+    if (type == ONNX_FLOAT32) {
+        planes_to_floats(planes, row);
+        return;
+    }
     memset(row, 0, (size_t)INPUT_PLANES * SQUARES * (size_t)onnx_type_size(type));
     for (ptrdiff_t plane = 0; plane < INPUT_PLANES; plane++) {
         const float value = plane == CLOCK_PLANE ? planes->clock : 1;
         Bitboard squares = planes->squares[plane];
-        if (type == ONNX_FLOAT32) {
-            while (squares)
-                ((float *)row)[plane * SQUARES + pop_square(&squares)] = value;
-            continue;
-        }
         const uint16_t narrow = type == ONNX_FLOAT16 ? half_from_float(value) : bfloat_from_float(value);
         while (squares)
             ((uint16_t *)row)[plane * SQUARES + pop_square(&squares)] = narrow;
