@@ -67,6 +67,7 @@ rm -rf "$folder"
 mkdir "$folder"
 "$target-strip" -o "$folder/leeward.exe" build/windows/leeward.exe
 cp "$folder/leeward.exe" "$folder/lc0.exe"
-cp -r README.md LICENSE docs "$deps"/*.dll "$folder"
+"$target-strip" -o "$folder/libleeward-0.dll" build/windows/src/library/libleeward-0.dll
+cp -r README.md LICENSE docs src/library/leeward.h "$deps"/*.dll "$folder"
 cat /usr/share/doc/{libz-mingw-w64-dev,mingw-w64-common}/copyright "$deps"/*/debian/copyright >"$folder/LICENSE-libraries"
 (cd build/windows && python3 -m zipfile -c "../packages/$name.zip" "$name")

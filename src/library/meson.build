@@ -5,15 +5,13 @@ api_library = static_library('api',
     c_args: '-DINSTALLED_PROGRAMS="@0@"'.format(get_option('prefix') / get_option('bindir')),
     dependencies: core.partial_dependency(compile_args: true, includes: true, sources: true))
 
-exports = files('exports.map')
-shared_options = {'link_whole': api_library, 'dependencies': core, 'link_depends': exports, 'install': true}
-if is_macos
-    shared_options += {'link_args': '-Wl,-exported_symbol,_leeward_*'}
-else
-    # It is never unloaded, since the vendors' libraries that it has opened may still call back into it.
-    shared_options += {'link_args': ['-Wl,--version-script=' + meson.current_source_dir() / 'exports.map'] +
-                                    (is_windows ? [] : ['-Wl,-z,nodelete'])}
+exports = meson.current_source_dir() / (is_macos ? 'exports.txt' : 'exports.map')
+link_flags = [(is_macos ? '-Wl,-exported_symbols_list,' : '-Wl,--version-script=') + exports]
+if not is_macos and not is_windows
+    link_flags += '-Wl,-z,nodelete' # The vendors' libraries that it has opened may still call back into it.
 endif
+shared_options = {'link_whole': api_library, 'dependencies': core, 'link_args': link_flags, 'link_depends': exports,
+                  'install': true}
 
 # A wheel has only the copy in python/leeward.
 if is_wheel

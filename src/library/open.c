@@ -115,6 +115,8 @@ static bool change_options(Call *call, const leeward_option *options, size_t cou
         call->error = cause;
         ok = false;
     }
+    if (!ok && strcmp(after->log_file, before->log_file) != 0) // Setting that option has opened the file.
+        log_open(before->log_file, &(Error){0});
     free(copies);
     return ok;
 }

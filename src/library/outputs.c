@@ -53,7 +53,9 @@ static bool evaluate(Call *call, SearchResources *resources, void *context) {
                          .deliver = deliver,
                          .context = context,
                          .stop = &self->must_stop};
-    return evaluate_all(backend, &self->settings.search, &job, &call->error);
+    const bool ok = evaluate_all(backend, &self->settings.search, &job, &call->error);
+    resources->is_broken |= !ok && call->error.code != ERROR_STOPPED; // The next call then opens it anew.
+    return ok;
 }
 
 leeward_status leeward_evaluate(leeward_engine *engine, const char *const *positions, size_t count,

@@ -88,7 +88,7 @@ typedef struct Listener {
 } Listener;
 
 // The user's code runs in the user's locale. Returns whether it wants the search to end.
-static bool tell(Call *call, Listener listener, Analysis *analysis) {
+static bool call_back(Call *call, Listener listener, Analysis *analysis) {
     leeward_result *result = result_take(analysis, call->self->settings.display.chess960, &call->error);
     c_locale_leave(&call->locale);
     const bool has_enough = result && listener.progress(listener.context, result);
@@ -106,7 +106,7 @@ static void wait_until_answered_or_stopped(Call *call, Listener listener) {
         inbox->progress = NULL;
         if (progress && listener.progress) {
             monitor_leave(&inbox->monitor);
-            has_enough = tell(call, listener, progress);
+            has_enough = call_back(call, listener, progress);
             monitor_enter(&inbox->monitor);
         } else {
             monitor_wait_until(&inbox->monitor, CLOCK_NEVER);

@@ -162,3 +162,22 @@ with leeward.Engine({net!r}, backend="cuda-auto", backend_opts={options!r}) as e
     print(engine.info.details, len(list(engine.search_many(["startpos"] * 3, nodes=10))))
 """
     assert run_python(code) == "Stand-in 0, fp16; one_pass 3\n"
+
+
+def test_memory_is_that_of_the_outputs():
+    code = """
+import itertools, resource
+def peak():
+    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * 1024
+fen = "r3k2r/p1ppqpb1/bn2pnp1/3PN3/1p2P3/2N2Q1p/PPPBBPPP/R3K2R b KQkq - 7 9"
+engine = leeward.Engine(backend="random", threads=2, minibatch_size=16)
+for count in (500, 5000):
+    before = peak()
+    for result in engine.search_many(itertools.repeat(fen, count), nodes=5):
+        pass
+print(peak() - before)
+out = engine.evaluate([fen] * 20_000)
+print((peak() - before) / out.policy.nbytes)
+"""
+    searching, evaluating = map(float, run_python(code).split())
+    assert searching < 4e6 and evaluating < 1.1

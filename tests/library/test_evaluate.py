@@ -2,6 +2,7 @@
 
 import gzip
 import json
+import threading
 
 import check_nets
 import chess.variant
@@ -124,3 +125,21 @@ def test_an_onnx_net_is_evaluated_but_has_no_layers(leeward):
         assert engine.info.backend == "onnx-cpu" and len(engine.evaluate("startpos").moves(0)) == 20
         with pytest.raises(leeward.Error, match="ONNX model"):
             engine.activations("startpos", "block0")
+
+
+def test_another_thread_stops_an_evaluation(leeward, engine):
+    finished = threading.Event()
+
+    def keep_stopping():
+        while not finished.wait(0.01):
+            engine.stop()
+
+    thread = threading.Thread(target=keep_stopping)
+    thread.start()
+    try:
+        with pytest.raises(leeward.Stopped):
+            engine.evaluate(["startpos"] * 500_000, policy=False)
+    finally:
+        finished.set()
+        thread.join()
+    assert len(engine.evaluate("startpos")) == 1

@@ -183,13 +183,15 @@ def test_options_change_all_or_none(leeward, engine, tmp_path):
 
     before = prior()
     with pytest.raises(leeward.Error, match="absent"):
-        engine.set(policy_softmax_temp=0.5, weights="absent")
+        engine.set(policy_softmax_temp=0.5, logfile=tmp_path / "log", weights="absent")
+    logged = (tmp_path / "log").read_text()
     with pytest.raises(ValueError, match="cpuct"):
         engine.set(policy_softmax_temp=0.5, cpuct="x")
     assert prior() == before
     (tmp_path / "config").write_text("--policy-softmax-temp=5\nbackend=trivial\n")
     engine.set(PolicyTemperature=0.5, backend="cpu", config=tmp_path / "config")
     assert prior() > before and engine.info.backend == "cpu"
+    assert (tmp_path / "log").read_text() == logged
 
 
 def test_without_weights_the_built_in_net_plays(leeward, caplog):

@@ -20,6 +20,7 @@ from harness import (
     run,
     uci,
 )
+from manual import examples_in
 from net_server import serve
 
 pytestmark = pytest.mark.long
@@ -152,3 +153,13 @@ def test_selfplay_resumes_after_a_kill(exe, tmp_path):
     )
     assert (tmp_path / "games.pgn").read_text().count("[Event") == len(files)
     assert checkpoints_in(tmp_path / "партии") == []
+
+
+def test_the_manuals_c_program_runs_on_the_dll(folder, exe, tmp_path):
+    source, script = tmp_path / "example.c", tmp_path / "example"
+    source.write_text(examples_in("library.md", "c")[0])
+    arguments = [source, "-I", folder, folder / "libleeward-0.dll", "-o", folder / "example.exe"]
+    run(*arguments, program="x86_64-w64-mingw32-gcc-posix")
+    script.write_text(exe.read_text().replace("leeward.exe", "example.exe"))
+    script.chmod(0o755)
+    assert re.search(r"^bestmove [a-h][78]", run(dos(TOWER), program=script).stdout, re.M)
