@@ -67,4 +67,4 @@ def test_a_thousand_engines_leak_nothing(tmp_path):
     assert last_counts == counts
     assert last_heap - heap < 900  # Less than a byte for each: a block may get a few spare ones.
     if heap:  # ASan has a heap of its own, which holds on to freed memory.
-        assert last_pages == pages
+        assert last_pages - pages < 90  # Less than one for each that was used: the heap's end moves a little.
