@@ -39,6 +39,7 @@ static const BackendOps *const BACKENDS[] = {
     &roundrobin_backend,
     &demux_backend,
     &check_backend,
+    &simulated_gpu_backend,
     &random_backend,
     &trivial_backend,
 };

@@ -9,6 +9,7 @@ sources += files(
     'compose/demux.c',
     'compose/multiplexing.c',
     'compose/roundrobin.c',
+    'compose/simulated_gpu.c',
     'cpu/balance.c',
     'cpu/calibration.c',
     'cpu/convolution.c',

@@ -23,6 +23,9 @@ static bool random_open(Backend *backend, const BackendConfig *config, Error *er
         return false;
     backend->traits = (NetTraits){.input_format = (InputFormat)format, .has_wdl = true};
     backend->batch_size = 256;
+    // With a delay it stands for a GPU, and is searched by a GPU's rules.
+    backend->uses_cpu = !self->delay_ms;
+    backend->threads = self->delay_ms ? 2 : 0;
     return input_format_exists(format) || FAIL(error, "input_mode %d is not an input format", format);
 }
 

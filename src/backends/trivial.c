@@ -96,6 +96,7 @@ static bool trivial_open(Backend *backend, const BackendConfig *config, Error *e
     (void)error;
     backend->traits = (NetTraits){.input_format = INPUT_CLASSICAL, .has_wdl = true};
     backend->batch_size = 32;
+    backend->uses_cpu = true;
     return true;
 }
 

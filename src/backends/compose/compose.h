@@ -15,3 +15,7 @@ extern const BackendOps demux_backend;
 
 // The first child works, and some of its batches are compared with the second's.
 extern const BackendOps check_backend;
+
+// Makes its one child behave as a GPU does: a batch of n takes a + b * n ms, one at a time, while its caller
+// is free.
+extern const BackendOps simulated_gpu_backend;

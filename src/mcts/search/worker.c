@@ -60,7 +60,7 @@ static void gather(Worker *worker) {
     const Batch *batch = &worker->lane->batch;
     int64_t collisions_left = collision_budget(&params->collisions, search->signals.search_size);
     // A collision costs time and blurs the search, and only buys a fuller batch. That pays on a GPU alone.
-    if (worker->lane->backend->uses_cpu || !worker->lane->backend->net_hash)
+    if (worker->lane->backend->uses_cpu)
         collisions_left = MIN(collisions_left, worker->batch_size);
     const int64_t known_limit = MAX((int64_t)(params->out_of_order_factor * (float)worker->batch_size), 1);
     for (;;) {
