@@ -6,6 +6,7 @@ libs_sources = files(
     'base/keys.c',
     'base/random.c',
     'base/text.c',
+    'base/text_builder.c',
     'os/cache.c',
     'os/child.c',
     'os/clock.c',
@@ -15,6 +16,7 @@ libs_sources = files(
     'os/lines.c',
     'os/log.c',
     'os/paths.c',
+    'os/text_source.c',
     'os/thread.c',
     'simd/isa.c',
 )

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "base/random.h"
+#include "chess/game.h"
 #include "chess/movegen.h"
 #include "chess/pgn_words.h"
 #include "chess/san.h"
@@ -13,6 +14,8 @@ enum { MAX_TAGS = 64, MAX_TAG_VALUE = 4096 };
 // One game, as far as it has been read.
 typedef struct Reader {
     Line *line;
+    bool keeps_moves; // Otherwise the line gets only what the FEN tag gives.
+    int plies;
     Position position;
     Notifier notifier;
     uint64_t tags[MAX_TAGS]; // Hashes of their names.
@@ -65,14 +68,14 @@ static bool number_starts_next_game(const Reader *reader, const PgnWord *number)
     const char *cursor = pgn_word_end(number);
     PgnWord next;
     Error later;
-    const bool is_reply = reader->position.side == BLACK && reader->line->count == 1 &&
+    const bool is_reply = reader->position.side == BLACK && reader->plies == 1 &&
                           pgn_find_word(&cursor, &next, &later) && is_legal(&reader->position, next.text);
     return !is_reply;
 }
 
 // With neither tags nor numbers, each line may be a game.
 static bool may_start_next_game(const Reader *reader, const PgnWord *move) {
-    if (!reader->line->count || !move->line_breaks || reader->tag_count || reader->has_numbers)
+    if (!reader->plies || !move->line_breaks || reader->tag_count || reader->has_numbers)
         return false;
     return is_legal(&reader->line->start, move->text);
 }
@@ -98,6 +101,7 @@ static bool take_tag(Reader *reader, const PgnWord *tag, Error *error) {
     if (!line_parse(text, reader->line, reader->notifier, error))
         return false;
     reader->position = line_end(reader->line);
+    reader->plies = reader->line->count;
     return true;
 }
 
@@ -143,7 +147,10 @@ static bool take_move(Reader *reader, const PgnWord *word, Error *error) {
     if (!reader->possible_new_game.length && may_start_next_game(reader, word))
         reader->possible_new_game = text;
     position_play(&before, move, &reader->position);
-    return line_add(reader->line, move, error);
+    reader->plies++;
+    if (reader->keeps_moves)
+        return line_add(reader->line, move, error);
+    return reader->plies <= MAX_GAME_PLIES || FAIL(error, "the game is longer than %d plies", MAX_GAME_PLIES);
 }
 
 static bool take_word(Reader *reader, const PgnWord *word, Error *error) {
@@ -180,9 +187,10 @@ static PgnStatus conclude(const Reader *reader, bool has_result, const char **cu
     return PGN_GAME;
 }
 
-PgnStatus pgn_read(const char **cursor, Line *line, Notifier notifier, Error *error) {
+static PgnStatus read_game(const char **cursor, Line *line, bool keeps_moves, Notifier notifier,
+                           Error *error) {
     line_parse(START_FEN, line, notifier, error);
-    Reader reader = {.line = line, .position = line->start, .notifier = notifier};
+    Reader reader = {.line = line, .keeps_moves = keeps_moves, .position = line->start, .notifier = notifier};
     for (PgnWord word; pgn_find_word(cursor, &word, error); *cursor = pgn_word_end(&word)) {
         const bool has_begun = reader.tag_count || reader.has_moves;
         if (word.kind == WORD_END || starts_next_game(&reader, &word))
@@ -197,6 +205,18 @@ PgnStatus pgn_read(const char **cursor, Line *line, Notifier notifier, Error *er
             break;
     }
     return PGN_BAD;
+}
+
+PgnStatus pgn_read(const char **cursor, Line *line, Notifier notifier, Error *error) {
+    return read_game(cursor, line, true, notifier, error);
+}
+
+PgnStatus pgn_skim(const char **cursor, Position *start, Notifier notifier, Error *error) {
+    Line line;
+    const PgnStatus status = read_game(cursor, &line, false, notifier, error);
+    if (status == PGN_GAME)
+        *start = line_end(&line);
+    return status;
 }
 
 void pgn_write_tag(PgnText *pgn, const char *name, const char *value) {

@@ -10,6 +10,9 @@ typedef enum { PGN_GAME, PGN_END, PGN_BAD } PgnStatus;
 // What could be read in two ways is bad.
 PgnStatus pgn_read(const char **cursor, Line *line, Notifier notifier, Error *error);
 
+// As pgn_read(), but it keeps only the start position, and so takes games of up to MAX_GAME_PLIES.
+PgnStatus pgn_skim(const char **cursor, Position *start, Notifier notifier, Error *error);
+
 // The text of one game; a zeroed one is empty. It has room for the longest Line, and for four tags as long as
 // any path.
 typedef struct PgnText {

@@ -31,7 +31,7 @@ static const char *after_blanks(const char *text) {
     return text;
 }
 
-static int count_line_breaks(const char *start, const char *end) {
+int pgn_count_line_breaks(const char *start, const char *end) {
     int count = 0;
     for (; start < end; start++)
         count += *start == '\n' || (*start == '\r' && start[1] != '\n');
@@ -158,7 +158,8 @@ bool pgn_find_word(const char **cursor, PgnWord *word, Error *error) {
     if (!skip_asides(cursor, error))
         return false;
     const char *start = *cursor;
-    *word = (PgnWord){.kind = WORD_END, .text = {start, 0}, .line_breaks = count_line_breaks(before, start)};
+    *word =
+        (PgnWord){.kind = WORD_END, .text = {start, 0}, .line_breaks = pgn_count_line_breaks(before, start)};
     if (!*start)
         return true;
     if (*start == '[')
@@ -170,6 +171,23 @@ bool pgn_find_word(const char **cursor, PgnWord *word, Error *error) {
     } else if (!read_number(start, word)) {
         word->text = text_between(start, end_of_word(start));
         word->kind = kind_of(word->text);
+    }
+    return true;
+}
+
+bool pgn_find_token(const char **cursor, PgnWord *word, Error *error) {
+    const char *start = *cursor = after_blanks(*cursor);
+    *word = (PgnWord){.kind = WORD_COMMENT, .text = {start, 1}};
+    if (*start == '(' || *start == ')') {
+        word->kind = *start == '(' ? WORD_OPEN : WORD_CLOSE;
+    } else if (*start == ';' || *start == '%') {
+        word->text.length = (int)strcspn(start, "\r\n");
+        word->value = text_trim((Text){start + 1, word->text.length - 1});
+    } else if (*start == '{' && strchr(start, '}')) {
+        word->text = text_between(start, strchr(start, '}') + 1);
+        word->value = text_trim((Text){start + 1, word->text.length - 2});
+    } else {
+        return pgn_find_word(cursor, word, error);
     }
     return true;
 }

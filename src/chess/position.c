@@ -79,6 +79,15 @@ static void toggle(Position *position, Color color, PieceType type, int square) 
     position->key ^= keys.piece[color][type][square];
 }
 
+void position_pass(const Position *before, Position *after) {
+    *after = *before;
+    after->side = opponent_of(before->side);
+    after->ply++;
+    after->clock++;
+    after->en_passant = NO_SQUARE;
+    after->key ^= keys.black_to_move ^ en_passant_key(before);
+}
+
 void position_play(const Position *before, Move move, Position *after) {
     const Color us = before->side;
     const Color them = opponent_of(us);

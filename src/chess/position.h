@@ -58,3 +58,6 @@ uint64_t position_compute_key(const Position *position);
 
 // The move must be legal.
 void position_play(const Position *before, Move move, Position *after);
+
+// Plays a null move. The side to move must not be in check.
+void position_pass(const Position *before, Position *after);
