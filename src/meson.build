@@ -12,7 +12,6 @@ endif
 python = find_program('python3')
 sources = []
 subdir('chess')
-sources += files('chess/table_scan.c')
 subdir('net')
 subdir('backends')
 subdir('mcts')

@@ -71,6 +71,13 @@ typedef struct ConvertSettings {
     bool validates, fixes_rule50, fixes_wdl_softmax;
 } ConvertSettings;
 
+// For the modes that study games and positions: review, analyse and eval.
+typedef struct StudySettings {
+    int nodes, movetime; // For each move of a review. 0 is not given.
+    int analysis_nodes;
+    char pgn[PATH_SIZE], output[PATH_SIZE], html[PATH_SIZE], human[PATH_SIZE];
+} StudySettings;
+
 enum { MAX_OPTIONS = 224 };
 
 typedef struct Settings {
@@ -80,6 +87,7 @@ typedef struct Settings {
     BenchSettings bench;
     SelfplaySettings selfplay;
     ConvertSettings convert;
+    StudySettings study;
     MoveSource move_source;
     MoveSource move_source_of_mode; // The mode's own, which comes back when ValueOnly is turned off.
 

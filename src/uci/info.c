@@ -13,21 +13,6 @@ typedef struct TextLine {
 
 #define APPEND(line, ...) text_append((line)->text, sizeof(line)->text, __VA_ARGS__)
 
-// lc0's WDL_mu score. `mu` is the centre of the logistic curve that fits the chances of a win, a draw and a
-// loss. It is in pawns, and at 1 the chance of a win is a half. Near a sure result it is unreliable, and a
-// curve in the value takes over.
-static double mu_centipawns(Score score, double mu, bool has_wdl) {
-    const double v = score.wl;
-    const double curve = 45 * tan(1.56728071628 * v);
-    const bool is_reliable = has_wdl && mu != 0 && fabs(v) + (double)score.d < 0.996;
-    // The curve's largest value. With hardly any draws mu has no bound, and could pass for a tablebase's
-    // score.
-    const double most = 12800;
-    if (is_reliable && (fabs(mu) < 1 || fabs(curve) < fabs(100 * mu)))
-        return CLAMP(100 * mu, -most, most);
-    return curve;
-}
-
 // The formulas and their constants are lc0's, so that hosts and users see the scores that they are used to.
 static double centipawns(const InfoFormat *format, const SearchReport *report, Score score, float mu) {
     const double v = CLAMP(score.wl, -1, 1);
@@ -54,13 +39,9 @@ static double centipawns(const InfoFormat *format, const SearchReport *report, S
 }
 
 static void append_wdl(TextLine *line, Score score) {
-    long win = MAX(lroundf(500 * (1 + score.wl - score.d)), 0);
-    long loss = MAX(lroundf(500 * (1 - score.wl - score.d)), 0);
-    if (win + loss > 1000) {
-        win = CLAMP(win + (1000 - win - loss) / 2, 0, 1000);
-        loss = 1000 - win;
-    }
-    APPEND(line, " wdl %ld %ld %ld", win, 1000 - win - loss, loss);
+    int wdl[3];
+    thousandths_of(score, wdl);
+    APPEND(line, " wdl %d %d %d", wdl[0], wdl[1], wdl[2]);
 }
 
 static void append_score(TextLine *line, const InfoFormat *format, const SearchReport *report,

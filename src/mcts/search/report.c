@@ -22,3 +22,27 @@ ShownScore report_shown_score(const SearchReport *report, const MoveReport *move
     }
     return shown;
 }
+
+double mu_centipawns(Score score, double mu, bool has_wdl) {
+    const double v = score.wl;
+    const double curve = 45 * tan(1.56728071628 * v);
+    const bool is_reliable = has_wdl && mu != 0 && fabs(v) + (double)score.d < 0.996;
+    // The curve's largest value. With hardly any draws mu has no bound, and could pass for a tablebase's
+    // score.
+    const double most = 12800;
+    if (is_reliable && (fabs(mu) < 1 || fabs(curve) < fabs(100 * mu)))
+        return CLAMP(100 * mu, -most, most);
+    return curve;
+}
+
+void thousandths_of(Score score, int wdl[3]) {
+    int win = (int)MAX(lroundf(500 * (1 + score.wl - score.d)), 0);
+    int loss = (int)MAX(lroundf(500 * (1 - score.wl - score.d)), 0);
+    if (win + loss > 1000) {
+        win = CLAMP(win + (1000 - win - loss) / 2, 0, 1000);
+        loss = 1000 - win;
+    }
+    wdl[0] = win;
+    wdl[1] = 1000 - win - loss;
+    wdl[2] = loss;
+}

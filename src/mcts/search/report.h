@@ -71,3 +71,11 @@ static inline bool report_has_score(const SearchReport *report, const MoveReport
 static inline double centipawns_of(double wl) {
     return 90 * tan(1.5637541897 * wl);
 }
+
+// lc0's WDL_mu score. `mu` is the centre of the logistic curve that fits the chances of a win, a draw and a
+// loss. It is in pawns, and at 1 the chance of a win is a half. Near a sure result it is unreliable, and a
+// curve in the value takes over.
+double mu_centipawns(Score score, double mu, bool has_wdl);
+
+// The chances of a win, a draw and a loss, which add up to 1000.
+void thousandths_of(Score score, int wdl[3]);
