@@ -31,9 +31,15 @@ static const Mode MODES[] = {
     {"selfplay", .run_with_arguments = selfplay_run,
      .help = "Plays games against itself, for training or as a match.", .scopes = FOR_ENGINE | FOR_SELFPLAY,
      .bit = IN_SELFPLAY},
+    {"review", run_review,
+     .help = "review GAMES.pgn grades each move, and writes annotated PGN and a web page.",
+     .scopes = FOR_ENGINE | FOR_REVIEW, .bit = IN_REVIEW},
+    {"analyse", run_analyse,
+     .help = "Reads positions from standard input, searches each, and prints JSON lines.",
+     .scopes = FOR_ENGINE | FOR_ANALYSE, .bit = IN_ANALYSE},
     {"eval", run_eval,
      .help = "Reads positions from standard input, and prints the net's output as JSON lines.",
-     .scopes = FOR_ENGINE, .bit = IN_EVAL},
+     .scopes = FOR_ENGINE | FOR_EVAL, .bit = IN_EVAL},
     {"bench", run_bench, .help = "Searches a fixed amount on one thread, and prints nodes and speed.",
      .scopes = FOR_ENGINE | FOR_BENCHMARK, .bit = IN_BENCH},
     {"benchmark", run_benchmark, .help = "Searches each of some positions for a time.",
@@ -55,6 +61,7 @@ static const Mode MODES[] = {
     {"options", run_options, .help = "Prints every option as Markdown.", .scopes = FOR_ENGINE},
     {RACE_MODE, .run_with_arguments = run_gpu_race},
     {ISOLATED_MODE, .run_with_arguments = run_isolated_task},
+    {"analyze", run_analyse, .scopes = FOR_ENGINE | FOR_ANALYSE, .bit = IN_ANALYSE},
     {"classic", .run = uci_run, .scopes = FOR_ENGINE, .bit = IN_UCI},
     {"dag-preview", .run = uci_run, .scopes = FOR_ENGINE, .bit = IN_UCI},
 };
@@ -112,6 +119,40 @@ static bool configure(const Mode *mode, Settings *settings, char **arguments, in
            flags_parse(settings, arguments, count, scopes, STDERR_NOTICES, error);
 }
 
+// Takes the argument that is no flag and no flag's value out of the list. *file stays NULL if there is none.
+static bool take_file_name(char **arguments, int *count, const char **file, Error *error) {
+    for (int i = 0; i < *count;) {
+        char flag[PATH_SIZE + 64];
+        if (strncmp(arguments[i], "--", 2) == 0) {
+            i++;
+        } else if (arguments[i][0] == '-' && arguments[i][1]) {
+            if (!flag_lengthen(arguments, *count, &i, flag, sizeof flag, error))
+                return false;
+        } else if (*file) {
+            return FAIL(error,
+                        "'%.200s' and '%.200s' are two files, and review takes one; a flag's value follows "
+                        "an =",
+                        *file, arguments[i]);
+        } else {
+            *file = arguments[i];
+            memmove(arguments + i, arguments + i + 1, (size_t)(--*count - i) * sizeof *arguments);
+        }
+    }
+    return true;
+}
+
+static bool configure_review(const Mode *mode, Settings *settings, char **arguments, int count,
+                             Error *error) {
+    const char *file = NULL;
+    if (!take_file_name(arguments, &count, &file, error) ||
+        !configure(mode, settings, arguments, count, error))
+        return false;
+    if (file && settings->study.pgn[0])
+        return FAIL(error, "name the games' file either by itself or with --pgn");
+    return !file || text_copy(text_of(file), settings->study.pgn, PATH_SIZE) ||
+           FAIL(error, "the file's name is too long");
+}
+
 static bool run(const Mode *mode, char **arguments, int count, Error *error) {
     static Settings settings;
     if (has_argument(arguments, count, "--help") || has_argument(arguments, count, "-h")) {
@@ -124,6 +165,8 @@ static bool run(const Mode *mode, char **arguments, int count, Error *error) {
     }
     if (!mode->run)
         return mode->run_with_arguments(arguments, count, STDERR_NOTICES, error);
+    if (mode->run == run_review)
+        return configure_review(mode, &settings, arguments, count, error) && run_review(&settings, error);
     return configure(mode, &settings, arguments, count, error) && mode->run(&settings, error);
 }
 
@@ -135,9 +178,8 @@ int main(int argc, char **argv) {
     const char *program = argc ? argv[0] : "";
     if (run(named ? named : mode_of_program(program), argv + first, argc - first, &error))
         return 0;
-    const bool is_unknown_flag = strncmp(error.message, UNKNOWN_FLAG, strlen(UNKNOWN_FLAG)) == 0;
     fflush(stdout);
-    if (is_unknown_flag)
+    if (error.code == ERROR_UNKNOWN_FLAG)
         notify(STDERR_NOTICES, "%s\nFor help, run: leeward --help", error.message);
     else
         notify(STDERR_NOTICES, "error: %s", error.message);

@@ -88,6 +88,16 @@ TARGETS = {
         ],
         30000,
     ),
+    "review": (
+        lambda: [
+            '{a} [White "\\"b"]\n1. e4!? $14 ; c }\n(1. -- e5 (1... Z0) +-) e5 ½-½ {d}\n1. d4 d4\n1. c4',
+            "1. e4 $2 {Mistake. d4 was best. [%wdl 1 2 3] [%grade mistake,best=d4,line=1,nag=2]} (1. d4) *",
+            "1. e4 {[%eval #2] [%wdl 1 2 3] [%grade none,trap=g4,tempts=20,trap_line=2]} (1. g4 $4 e5) *",
+            *(f'[FEN "{fen}"]\n*\n' for fen in FENS),
+            *(path.read_bytes() for path in sorted((DATA / "games").iterdir())),
+        ],
+        1500,
+    ),
     "graph": (lambda: [path.read_bytes()[:-4] for path in sorted(DATA.glob("graph-*.bin"))], 1500),
     "checkpoint": (
         lambda: [path.read_bytes().split(b"\n", 1)[1] for path in sorted(DATA.rglob("game-*"))],

@@ -129,6 +129,9 @@ bool run_options(Settings *settings, Error *error) {
          "affect that "
          "mode.");
     print_table("Engine", FOR_ENGINE, true);
+    print_table("review", FOR_REVIEW, true);
+    print_table("analyse", FOR_ANALYSE, true);
+    print_table("eval", FOR_EVAL, true);
     print_table("bench and benchmark", FOR_BENCHMARK, true);
     print_table("backendbench", FOR_BACKENDBENCH, true);
     print_table("tune and gpucheck", FOR_TUNE, true);

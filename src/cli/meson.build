@@ -1,4 +1,5 @@
 sources += files(
+    'analyse.c',
     'backendbench.c',
     'benchmark.c',
     'convert.c',
@@ -13,6 +14,10 @@ sources += files(
     'nets.c',
     'notices.c',
     'onnx2leela.c',
+    'position_input.c',
+    'progress_line.c',
+    'result_file.c',
+    'review.c',
     'survey.c',
     'sysbench.c',
     'tune.c',

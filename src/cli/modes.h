@@ -8,6 +8,8 @@ extern const Notifier STDERR_NOTICES;
 // The lines of a report's section, on standard output.
 extern const Notifier INDENTED_LINES;
 
+bool run_review(Settings *settings, Error *error);
+bool run_analyse(Settings *settings, Error *error);
 bool run_eval(Settings *settings, Error *error);
 bool run_bench(Settings *settings, Error *error);
 bool run_benchmark(Settings *settings, Error *error);

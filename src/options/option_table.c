@@ -24,9 +24,11 @@ enum {
     SPEAKING_UCI = IN_UCI | IN_POLICYHEAD | IN_VALUEHEAD,
     WITH_ENGINE = SPEAKING_UCI | IN_BENCH | IN_SYSBENCH, // They go through engine/engine.h.
     WITH_GRAPH = IN_UCI | IN_BENCH | IN_SYSBENCH,        // They search in the graph that the engine keeps.
-    CHOOSING_MOVES = WITH_ENGINE | IN_SELFPLAY,
+    STUDYING = IN_REVIEW | IN_ANALYSE,
+    CHOOSING_MOVES = WITH_ENGINE | IN_SELFPLAY | STUDYING,
+    PARTIAL = CHOOSING_MOVES & ~IN_REVIEW,       // They may favour a side, or leave something to chance.
     SEARCHING = CHOOSING_MOVES & ~IN_POLICYHEAD, // They look beyond the root.
-    PLAYING = CHOOSING_MOVES & ~IN_SYSBENCH,     // They show or play the move that they have chosen.
+    PLAYING = PARTIAL & ~IN_SYSBENCH,            // They show or play the move that they have chosen.
     WITH_NET = CHOOSING_MOVES | IN_EVAL | IN_BACKENDBENCH | IN_BACKEND_TOOLS,
 };
 
@@ -93,14 +95,14 @@ const Option OPTIONS[] = {
     {"BackendOptions", "backend-opts", TEXT(AT(backend.options), ""), .letter = 'o', .affects = WITH_NET,
      .help = "Settings for the backend, as key=value with commas between, such as isa=avx2,precision=fp32."},
     {"Threads", "threads", INTEGER(AT(search.threads), 0, 0, MAX_THREADS), .letter = 't',
-     .affects = IN_UCI | IN_BENCH | IN_EVAL | IN_BACKENDBENCH,
+     .affects = IN_UCI | IN_BENCH | IN_EVAL | IN_BACKENDBENCH | STUDYING,
      .help = "Threads that compute, those of the backend included. 0 is one for each core that the process "
              "may use, or 2 for each GPU."},
     {"Hash", "hash", INTEGER(AT(hash_megabytes), 512, 1, MAX_GRAPH_MEGABYTES),
-     .affects = WITH_GRAPH | IN_SELFPLAY,
+     .affects = WITH_GRAPH | IN_SELFPLAY | STUDYING,
      .help = "Megabytes for the search graph, which are taken as they are needed. The default is at most a "
              "quarter of the machine's memory."},
-    {"RamLimitMb", "ramlimit-mb", INTEGER(AT(ram_limit_megabytes), 0, 0, 1e8), .affects = WITH_GRAPH,
+    {"RamLimitMb", "ramlimit-mb", INTEGER(AT(ram_limit_megabytes), 0, 0, 1e8), .affects = WITH_GRAPH | STUDYING,
      .help = "A ceiling in megabytes for the search graph, which then gets at most three quarters of the "
              "machine's memory. Unless it is 0, it replaces Hash."},
     {"MinibatchSize", "minibatch-size", INTEGER(AT(search.batch_size), 0, 0, MAX_BATCH),
@@ -115,7 +117,7 @@ const Option OPTIONS[] = {
     {NULL, "preload", FLAG(AT(preload), false), .affects = SPEAKING_UCI,
      .help = "Loads the net that the flags or the config file name at the start, before any setoption, and "
              "not at the first position."},
-    {"Seed", "seed", INTEGER(AT(search.seed), 0, 0, 2147483647), .affects = CHOOSING_MOVES,
+    {"Seed", "seed", INTEGER(AT(search.seed), 0, 0, 2147483647), .affects = PARTIAL,
      .help = "The seed of the random numbers for noise and temperature. 0 is a new seed for each search."},
     {"ClearTree", NULL, .type = OPTION_BUTTON, .initial = "", .affects = WITH_GRAPH,
      .help = "Forgets all analysis before the next search."},
@@ -133,11 +135,11 @@ const Option OPTIONS[] = {
      .help = "Folders of Syzygy endgame tablebases, with : between, or ; on Windows. Their subfolders "
              "count too."},
     {"SyzygyFastPlay", "syzygy-fast-play", FLAG(AT(search.hurries_in_tables), false),
-     .affects = CHOOSING_MOVES,
+     .affects = PARTIAL,
      .help = "In a position that the tablebases give as won, plays only the fastest ways to the next "
              "capture or pawn move."},
 
-    {"UCI_Chess960", "chess960", FLAG(AT(display.chess960), false), .affects = SPEAKING_UCI | IN_EVAL,
+    {"UCI_Chess960", "chess960", FLAG(AT(display.chess960), false), .affects = SPEAKING_UCI | IN_EVAL | IN_ANALYSE,
      .help = "Prints castling as the king taking its own rook, such as e1h1, as Chess960 needs."},
     {"UCI_ShowWDL", "show-wdl", FLAG(AT(display.show_wdl), false), .affects = SPEAKING_UCI,
      .help = "Adds the chances of a win, a draw and a loss to each info line, in thousandths."},
@@ -146,10 +148,10 @@ const Option OPTIONS[] = {
              "moves-left head."},
     {"UCI_ShowEPS", "show-eps", FLAG(AT(display.show_eps), false), .affects = SPEAKING_UCI,
      .help = "Adds the net's evaluations per second to each info line."},
-    {"MultiPV", "multipv", INTEGER(AT(search.multi_pv), 1, 1, 500), .affects = CHOOSING_MOVES & ~IN_SELFPLAY,
+    {"MultiPV", "multipv", INTEGER(AT(search.multi_pv), 1, 1, 500), .affects = PARTIAL & ~IN_SELFPLAY,
      .help = "How many of the best moves are printed, each with its score and its line."},
     {"MultiPVMinShare", "multipv-min-share", INTEGER(AT(search.multi_pv_share), 0, 0, 50),
-     .affects = SEARCHING,
+     .affects = SEARCHING & ~IN_REVIEW,
      .help = "The least share of the visits, in per cent, that each of the MultiPV best moves gets. 0 is "
              "off."},
     {"PerPVCounters", "per-pv-counters", FLAG(AT(display.per_pv_counters), false), .affects = SPEAKING_UCI,
@@ -189,28 +191,28 @@ const Option OPTIONS[] = {
      .affects = IN_UCI | IN_SELFPLAY,
      .help = "Batches that a search must finish before SmartPruningFactor may end it."},
     {"MinimumKLDGainPerNode", "minimum-kldgain-per-node", REAL(AT(search.min_kld_gain), 0, 0, 1),
-     .affects = SEARCHING,
+     .affects = SEARCHING & ~IN_REVIEW,
      .help = "Ends a search when the moves' shares of the visits have settled: their Kullback-Leibler "
              "divergence from the last sample, per new visit, is below this value. 0 is off."},
     {"KLDGainAverageInterval", "kldgain-average-interval", INTEGER(AT(search.kld_interval), 100, 1, 1e7),
-     .affects = SEARCHING,
+     .affects = SEARCHING & ~IN_REVIEW,
      .help = "Visits between the samples that MinimumKLDGainPerNode compares."},
-    {"NodesLimit", "nodes-limit", INTEGER(AT(nodes_limit), 0, 0, 2147483647), .affects = WITH_GRAPH,
+    {"NodesLimit", "nodes-limit", INTEGER(AT(nodes_limit), 0, 0, 2147483647), .affects = WITH_GRAPH | IN_ANALYSE,
      .help = "The most visits for any search, as go nodes would set. 0 is no limit."},
-    {"UCI_LimitStrength", "limit-strength", FLAG(AT(limits_strength), false), .affects = WITH_ENGINE,
+    {"UCI_LimitStrength", "limit-strength", FLAG(AT(limits_strength), false), .affects = WITH_ENGINE | IN_ANALYSE,
      .help = "Plays at about the rating in UCI_Elo, by searching less and choosing with some chance. go "
              "infinite and go mate keep their full strength."},
-    {"UCI_Elo", "elo", INTEGER(AT(elo), 1350, 1000, 2000), .affects = WITH_ENGINE,
+    {"UCI_Elo", "elo", INTEGER(AT(elo), 1350, 1000, 2000), .affects = WITH_ENGINE | IN_ANALYSE,
      .help = "The rating that UCI_LimitStrength aims at. It is approximate, on Stockfish's scale, and for "
              "the built-in net: a stronger net plays above it."},
     {"ValueOnly", "value-only", FLAG(AT(is_value_only), false), .on_change = apply_value_only,
-     .affects = CHOOSING_MOVES & ~IN_VALUEHEAD,
+     .affects = PARTIAL & ~IN_VALUEHEAD,
      .help = "Plays without a search, as the valuehead mode does: the move to the position that the net "
              "likes best. In selfplay it needs a prefix such as player1."},
     {"NodesAsPlayouts", "nodes-as-playouts", FLAG(AT(search.nodes_as_playouts), false),
      .affects = WITH_GRAPH | IN_SELFPLAY,
      .help = "Makes a node limit count only new visits, and not those that are kept from earlier searches."},
-    {"NodesPerSecondLimit", "nps-limit", REAL(AT(search.nps_limit), 0, 0, 1e6), .affects = CHOOSING_MOVES,
+    {"NodesPerSecondLimit", "nps-limit", REAL(AT(search.nps_limit), 0, 0, 1e6), .affects = CHOOSING_MOVES & ~STUDYING,
      .help = "Slows the search down to this many visits per second. 0 is off."},
 
     {"CPuct", "cpuct", REAL(AT(search.cpuct.init), 1.745, 0, 100), .affects = SEARCHING,
@@ -272,7 +274,7 @@ const Option OPTIONS[] = {
      .affects = SEARCHING & ~IN_SYSBENCH,
      .help = "Plays the move of the best value among those that have at least this fraction of the most "
              "visited move's visits. 1 chooses by visits alone."},
-    {"DrawScore", "draw-score", REAL(AT(search.draw_score), 0, -1, 1), .affects = CHOOSING_MOVES,
+    {"DrawScore", "draw-score", REAL(AT(search.draw_score), 0, -1, 1), .affects = PARTIAL,
      .help = "What a draw is worth to White, where a loss is -1 and a win 1. Black gets the opposite."},
 
     {"Temperature", "temperature", REAL(AT(search.temperature.initial), 0, 0, 100), .affects = PLAYING,
@@ -300,11 +302,11 @@ const Option OPTIONS[] = {
      .help = "Visits added to each move's count before Temperature picks one. Below 0 it rules out the "
              "moves with few visits."},
     {"DirichletNoiseEpsilon", "noise-epsilon", REAL(AT(search.noise_share), 0, 0, 1),
-     .affects = CHOOSING_MOVES,
+     .affects = PARTIAL,
      .help = "The fraction of random noise that is mixed into the priors of the root's moves, as in "
              "AlphaZero's training. 0 is off."},
     {"DirichletNoiseAlpha", "noise-alpha", REAL(AT(search.noise_alpha), 0.3, 0, 1e7),
-     .affects = CHOOSING_MOVES,
+     .affects = PARTIAL,
      .help = "The shape of the noise that DirichletNoiseEpsilon mixes in. Lower puts it on fewer moves."},
 
     {"MovesLeftMaxEffect", "moves-left-max-effect", REAL(AT(search.moves_left.max_effect), 0.0345, 0, 1),
@@ -332,11 +334,11 @@ const Option OPTIONS[] = {
      .help = "The c of the factor a + b * x + c * x^2 on the moves-left bonus, where x goes from 0 at "
              "MovesLeftThreshold to 1 for a sure result."},
 
-    {"Contempt", "contempt", TEXT(AT(contempt), ""), .check = check_contempt, .affects = CHOOSING_MOVES,
+    {"Contempt", "contempt", TEXT(AT(contempt), ""), .check = check_contempt, .affects = PARTIAL,
      .help = "The lead in Elo over the opponent to assume, for which lc0's WDL rescaling shifts the net's "
              "chances. Give a number, and name=number for particular opponents, with commas between."},
     {"ContemptMode", "contempt-mode", CHOICE(AT(search.contempt.mode), "play", CONTEMPT_MODES),
-     .affects = CHOOSING_MOVES,
+     .affects = PARTIAL,
      .help = "Which side has the lead that Contempt gives. play is the engine's side, and neither under go "
              "infinite."},
     {"UCI_Opponent", NULL, TEXT(AT(opponent), ""), .affects = SPEAKING_UCI,
@@ -345,17 +347,17 @@ const Option OPTIONS[] = {
     {"UCI_RatingAdv", NULL, REAL(AT(rating_advantage), 0, -10000, 10000), .affects = SPEAKING_UCI,
      .help = "The lead in Elo over the opponent to assume where Contempt gives none."},
     {"ContemptMaxValue", "contempt-max-value", REAL(AT(search.contempt.max_elo_lead), 420, 0, 10000),
-     .affects = CHOOSING_MOVES,
+     .affects = PARTIAL,
      .help = "The largest lead in Elo, for either side, that is taken from Contempt or UCI_RatingAdv."},
     {"WDLContemptAttenuation", "wdl-contempt-attenuation", REAL(AT(search.contempt.attenuation), 1, -10, 10),
-     .affects = CHOOSING_MOVES,
+     .affects = PARTIAL,
      .help = "A factor on the shift that Contempt makes in the chances of a win, a draw and a loss."},
     {"WDLCalibrationElo", "wdl-calibration-elo", REAL(AT(search.contempt.calibration_elo), 0, 0, 10000),
      .affects = CHOOSING_MOVES,
      .help = "Rescales the net's chances of a win, a draw and a loss to fit players of this Elo rating, by "
              "lc0's formula. 0 leaves the fit to WDLDrawRateTarget."},
     {"WDLEvalObjectivity", "wdl-eval-objectivity", REAL(AT(search.contempt.objectivity), 1, 0, 1),
-     .affects = SPEAKING_UCI,
+     .affects = SPEAKING_UCI | IN_ANALYSE,
      .help = "The fraction of Contempt's shift that is taken back out of the printed scores. 1 prints them "
              "as between equal players."},
     {"WDLDrawRateReference", "wdl-draw-rate-reference", REAL(AT(search.contempt.draw_rate_reference), 0.5, 0.001, 0.999),
@@ -367,7 +369,7 @@ const Option OPTIONS[] = {
      .help = "Rescales the net's chances so that level positions have this chance of a draw, unless "
              "WDLCalibrationElo is set. 0 keeps the net's own."},
     {"WDLBookExitBias", "wdl-book-exit-bias", REAL(AT(search.contempt.book_exit_bias), 0.65, -2, 2),
-     .affects = CHOOSING_MOVES,
+     .affects = PARTIAL,
      .help = "How uneven the openings are for which Contempt's lead is meant: 0 is level, and at 1 the "
              "better side wins half of the games. Unused with WDLCalibrationElo."},
     {"WDLMaxS", "wdl-max-s", REAL(AT(search.contempt.max_scale), 1.4, 0, 10), .affects = CHOOSING_MOVES,
@@ -517,6 +519,31 @@ const Option OPTIONS[] = {
              "likes best. 0 is off."},
     {NULL, "interactive", FLAG(AT(selfplay.is_interactive), false), .scope = FOR_SELFPLAY,
      .help = "Must be false: the games start at once, and no commands are read."},
+
+    {NULL, "pgn", PATH(AT(study.pgn), ""), .scope = FOR_REVIEW,
+     .help = "The PGN file of the games, plain or gzip, which may also be named without this flag. The "
+             "default is standard input."},
+    {NULL, "output", PATH(AT(study.output), ""), .scope = FOR_REVIEW,
+     .help = "The file for the annotated games, in place of standard output. If an earlier run has left "
+             "some of them there, the review goes on after those."},
+    {NULL, "html", PATH(AT(study.html), ""), .scope = FOR_REVIEW,
+     .help = "The file for a web page of the reviewed games, which needs no network."},
+    {NULL, "nodes", INTEGER(AT(study.nodes), 0, 0, 999999999), .scope = FOR_REVIEW,
+     .help = "Visits for each move, on average. 0 leaves the effort to --movetime."},
+    {NULL, "movetime", INTEGER(AT(study.movetime), 0, 0, 999999999), .scope = FOR_REVIEW,
+     .help = "Milliseconds for each move, on average. 0 is half a minute for each game, but at most a "
+             "second for each move."},
+    {NULL, "human", PATH(AT(study.human), ""), .scope = FOR_REVIEW,
+     .help = "A net that predicts people's moves, such as a Maia. The review then says how many players "
+             "find each better move, and marks the traps."},
+    {NULL, "nodes", INTEGER(AT(study.analysis_nodes), 800, 1, 999999999), .scope = FOR_ANALYSE,
+     .help = "The visits that each position gets."},
+    {NULL, "output", PATH(AT(study.output), ""), .scope = FOR_ANALYSE,
+     .help = "The file for the results, in place of standard output. If an earlier run has left some of "
+             "them there, the analysis goes on after those."},
+    {NULL, "pgn", PATH(AT(study.pgn), ""), .scope = FOR_ANALYSE | FOR_EVAL,
+     .help = "Takes every position of every game in this PGN file, plain or gzip, in place of the lines of "
+             "standard input. - is PGN on standard input."},
 
     // The converters.
     {NULL, "input", PATH(AT(convert.input), ""), .scope = FOR_LEELA2ONNX,

@@ -29,6 +29,9 @@ typedef enum {
     FOR_SELFPLAY = 16,
     FOR_LEELA2ONNX = 32,
     FOR_ONNX2LEELA = 64,
+    FOR_REVIEW = 128,
+    FOR_ANALYSE = 256,
+    FOR_EVAL = 512,
 } OptionScope;
 
 // The modes that an option of the engine may affect. A mode's --help lists only the options with its bit.
@@ -43,6 +46,8 @@ typedef enum {
     IN_BACKENDBENCH = 1 << 7,
     IN_BACKEND_TOOLS =
         1 << 8, // describenet, doctor, gpucheck and tune, which only choose a net and a backend.
+    IN_REVIEW = 1 << 9,
+    IN_ANALYSE = 1 << 10,
 } AffectedMode;
 
 typedef struct Option {

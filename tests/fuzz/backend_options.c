@@ -4,7 +4,7 @@
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     static BackendChoice choice = {.name = AUTO_BACKEND, .weights = "net.pb.gz"};
-    Error error = {""};
+    Error error = {0};
     if (fuzz_mentions(data, size, "delay") ||
         !text_copy(text_of(fuzz_text(data, size)), choice.options, sizeof choice.options))
         return INPUT_UNWANTED;

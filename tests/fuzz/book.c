@@ -16,7 +16,7 @@ static void check_line(const Line *line) {
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     Book book = {0};
-    Error error = {""};
+    Error error = {0};
     Line line;
     if (book_load(&book, fuzz_file(data, size), (Notifier){0}, &error)) {
         book_line(&book, book.count - 1, &line);

@@ -4,7 +4,7 @@
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     static Settings settings;
-    Error error = {""};
+    Error error = {0};
     if (fuzz_mentions(data, size, "logfile")) // It would be created.
         return INPUT_UNWANTED;
     settings_init(&settings);

@@ -50,7 +50,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     static Graph graph;
     static Backend *backend;
     uint64_t net_hash = 0;
-    Error error = {""};
+    Error error = {0};
     if (size < NET_HASH_OFFSET + sizeof net_hash)
         return INPUT_UNWANTED;
     if (!backend && graph_reserve(&graph, 1, &error))

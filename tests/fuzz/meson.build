@@ -2,7 +2,7 @@
 if is_windows
     subdir_done()
 endif
-targets = ['backend_options', 'book', 'checkpoint', 'config', 'graph', 'onnx', 'position', 'uci', 'weights']
+targets = ['backend_options', 'book', 'checkpoint', 'config', 'graph', 'onnx', 'position', 'review', 'uci', 'weights']
 fuzz_support = static_library('support', 'support.c', dependencies: core, build_by_default: false)
 fuzzers = []
 foreach name : targets

@@ -20,7 +20,7 @@ static void check_ports(const OnnxModel *model) {
 }
 
 static void amend(OnnxModel *model) {
-    Error error = {""};
+    Error error = {0};
     Onnx__Model *amended = NULL;
     if (onnx_amend(model, (OnnxAmendments){.scales_clock = true, .adds_softmax = true}, &error))
         amended = onnx_parse_structure((Span){model->bytes, model->size}, &error);
@@ -29,7 +29,7 @@ static void amend(OnnxModel *model) {
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
-    Error error = {""};
+    Error error = {0};
     Net *net = net_load(fuzz_file(data, size), (HeadChoice){0}, &error);
     assert(net || error.message[0]);
     if (net && net->onnx) {

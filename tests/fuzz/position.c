@@ -28,7 +28,7 @@ static void check_position(const Position *position) {
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     static Record record;
     Game game = {0};
-    Error error = {""};
+    Error error = {0};
     if (game_parse(&game, fuzz_text(data, size), (Notifier){0}, &error)) {
         check_position(game_position(&game));
         record_position(&record, &game, FILL_ALWAYS);

@@ -32,7 +32,7 @@ bool fuzz_mentions(const uint8_t *data, size_t size, const char *word) {
 
 void fuzz_evaluate(Backend *backend) {
     Probe probe;
-    Error error = {""};
+    Error error = {0};
     const bool has_results = probe_record(&probe, backend, &error);
     assert(has_results || error.message[0]);
 }

@@ -5,7 +5,7 @@
 #include "net/onnx/export.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
-    Error error = {""};
+    Error error = {0};
     KeyTree tree;
     keys_parse(&tree, size % 2 ? "precision=fp32" : "precision=bf16", &error);
     Net *net = net_load(fuzz_file(data, size), (HeadChoice){0}, &error);

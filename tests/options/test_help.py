@@ -29,7 +29,7 @@ def rows():
 @pytest.mark.parametrize(
     "mode, flags",
     [
-        ("eval", BACKEND | HISTORY | {"threads", "minibatch-size", "chess960", "policy-softmax-temp"}),
+        ("eval", BACKEND | HISTORY | {"threads", "minibatch-size", "chess960", "policy-softmax-temp", "pgn"}),
         ("backendbench", BACKEND | HISTORY | BATCH_SIZES | {"threads", "fen", "batches"}),
         ("describenet", BACKEND),
         ("doctor", BACKEND),
@@ -50,6 +50,8 @@ def test_a_mode_without_a_search_lists_few_flags(mode, flags):
         ("valuehead", "minibatch-size draw-score", "threads nodes-limit fpu-value-at-root value-only"),
         ("selfplay", "cpuct visits workers nncache", "threads config multipv show-wdl slowmover elo"),
         ("bench", "cpuct threads nodes hash", "show-wdl move-overhead smart-pruning-factor"),
+        ("review", "cpuct threads hash nodes human syzygy-paths", "temperature contempt multipv elo"),
+        ("analyse", "cpuct threads nodes output chess960", "show-wdl move-overhead nps-limit"),
         ("sysbench", "weights cpuct", "backend threads temperature"),
     ],
 )
@@ -79,6 +81,8 @@ def other_value(default, values):
     "mode, arguments, stdin",
     [
         ("eval", [], "startpos\n4k3/8/8/8/8/8/8/R3K2R w KQ - 0 1\n"),
+        ("review", ["--nodes=20", "--threads=1"], "1. e4 e5 2. Qh5 *"),
+        ("analyse", ["--nodes=40"], "startpos\n"),
         ("bench", ["--nodes=60", "--num-positions=2"], ""),
         ("policyhead", [], "position startpos moves e2e4\ngo nodes 50\nwait\n"),
         ("valuehead", [], "position startpos moves e2e4\ngo nodes 50\nwait\n"),

@@ -1,6 +1,8 @@
 """Running the engine as a user would."""
 
+import contextlib
 import json
+import os
 import pathlib
 import re
 import shutil
@@ -61,6 +63,20 @@ def run(*arguments, stdin="", status=0, program=None, **options):
     assert done.returncode in ((0, 1) if status is None else (status,)), done.stdout[-1000:] + done.stderr
     assert "Sanitizer" not in done.stderr and "runtime error" not in done.stderr, done.stderr
     return done
+
+
+def on_terminal(*arguments, stdin=subprocess.DEVNULL):
+    """What the program writes to standard error when that is a terminal."""
+    ours, theirs = os.openpty()
+    command, shown = [engine(), *map(str, arguments)], b""
+    with subprocess.Popen(command, stdin=stdin, stdout=subprocess.DEVNULL, stderr=theirs) as process:
+        os.close(theirs)
+        with contextlib.suppress(OSError):  # That is how Linux says that the other end has closed.
+            while block := os.read(ours, 4096):
+                shown += block
+    os.close(ours)
+    assert process.returncode == 0, shown
+    return shown.decode()
 
 
 def uci(commands, *flags, **options):
