@@ -10,18 +10,24 @@ from ._positions import Board, Position
 from .engine import Engine, Info
 from .errors import Error, Stopped
 from .evaluation import POLICY_MOVES, Evaluation
-from .result import Move, Result
+from .result import Analysis, Move, Result
+from .review import Line, Review, Verdict, review_page
 
 __all__ = [
     "POLICY_MOVES",
+    "Analysis",
     "Board",
     "Engine",
     "Error",
     "Evaluation",
     "Info",
+    "Line",
     "Move",
     "Position",
     "Result",
+    "Review",
     "Stopped",
+    "Verdict",
     "__version__",
+    "review_page",
 ]

@@ -1,4 +1,4 @@
-"""leeward.h, for ctypes, which releases the GIL during each call."""
+"""leeward.h and package.h, for ctypes, which releases the GIL during each call."""
 
 import ctypes
 import enum
@@ -90,6 +90,37 @@ class Layer(ctypes.Structure):
     _fields_ = [("name", c_char * 48), ("rank", c_int), ("shape", c_int * 3)]
 
 
+class Pgn(ctypes.Structure):
+    _fields_ = [*fields(c_char_p, "path text"), ("size", c_size_t), *fields(c_int, "main_line_only chess960")]
+
+
+class Game(ctypes.Structure):
+    _fields_ = [("number", c_int64), *fields(c_char_p, "pgn fault fen moves")]
+
+
+class ReviewOptions(ctypes.Structure):
+    _fields_ = [*fields(c_int, "nodes movetime"), ("human", c_char_p)]
+
+
+class Verdict(ctypes.Structure):
+    _fields_ = [
+        ("move", c_char * 6),
+        *fields(c_char * 16, "san grade"),
+        *fields(c_char * 128, "line trap"),
+        *fields(c_float, "drop q d line_q line_d human_played human_line human_trap"),
+        *fields(c_int, "mate line_mate"),
+    ]
+
+
+class Review(ctypes.Structure):
+    _fields_ = [
+        ("pgn", c_char_p),
+        *fields(c_float, "white_accuracy black_accuracy"),
+        ("move_count", c_int),
+        ("moves", POINTER(Verdict)),
+    ]
+
+
 Progress = ctypes.CFUNCTYPE(c_int, c_void_p, POINTER(Result))
 
 SUFFIX = {"win32": "dll", "darwin": "dylib"}.get(sys.platform, "so")
@@ -156,3 +187,9 @@ layers = Checked("layers", c_void_p, POINTER(POINTER(Layer)), POINTER(c_size_t))
 activations = Checked(
     "activations", c_void_p, c_void_p, c_size_t, POINTER(c_char_p), POINTER(c_void_p), c_size_t
 )
+
+games_open = Checked("games_open", POINTER(Pgn), POINTER(c_void_p))
+games_next = Checked("games_next", c_void_p, POINTER(Game))
+games_close = declare("games_close", None, c_void_p)
+review_game = Checked("review_game", c_void_p, c_char_p, POINTER(ReviewOptions), POINTER(POINTER(Review)))
+review_page = Checked("review_page", POINTER(c_char_p), c_size_t, POINTER(c_void_p))

@@ -3,6 +3,8 @@
 import collections
 import ctypes
 import dataclasses
+import functools
+import itertools
 import operator
 import os
 import weakref
@@ -12,12 +14,14 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from . import _native, _positions
+from . import _games, _native, _positions
 from ._calls import Handle, Reports
+from ._games import Game, Games
 from ._positions import Batch, Position
 from .errors import Stopped
 from .evaluation import Evaluation, Floats, indices_by_move, view_of
-from .result import Result, result_from
+from .result import Analysis, Result, result_from
+from .review import Review, review_game
 
 Path = str | os.PathLike[str]
 OptionValue = Path | bool | int | float | None
@@ -82,7 +86,7 @@ class Engine:
 
     def __init__(self, weights: Path | None = None, **options: OptionValue) -> None:
         self._handle = Handle()
-        self._stops = 0  # For search_many(), which may be between two calls when it is stopped.
+        self._stops = 0  # For the generators, which may be between two calls when they are stopped.
         weakref.finalize(self, self._handle.close)
         _native.open_engine(*_options({"weights": weights, **options}), self._handle.pointer)
         with self._handle.call() as engine:
@@ -243,6 +247,44 @@ class Engine:
             self._handle.drop_queue(queue)
         if failure:
             raise failure
+
+    def analyse(self, games: Games, *, nodes: int) -> Iterator[Analysis]:
+        """search_many() for every position of every game's main line. A bad game is logged and left out."""
+        read = _games.read(games, main_line_only=True, chess960=self._chess960)
+        places, ahead = itertools.tee(place for game in read for place in game.places())
+        results = self.search_many((place.position for place in ahead), nodes=nodes)
+        return (Analysis(*place, result) for result, place in zip(results, places))
+
+    def review(
+        self,
+        games: Games,
+        *,
+        nodes: int | None = None,
+        movetime: int | None = None,
+        human: Path | None = None,
+    ) -> Iterator[Review]:
+        """Reviews one game after another, as `leeward review` does with the flags of these names.
+
+        It leaves the graph of search() alone. A bad game is logged, and has a review with an `error`.
+        """
+        if nodes is not None and movetime is not None:
+            raise ValueError("give nodes or movetime, but not both")
+        net = None if human is None else _native.encode(os.fspath(human))
+        options = _native.ReviewOptions(_count("nodes", nodes), _count("movetime", movetime), net)
+        return self._review(_games.read(games, main_line_only=False, chess960=self._chess960), options)
+
+    def _review(self, games: Iterator[Game], options: _native.ReviewOptions) -> Iterator[Review]:
+        stops = self._stops
+        for game in games:
+            if self._stops != stops:
+                raise Stopped("the review was stopped")
+            if game.fault:
+                yield Review(game.number, game.pgn + "\n\n", game.fault)
+                continue
+            with self._handle.call() as engine:
+                self._write_castling(engine, False)
+                review = self._handle.run(functools.partial(review_game, engine, game, options))
+            yield review
 
     def new_game(self) -> None:
         """Empties the graph, and forgets the time that earlier moves have saved."""

@@ -60,6 +60,21 @@ class Result:
         return self.moves[0].pv if self.moves else [self.bestmove] if self.bestmove else []
 
 
+@dataclasses.dataclass(slots=True)
+class Analysis:
+    """One position of a game, with its search."""
+
+    game: int
+    """From 1. Games that could not be read count."""
+    ply: int
+    """The moves that have been played before it."""
+    played: str | None
+    """The game's next move, or None at its end."""
+    position: str = dataclasses.field(repr=False)
+    """With its history, as evaluate() and search() take it."""
+    result: Result
+
+
 def _scores(
     found: _native.Move | _native.Result,
 ) -> tuple[float | None, float | None, float | None, int | None]:

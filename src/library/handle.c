@@ -2,8 +2,13 @@
 
 #include <inttypes.h>
 
-bool call_begin(Call *call, leeward_engine *self, const leeward_queue *queue) {
+void call_begin_alone(Call *call) {
     *call = (Call){.kind = LEEWARD_FAILED};
+    c_locale_enter(&call->locale);
+}
+
+bool call_begin(Call *call, leeward_engine *self, const leeward_queue *queue) {
+    call_begin_alone(call);
     if (!self)
         return REFUSE(call, LEEWARD_BAD_ARGUMENT, "the engine or its queue is NULL");
     Inbox *inbox = &self->inbox;
@@ -19,7 +24,6 @@ bool call_begin(Call *call, leeward_engine *self, const leeward_queue *queue) {
     call->self = self;
     call->outer_log = log_in_use();
     log_use(self->log);
-    c_locale_enter(&call->locale);
     for (leeward_queue *each = self->queues; each; each = each->next)
         if (each != queue)
             search_stream_pause(each->stream);
@@ -27,8 +31,8 @@ bool call_begin(Call *call, leeward_engine *self, const leeward_queue *queue) {
 }
 
 leeward_status call_end(Call *call, bool ok, leeward_error *error) {
+    c_locale_leave(&call->locale);
     if (call->self) {
-        c_locale_leave(&call->locale);
         log_use(call->outer_log);
         monitor_enter(&call->self->inbox.monitor);
         call->self->inbox.is_in_call = false;
@@ -94,7 +98,7 @@ bool call_run(Call *call, CallWork *work, void *context) {
 }
 
 bool call_parse(Call *call, Game *game, const char *position, int64_t index) {
-    const Notifier notices = notices_notifier(&call->self->notices);
+    const Notifier notices = call->self ? notices_notifier(&call->self->notices) : (Notifier){0};
     if (position ? game_parse(game, position, notices, &call->error) : FAIL(&call->error, "it is NULL"))
         return true;
     call->kind = LEEWARD_BAD_POSITION;

@@ -42,7 +42,7 @@ struct leeward_engine {
 
 // One call of the API. While it lasts, its thread has the "C" locale and the engine's log.
 typedef struct Call {
-    leeward_engine *self; // NULL if the call has not begun.
+    leeward_engine *self; // NULL if the call has not begun, or needs no engine.
     Error error;
     leeward_status kind; // What a failure is reported as, unless the error's code says more.
     SavedLocale locale;
@@ -51,6 +51,7 @@ typedef struct Call {
 
 // Fails if another call is running. Pauses all queues but `queue`. call_end() follows even a failure.
 bool call_begin(Call *call, leeward_engine *self, const leeward_queue *queue);
+void call_begin_alone(Call *call); // For a call without an engine.
 leeward_status call_end(Call *call, bool ok, leeward_error *error);
 
 // For `return REFUSE(call, LEEWARD_BAD_ARGUMENT, ...)`.

@@ -13,6 +13,8 @@ endif
 shared_options = {'link_whole': api_library, 'dependencies': core, 'link_args': link_flags, 'link_depends': exports,
                   'install': true}
 
+package_sources = files('package/games.c', 'package/review.c')
+
 # A wheel has only the copy in python/leeward.
 if is_wheel
     subdir_done()

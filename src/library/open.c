@@ -40,22 +40,27 @@ static bool start_engine(Call *call, const leeward_option *options, size_t count
     return self->engine && call_run(call, NULL, NULL) && call_has_held(call);
 }
 
+static leeward_status refuse(leeward_status status, const char *message, leeward_error *error) {
+    Call call;
+    call_begin_alone(&call);
+    return call_end(&call, REFUSE(&call, status, "%s", message), error);
+}
+
 leeward_status leeward_open(const leeward_option *options, size_t count, leeward_engine **engine,
                             leeward_error *error) {
-    Call call = {.kind = LEEWARD_FAILED};
     if (!engine)
-        return call_end(&call, REFUSE(&call, LEEWARD_BAD_ARGUMENT, "there is no place for the engine"),
-                        error);
+        return refuse(LEEWARD_BAD_ARGUMENT, "there is no place for the engine", error);
     *engine = NULL;
     program_locate();
     leeward_engine *self = calloc(1, sizeof *self);
     Log *log = self ? log_create() : NULL;
     if (!log) {
         free(self);
-        return call_end(&call, FAIL(&call.error, "out of memory"), error);
+        return refuse(LEEWARD_FAILED, "out of memory", error);
     }
     self->log = log;
     monitor_init(&self->inbox.monitor);
+    Call call;
     const bool ok = call_begin(&call, self, NULL) && start_engine(&call, options, count);
     const leeward_status status = call_end(&call, ok, error);
     if (ok)

@@ -77,26 +77,24 @@ static void fill_view(const Position *position, InputFormat format, bool chess96
         view->squares[orient_square(orientation, square)] = (uint8_t)square;
 }
 
-leeward_status leeward_view_of(const char *position, int input_format, int chess960, leeward_view *view,
-                               leeward_error *error) {
-    Call call = {.kind = LEEWARD_BAD_POSITION};
+static bool find_view(Call *call, const char *position, int input_format, bool chess960, leeward_view *view) {
     if (!position || !view)
-        return call_end(&call, REFUSE(&call, LEEWARD_BAD_ARGUMENT, "the position or the view is NULL"),
-                        error);
+        return REFUSE(call, LEEWARD_BAD_ARGUMENT, "the position or the view is NULL");
     if (!input_format_exists(input_format) && input_format != INPUT_CERES)
-        return call_end(
-            &call, REFUSE(&call, LEEWARD_BAD_ARGUMENT, "there is no input format %d", input_format), error);
+        return REFUSE(call, LEEWARD_BAD_ARGUMENT, "there is no input format %d", input_format);
     Game game = {0};
-    SavedLocale locale;
-    c_locale_enter(&locale);
-    const bool ok = game_parse(&game, position, (Notifier){0}, &call.error);
-    c_locale_leave(&locale);
+    const bool ok = call_parse(call, &game, position, -1);
     if (ok)
         fill_view(game_position(&game), (InputFormat)input_format, chess960, view);
-    else
-        error_prefix(&call.error, "bad position");
     game_free(&game);
-    return call_end(&call, ok, error);
+    return ok;
+}
+
+leeward_status leeward_view_of(const char *position, int input_format, int chess960, leeward_view *view,
+                               leeward_error *error) {
+    Call call;
+    call_begin_alone(&call);
+    return call_end(&call, find_view(&call, position, input_format, chess960, view), error);
 }
 
 void leeward_policy_move(int index, char move[6]) {

@@ -39,18 +39,20 @@ def test_only_the_header_is_exported_and_nothing_prints_exits_or_handles_signals
 
 def test_the_python_structures_are_those_of_the_header(leeward, tmp_path):
     native = leeward._native
-    names = {"error": native.Failure} | {
-        name.lower(): getattr(native, name)
-        for name in ["Option", "Info", "Outputs", "View", "Limits", "Move", "Result", "Layer"]
+    names = {
+        "error" if name == "Failure" else re.sub(r"\B(?=[A-Z])", "_", name).lower(): value
+        for name, value in vars(native).items()
+        if hasattr(value, "_fields_")
     }
-    lines = ["#include <leeward.h>"]
+    assert {"result", "review_options"} < set(names)
+    lines = ["#include <library/package/package.h>"]
     for name, structure in names.items():
         lines.append(f'_Static_assert(sizeof(leeward_{name}) == {native.ctypes.sizeof(structure)}, "");')
         for field, _ in structure._fields_:
             offset = getattr(structure, field).offset
             lines.append(f'_Static_assert(offsetof(leeward_{name}, {field}) == {offset}, "");')
     lines += [f'_Static_assert(LEEWARD_{status.name} == {status.value}, "");' for status in native.Status]
-    run("-fsyntax-only", "-I", ROOT / "src" / "library", "-xc", "-", stdin="\n".join(lines), program="cc")
+    run("-fsyntax-only", "-I", ROOT / "src", "-xc", "-", stdin="\n".join(lines), program="cc")
 
 
 @pytest.mark.parametrize(
@@ -58,9 +60,10 @@ def test_the_python_structures_are_those_of_the_header(leeward, tmp_path):
     [
         "engine.search('startpos', infinite=True)",
         "list(engine.search_many(['startpos'] * 4, nodes=10**9))",
+        "list(engine.review('1. e4 e5\\n', nodes=10**9))",
         "while True: engine.evaluate(['startpos'] * 200_000, policy=False)",
     ],
-    ids=["search", "search_many", "evaluate"],
+    ids=["search", "search_many", "review", "evaluate"],
 )
 def test_ctrl_c_ends_a_call_and_the_engine_goes_on(call):
     """The timer's thread could not run if the call held the GIL."""
