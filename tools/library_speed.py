@@ -3,14 +3,14 @@
 
     PYTHONPATH=build/release/python tools/library_speed.py NET
 
-The FENs come from random games. The rates are medians, in evaluations per second.
+The FENs come from random games. Each call is compared with the mean of the runs of `backendbench` just before
+and after it. The rates are in evaluations per second.
 """
 
 import argparse
 import pathlib
 import random
 import re
-import statistics
 import subprocess
 import sys
 import time
@@ -44,36 +44,42 @@ def backendbench(flags: list[str], threads: int, count: int) -> float:
     return float(output.splitlines()[-1].split(",")[1])
 
 
+def evaluate_rate(engine: leeward.Engine, fens: list[str]) -> float:
+    start = time.perf_counter()
+    out = engine.evaluate(fens)
+    return len(out) / (time.perf_counter() - start)
+
+
+def search_rate(engine: leeward.Engine, fens: list[str]) -> float:
+    start = time.perf_counter()
+    count = sum(result.evaluations for result in engine.search_many(fens[: len(fens) // 100], nodes=100))
+    return count / (time.perf_counter() - start)
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("net")
     parser.add_argument("--threads", type=int, default=2)
     parser.add_argument("--positions", type=int, default=100_000)
     parser.add_argument("--rounds", type=int, default=3)
+    parser.add_argument("--search", action="store_true", help="time search_many() at 100 nodes instead")
     args = parser.parse_args()
     fens = random_fens(args.positions)
-    options = "precision=auto"  # So that all three compute alike.
+    options = "precision=auto"  # By default, backendbench and searches may use fewer bits than evaluate().
     flags = [f"--weights={args.net}", f"--threads={args.threads}", f"--backend-opts={options}"]
-    rates: dict[str, list[float]] = {"backendbench": [], "evaluate": [], "search_many": []}
     with leeward.Engine(args.net, threads=args.threads, backend_opts=options) as engine:
         engine.calibrate()
-        before = megabytes("VmRSS")
+        resident = megabytes("VmRSS")
+        before = backendbench(flags, args.threads, len(fens) // 2)
         for _ in range(args.rounds):
-            rates["backendbench"].append(backendbench(flags, args.threads, len(fens)))
-            start = time.perf_counter()
-            out = engine.evaluate(fens)
-            rates["evaluate"].append(len(fens) / (time.perf_counter() - start))
-            size = sum(array.nbytes for array in (out.q, out.d, out.m, out.policy)) / 1e6
-            del out
-            start = time.perf_counter()
-            count = sum(
-                result.evaluations for result in engine.search_many(fens[: len(fens) // 100], nodes=100)
-            )
-            rates["search_many"].append(count / (time.perf_counter() - start))
-    for name, found in rates.items():
-        share = statistics.median(rate / bench for rate, bench in zip(found, rates["backendbench"]))
-        print(f"{name}: {statistics.median(found):.0f}, {share:.0%} of backendbench")
-    print(f"peak memory grew by {megabytes('VmHWM') - before:.0f} MB, for outputs of {size:.0f} MB")
+            rate = (search_rate if args.search else evaluate_rate)(engine, fens)
+            after = backendbench(flags, args.threads, len(fens) // 2)
+            share = 2 * rate / (before + after)
+            print(f"{rate:.0f}, {share:.0%} of backendbench's {before:.0f} and {after:.0f}", flush=True)
+            before = after
+    print(f"peak memory grew by {megabytes('VmHWM') - resident:.0f} MB")
+    if not args.search:
+        print(f"the outputs take {len(fens) * (len(leeward.POLICY_MOVES) + 3) * 4 / 1e6:.0f} MB")
 
 
 if __name__ == "__main__":

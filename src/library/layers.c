@@ -102,7 +102,7 @@ static bool inspect(Call *call, SearchResources *resources, void *context) {
     leeward_engine *self = call->self;
     if (!inspection->names || !inspection->outputs || inspection->name_count > INT16_MAX)
         return REFUSE(call, LEEWARD_BAD_ARGUMENT, "the names or the outputs are NULL, or too many");
-    if (!batch_check(call, inspection->positions, inspection->count))
+    if (!batch_check(call, resources->backend, inspection->positions, inspection->count))
         return false;
     Backend *inspector = nets_inspector(&self->inspector, resources, &call->error);
     if (!inspector)

@@ -45,7 +45,7 @@ static bool evaluate(Call *call, SearchResources *resources, void *context) {
     leeward_engine *self = call->self;
     if (!evaluation->outputs)
         return REFUSE(call, LEEWARD_BAD_ARGUMENT, "the outputs are NULL");
-    if (!batch_check(call, evaluation->positions, evaluation->count))
+    if (!batch_check(call, resources->backend, evaluation->positions, evaluation->count))
         return false;
     Backend *backend = nets_refined(resources, false, &self->must_stop);
     const EvalJob job = {.count = (int64_t)evaluation->count,

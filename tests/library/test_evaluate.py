@@ -117,6 +117,13 @@ def test_a_bad_position_is_named_by_its_index(engine, bad, kind, words):
     assert len(results) == 70
 
 
+@pytest.mark.parametrize("first", [0, 6666, 6667, 19_999])
+def test_the_first_bad_position_is_named_when_threads_share_the_check(leeward, first):
+    positions = ["startpos"] * first + ["bad"] * (20_000 - first)
+    with leeward.Engine(TOWER, threads=3) as engine, pytest.raises(ValueError, match=f"index {first}:"):
+        engine.evaluate(positions, policy=False)
+
+
 def test_an_onnx_net_is_evaluated_but_has_no_layers(leeward):
     import onnxruntime
 
