@@ -150,6 +150,7 @@ else:
     assert "fork()" in run_python(code)
 
 
+@pytest.mark.long
 def test_a_gpu_races_in_the_program_that_came_with_the_library(machine, tmp_path):
     """The process's own executable is Python. With SIGCHLD ignored, no exit status is kept."""
     sizes = {"layers": 1, "width": 16, "heads": 1, "ffn": 32, "smolgen": 8, "head_width": 2, "hidden": 16}

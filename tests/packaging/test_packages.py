@@ -109,8 +109,9 @@ def check_pip_install(folder, *arguments):
 import leeward
 with leeward.Engine(syzygy_paths="{syzygy_tables()}") as engine:
     print(len(engine.evaluate("startpos").moves(0)), engine.search("8/8/8/4k3/8/8/8/1NB1K3 w - -", nodes=2).q)
+    print(next(engine.review("1. f3 e5 2. g4 Qh4#\\n", nodes=20)).moves[2].grade)
 """
-    assert call(python, "-I", "-c", code, cwd=folder) == "20 1.0\n"
+    assert call(python, "-I", "-c", code, cwd=folder) == "20 1.0\nblunder\n"
     packages = next(folder.glob("lib/*/site-packages"))
     assert {path.name.split("-")[0] for path in packages.glob("*.dist-info")} == {"leeward", "numpy"}
     assert (packages / "leeward" / "py.typed").exists()
