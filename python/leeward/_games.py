@@ -46,7 +46,7 @@ def read(games: Games, *, main_line_only: bool, chess960: bool) -> Iterator[Game
     source = _native.Pgn(main_line_only=main_line_only, chess960=chess960)
     if isinstance(games, os.PathLike) or (isinstance(games, str) and "\n" not in games):
         source.path = _native.encode(os.fspath(games))
-        return _read(source, os.fspath(games))
+        return _read(source, f"the file '{os.fspath(games)}'")
     if hasattr(games, "read"):
         text = games.read()
     elif isinstance(games, str) or hasattr(games, "mainline_moves"):

@@ -46,6 +46,8 @@ def encode(position: Position, index: int | None = None) -> bytes:
 
 def many(positions: Position | Iterable[Position]) -> Iterable[Position]:
     """One position counts as a list of one, and not as its letters."""
+    if isinstance(positions, bytes) or hasattr(positions, "mainline_moves"):  # Both can be iterated.
+        raise TypeError(f"a position must be a str or a chess.Board, not {type(positions).__name__}")
     return [positions] if is_position(positions) else positions  # type: ignore[list-item, return-value]
 
 

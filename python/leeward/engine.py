@@ -5,7 +5,6 @@ import ctypes
 import dataclasses
 import functools
 import itertools
-import operator
 import os
 import weakref
 from collections.abc import Callable, Iterable, Iterator
@@ -56,9 +55,13 @@ def _options(options: dict[str, OptionValue]) -> tuple[Any, int]:
 
 def _count(name: str, value: int | None, most: int = 10**9) -> int:
     """The library takes 0 for no limit. ctypes would wrap a large number around."""
-    if value is not None and operator.index(value) < 1:
+    if value is None:
+        return 0
+    if not isinstance(value, int | np.integer):
+        raise TypeError(f"{name} must be an int, not {type(value).__name__}")
+    if value < 1:
         raise ValueError(f"{name} must be at least 1, not {value}")
-    return min(operator.index(value or 0), most)
+    return min(int(value), most)
 
 
 def _time(name: str, value: float | None) -> float:
@@ -215,7 +218,7 @@ class Engine:
         Each search has a graph of its own. It reads some batches' worth of positions ahead, so memory does
         not grow with their number. A bad position raises in its turn, after the results before it.
         """
-        count = _count("nodes", operator.index(nodes), 10**15)
+        count = _count("nodes", nodes or 0, 10**15)
         return self._search_many(enumerate(_positions.many(positions)), count)
 
     def _search_many(self, positions: Iterator[tuple[int, Position]], nodes: int) -> Iterator[Result]:

@@ -22,7 +22,7 @@ class Move:
     """The chance of a win less that of a loss. None without a visit, as are `d` and `m`."""
     d: float | None
     m: float | None
-    """The plies that are left after it."""
+    """The plies that are left after it. It says nothing if the net has no moves-left head."""
     mate: int | None
     """In moves: positive if it wins, negative if it loses, and None if no mate is proven."""
     pv: list[str]

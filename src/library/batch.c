@@ -37,5 +37,5 @@ bool batch_check(Call *call, const Backend *backend, const char *const *position
 
 const Game *batch_fetch(void *context, int64_t index, Game *scratch, Error *error) {
     const char *const *positions = *(const char *const **)context;
-    return game_parse(scratch, positions[index], (Notifier){0}, error) ? scratch : NULL;
+    return game_parse(scratch, position_proper(positions[index]), (Notifier){0}, error) ? scratch : NULL;
 }

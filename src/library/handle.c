@@ -97,9 +97,17 @@ bool call_run(Call *call, CallWork *work, void *context) {
     return task.ok;
 }
 
+const char *position_proper(const char *text) {
+    if (strncmp(text, "\xef\xbb\xbf", 3) == 0)
+        text += 3;
+    const char *rest = text;
+    return text_is(text_next_word(&rest), "position") ? rest : text;
+}
+
 bool call_parse(Call *call, Game *game, const char *position, int64_t index) {
     const Notifier notices = call->self ? notices_notifier(&call->self->notices) : (Notifier){0};
-    if (position ? game_parse(game, position, notices, &call->error) : FAIL(&call->error, "it is NULL"))
+    if (position ? game_parse(game, position_proper(position), notices, &call->error)
+                 : FAIL(&call->error, "it is NULL"))
         return true;
     call->kind = LEEWARD_BAD_POSITION;
     if (index < 0)

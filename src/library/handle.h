@@ -68,5 +68,8 @@ bool call_run(Call *call, CallWork *work, void *context);
 // Where the engine reports its failures.
 Notifier failure_notifier(leeward_engine *self);
 
+// Skips what a line from a log or a file may start with: UCI's word `position`, or a byte order mark.
+const char *position_proper(const char *text);
+
 // `index` is for the message, and is negative for a position that is not one of many.
 bool call_parse(Call *call, Game *game, const char *position, int64_t index);

@@ -3,9 +3,9 @@
  * Engines are independent, and any thread may use one, but only for one call at a time: a second call gets
  * LEEWARD_BUSY. Callbacks come on the calling thread. The library never prints, exits or handles a signal.
  *
- * A position is a FEN, an EPD line, or what follows `position` in UCI, such as "startpos moves e2e4". Moves
- * are written as in UCI. Values are for the side to move: q is the chance of a win less that of a loss, d the
- * chance of a draw, and m the plies that are left. */
+ * A position is a FEN, an EPD line, or UCI's "position startpos moves e2e4", with or without its first word.
+ * Moves are written as in UCI. Values are for the side to move: q is the chance of a win less that of a loss,
+ * d the chance of a draw, and m the plies that are left. */
 #ifndef LEEWARD_H
 #define LEEWARD_H
 

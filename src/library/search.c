@@ -138,7 +138,7 @@ static bool search(Call *call, const char *text, const leeward_limits *limits, L
         return REFUSE(call, LEEWARD_BAD_ARGUMENT,
                       "the position, the limits or the place for the result is NULL");
     *result = NULL;
-    if (!engine_set_position(self->engine, text, &call->error)) {
+    if (!engine_set_position(self->engine, position_proper(text), &call->error)) {
         call->kind = LEEWARD_BAD_POSITION;
         error_prefix(&call->error, "bad position");
         return false;

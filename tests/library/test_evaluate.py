@@ -5,6 +5,7 @@ import json
 import threading
 
 import check_nets
+import chess.pgn
 import chess.variant
 import numpy as np
 import pytest
@@ -78,6 +79,24 @@ def test_a_board_brings_its_history(engine):
     out = engine.evaluate([board, text, f" fen {chess.STARTING_FEN} {text[9:]}\r\n", board.fen()])
     assert out.q[0] == out.q[1] == out.q[2] != out.q[3]
     assert len(engine.evaluate(board)) == len(engine.evaluate(text)) == 1
+
+
+def test_a_line_may_start_as_in_a_log_or_a_file(engine):
+    plain = "startpos moves e2e4"
+    for text in [
+        f"position {plain}\r\n",
+        f"\ufeff{plain}",
+        f"\ufeffposition fen {chess.STARTING_FEN} moves e2e4",
+    ]:
+        assert engine.evaluate(text).moves(0) == engine.evaluate(plain).moves(0)
+        assert engine.search(text, nodes=1).bestmove == next(engine.search_many(text, nodes=1)).bestmove
+        assert "e7e5" in engine.move_indices(text)
+
+
+def test_a_game_or_bytes_are_not_taken_for_a_list(engine):
+    for thing in (chess.pgn.Game(), b""):
+        with pytest.raises(TypeError, match=f"not {type(thing).__name__}"):
+            engine.evaluate(thing)
 
 
 def test_a_chess960_board_gets_moves_that_it_takes(leeward):

@@ -78,6 +78,11 @@ def test_bad_limits(engine, limits, words):
         engine.search("startpos", **limits)
 
 
+def test_a_count_of_the_wrong_type_is_named(engine):
+    with pytest.raises(TypeError, match="nodes must be an int, not float"):
+        engine.search("startpos", nodes=1e3)
+
+
 def test_progress_comes_on_our_thread_and_may_stop_the_search(leeward, engine):
     seen = []
 
