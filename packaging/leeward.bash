@@ -13,6 +13,8 @@ _leeward() {
         [[ -n $choices ]] || _filedir
     elif [[ $COMP_CWORD -eq 1 && $cur != -* ]]; then
         choices=$("$1" --help | sed -n 's/^  \([a-z0-9]\+\)  .*/\1/p')
+    elif [[ $mode == review && $cur != -* ]]; then
+        _filedir
     else
         choices=$("$1" "$mode" --help | sed -n 's/^ \+\(-., \)\?--\(\[no-\]\)\?\([a-z0-9-]\+=\?\).*/--\3/p')
     fi

@@ -67,6 +67,7 @@ def test_meson_install(made):
         ("--backend = round", "roundrobin"),
         ("-b round", "roundrobin"),
         ("nets get bt", "bt3 bt4"),
+        ("review /usr/share/bash-completion/bash_comp", "/usr/share/bash-completion/bash_completion"),
     ],
 )
 def test_completion(made, typed, offered):
