@@ -58,6 +58,7 @@ struct SearchStream {
     bool is_running; // Only the caller's thread uses it.
     atomic_bool has_failed;
     _Atomic int64_t batches, evaluations;
+    atomic_int idle_threads; // It changes only within the monitor.
 
     Monitor monitor; // Guards the rest.
     int64_t put, started, taken;
@@ -98,7 +99,9 @@ static Slot *claim_slot(SearchStream *self, bool waits) {
             slot = pop(&self->unused);
             slot->number = self->started++;
         } else if (waits) {
+            self->idle_threads++;
             monitor_wait_until(&self->monitor, CLOCK_NEVER);
+            self->idle_threads--;
         } else {
             break;
         }
@@ -206,7 +209,8 @@ static void deliver_results(StreamThread *thread) {
     }
     self->batches++;
     self->evaluations += batch->count;
-    monitor_wake_all(&self->monitor);
+    if (self->idle_threads) // The caller would wake too, which costs a small net several per cent.
+        monitor_wake_all(&self->monitor);
 }
 
 static void run_thread(void *context) {
