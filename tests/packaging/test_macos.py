@@ -60,9 +60,10 @@ def write_cross_file(folder):
         write_library(package, name, folder)
     for header in [header for _, headers in LIBRARIES.values() for header in headers] + OTHER_HEADERS:
         link_header(header, folder)
-    # Zig does not understand Clang's values for -march. The oldest Apple silicon has all that they ask for.
+    # Zig does not understand Clang's values for -march. The M1 has all that they ask for but i8mm.
     compiler = folder / "zig-cc"
     compiler.write_text(f"""#!/bin/bash
+set -- "${{@/#-march=*i8mm/-mcpu=apple_m2}}"
 exec "{zig}" cc -target aarch64-macos "${{@/#-march=*/-mcpu=apple_m1}}"
 """)
     compiler.chmod(0o755)
