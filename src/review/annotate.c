@@ -23,7 +23,7 @@ static void put_tag(PgnWriter *writer, const char *name, const char *value) {
 }
 
 static bool is_our_tag(Text name) {
-    return text_is(name, FORMAT_TAG) || text_is(name, ACCURACY_TAGS[WHITE]) ||
+    return text_is(name, FORMAT_TAG) || text_is(name, HUMAN_TAG) || text_is(name, ACCURACY_TAGS[WHITE]) ||
            text_is(name, ACCURACY_TAGS[BLACK]);
 }
 
@@ -118,7 +118,7 @@ static Remark remark_on(const Annotator *self, int ply, const Span *span) {
         remark.sacrifice = verdict->is_sacrifice;
         remark.find = per_cent(verdict->chance_of_played);
     }
-    if (!self->review->has_human)
+    if (!self->review->human)
         remark.find = 0;
     if (verdict->grade == GRADE_BLUNDER && verdict->chance_of_played >= NATURAL_CHANCE)
         remark.natural = per_cent(verdict->chance_of_played);
@@ -189,6 +189,8 @@ void annotate_game(const PgnGame *game, const Game *positions, const GameReview 
     Annotator self = {game, positions, review, .writer = {.out = out}};
     annotate_heading(game, out);
     put_accuracies(&self);
+    if (review->human)
+        put_tag(&self.writer, HUMAN_TAG, review->human);
     Span span = span_at(game, 0);
     Remark opening = {0};
     set_values(&self, 0, &opening);

@@ -12,6 +12,7 @@
 
 #define FORMAT_TAG "LeewardReview"
 #define FORMAT_VERSION "1"
+#define HUMAN_TAG "LeewardHumanNet"
 
 // By colour.
 extern const char *const ACCURACY_TAGS[2];

@@ -1,7 +1,9 @@
 #include "review/review.h"
 
 #include <stdlib.h>
+#include <string.h>
 
+#include "os/paths.h"
 #include "review/annotate.h"
 #include "review/grades.h"
 #include "review/human.h"
@@ -15,6 +17,7 @@ struct Reviewer {
     SweepPlan plan;
     Game positions;
     GameReview review;
+    char human_name[PATH_SIZE];
 };
 
 // Without what would make a value depend on chance or on a side, or end a search early.
@@ -26,6 +29,13 @@ static SearchParams impartial(SearchParams params) {
     params.contempt.elo_lead = 0;
     params.nodes_as_playouts = false;
     return params;
+}
+
+// A file's name may have any bytes, and a tag may not.
+static void name_for_tag(const char *file, char name[PATH_SIZE]) {
+    for (; *file; file++)
+        *name++ = *file < ' ' || *file > '~' || strchr("\"\\", *file) ? '_' : *file;
+    *name = '\0';
 }
 
 Reviewer *reviewer_open(const ReviewSetup *setup, Error *error) {
@@ -47,6 +57,7 @@ Reviewer *reviewer_open(const ReviewSetup *setup, Error *error) {
     self->plan = (SweepPlan){{study->nodes, study->movetime}, .progress = setup->progress, setup->context};
     const int megabytes =
         settings->ram_limit_megabytes ? settings->ram_limit_megabytes : settings->hash_megabytes;
+    name_for_tag(path_name(study->human), self->human_name);
     if (study->human[0])
         self->plan.human = human_open(study->human, setup->notifier, error);
     if ((study->human[0] && !self->plan.human) ||
@@ -73,7 +84,7 @@ static bool review_game(Reviewer *self, const PgnGame *game, Error *error) {
     free(review->verdicts);
     *review = (GameReview){.plies = game->plies,
                            .verdicts = calloc((size_t)game->plies + 1, sizeof(Verdict)),
-                           .has_human = self->plan.human != NULL,
+                           .human = self->plan.human ? self->human_name : NULL,
                            .has_wdl = self->searcher.backend->traits.has_wdl};
     if (!review->verdicts)
         return FAIL(error, "out of memory");

@@ -58,6 +58,7 @@ typedef struct GameReview {
     int plies;
     Verdict *verdicts; // One more than there are plies.
     float accuracy[2]; // By colour, from 0 to 100; or -1 for a player who has made no move.
-    bool has_human, has_wdl;
+    const char *human; // The name of the human net's file, or NULL.
+    bool has_wdl;
     int64_t visits;
 } GameReview;

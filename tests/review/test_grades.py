@@ -114,6 +114,7 @@ def test_maia_marks_the_traps():
     trap = avoided.parent.variations[1]
     assert "blunder with Bxd1." in remark(avoided) and trap.nags == {chess.pgn.NAG_BLUNDER}
     assert trap.end().board().is_checkmate()
+    assert '[LeewardHumanNet "maia-1900.pb.gz"]' in text and "maia" not in review(text)
     assert "trap" not in review(text) and "$4 6. Bxf7+" not in review(text).replace("\n", " ")
 
 

@@ -5,6 +5,7 @@ import re
 import pytest
 from browser import Browser
 from games import EXPORTS, LASKER, QUICK, REAL, read_games, review, sample
+from harness import TOWER
 
 import chess
 
@@ -87,6 +88,13 @@ def test_a_mistake_shows_its_better_line(browser, lasker):
     assert title_of(browser) == "11. Qxh7+!!"
 
 
+def test_the_start_leads_to_the_key_moment(browser, lasker):
+    browser.open(lasker, **PHONE)
+    assert browser.texts("#verdict p")[0].startswith("The key moment is 10… Qe7??")
+    browser.click("#verdict .action")
+    assert title_of(browser) == "10… Qe7??"
+
+
 def test_the_chart_and_the_turning_points_can_be_clicked(browser, lasker):
     browser.open(lasker)
     browser.click("#chart", across=24 / 35)
@@ -112,6 +120,9 @@ def test_the_users_notes_are_shown(browser, tmp_path):
     assert board_of(browser) == "rnbQkb1r/pp3ppp/2p2n2/4q3/4N3/8/PPPB1PPP/2KR1BNR"
     browser.open(page_of(sample("chess-com"), tmp_path), "#1/3")
     assert browser.texts(".clock") == ["09:59.1", "09:56"] and browser.texts("q") == []
+    browser.open(page_of(sample("tcec"), tmp_path, *QUICK, f"--human={TOWER}"), "#1/6")
+    assert browser.texts("#verdict q")[0].startswith("d=14, ") and len(browser.texts("#moves q")) == 1
+    assert browser.texts("#level")[0].endswith(" se-convpolicy-wdl-mlh.")
 
 
 def test_several_games_have_an_index(browser, lasker, tmp_path):

@@ -130,6 +130,11 @@ function expectedScore(node, side) {
   return (node.wdl[side ? 2 : 0] + node.wdl[1] / 2) / 10;
 }
 
+// The points that a move of the main line has lost.
+function dropOf(node) {
+  return expectedScore(node.parent, moverOf(node)) - expectedScore(node, moverOf(node));
+}
+
 // The user's own judgement of a move stands in place of the review's.
 function signsOf(node) {
   const isJudged = node.signs.some((sign) => /^[!?]/.test(sign));

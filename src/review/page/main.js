@@ -21,7 +21,8 @@ class GameView {
     document.title = `${white} ${resultOf(this.data)} ${black}`;
     byId("title").replaceChildren(element("span", "", white), " ", element("span", "score", resultOf(this.data)),
                                   " ", element("span", "", black));
-    byId("occasion").textContent = occasionOf(this.data) || "Game review";
+    byId("occasion").textContent =
+      [occasionOf(this.data), tagOf(this.data, "Opening")].filter((part) => part).join(" · ") || "Game review";
     byId("siblings").hidden = GAMES.length < 2;
     byId("all-games").textContent = `Game ${number} of ${GAMES.length}`;
     byId("previous-game").href = `#${((number + GAMES.length - 2) % GAMES.length) + 1}`;
@@ -44,7 +45,7 @@ class GameView {
     this.node = node;
     this.board.show(node, this.isFlipped);
     this.chart.show(this.mainNode);
-    showVerdict(node, (target) => this.go(target));
+    showVerdict(node, this.nodes, (target) => this.go(target));
     this.list.show(node);
     [byId("bottom-player"), byId("top-player")].forEach((bar, place) => {
       const side = this.isFlipped ? 1 - place : place;
@@ -96,6 +97,8 @@ function followAddress() {
   byId("game").hidden = !isGame;
   byId("index").hidden = isGame;
   view = isGame ? new GameView(number) : null;
+  const human = view && tagOf(view.data, "LeewardHumanNet").replace(/\.(pb|onnx)(\.gz)?$/, "");
+  byId("level").textContent = human ? `What “players at this level” would do is predicted by the net ${human}.` : "";
   if (view) {
     view.go(view.nodes[ply] || view.nodes[0]);
     scrollTo(0, 0);

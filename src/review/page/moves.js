@@ -1,5 +1,9 @@
 // The list of moves, and the card that says what the present one is worth.
 
+// Engines' games have a comment such as "d=31, sd=44, …" on every move. Those would bury the list, and only the
+// card shows them.
+const ENGINE_FIGURES = /^(book,\s*)?\w+=\S*,/;
+
 function moveTitle(node) {
   return `${moveNumber(node)} ${node.san}${signsOf(node)}`;
 }
@@ -44,14 +48,15 @@ class MoveList {
 
   // Returns whether there were any.
   addAsides(node) {
-    for (const aside of node.asides) {
+    const asides = node.asides.filter((aside) => aside.san || !ENGINE_FIGURES.test(aside));
+    for (const aside of asides) {
       const isTrap = aside === variationOf(node, node.trap), isBetter = aside === variationOf(node, node.best);
       const label = (isTrap && "Trap ") || (isBetter && "Better ");
-      const tone = (isTrap && "trap") || (isBetter && node.grade) || "";
+      const tone = (isTrap && "trap") || (isBetter && "best") || "";
       const content = aside.san ? this.variation(aside) : element("q", "", aside);
       this.box.append(element("div", `aside ${tone}`, label && element("b", "", label), content));
     }
-    return node.asides.length > 0;
+    return asides.length > 0;
   }
 
   // Only the list scrolls, so that the board stays in view.
@@ -68,7 +73,14 @@ function swingOf(node) {
   return `${SIDES[moverOf(node)]}’s expected score ${before > after ? `falls from ${before}% to` : "is"} ${after}%`;
 }
 
-function showVerdict(node, go) {
+// The mistake that lost the most, or else a brilliant move. Of equals, the first.
+function keyMoment(nodes) {
+  const faults = nodes.filter((node) => node.grade === "mistake" || node.grade === "blunder");
+  return faults.sort((a, b) => dropOf(b) - dropOf(a))[0] || nodes.find((node) => node.grade === "brilliant");
+}
+
+// `nodes` are the main line.
+function showVerdict(node, nodes, go) {
   const action = (label, className, target) => {
     const button = target && element("button", `action ${className}`, label);
     if (button) button.onclick = () => go(target);
@@ -88,7 +100,10 @@ function showVerdict(node, go) {
     text = `${kind}, in place of ${moveTitle(played)}`;
     actions = [action("Back to the game", "", played)];
   } else if (!node.move) {
-    text = "Step through the game with the arrows, or pick a moment on the chart.";
+    const key = keyMoment(nodes);
+    text = key ? `The key moment is ${moveTitle(key)} ${swingOf(key)}.` : "Neither side makes a real mistake.";
+    text += " Step through with the arrows, or pick a move on the chart.";
+    actions = [action("Go to the key moment", key?.grade, key)];
   } else if (node.san.endsWith("#")) {
     text = node.says || "Checkmate.";
   }

@@ -7,7 +7,7 @@ const LEAST = 3, MOST = 6;
 function importanceOf(node) {
   if (node.grade === "brilliant") return 40;
   if (node.grade === "good") return 7;
-  return expectedScore(node.parent, moverOf(node)) - expectedScore(node, moverOf(node));
+  return dropOf(node);
 }
 
 function showTurningPoints(nodes, isFlipped, go) {
