@@ -129,10 +129,8 @@ static bool take_file_name(char **arguments, int *count, const char **file, Erro
             if (!flag_lengthen(arguments, *count, &i, flag, sizeof flag, error))
                 return false;
         } else if (*file) {
-            return FAIL(error,
-                        "'%.200s' and '%.200s' are two files, and review takes one; a flag's value follows "
-                        "an =",
-                        *file, arguments[i]);
+            return FAIL(error, "'%.200s' and '%.200s' would be two files; a flag's value follows an =", *file,
+                        arguments[i]);
         } else {
             *file = arguments[i];
             memmove(arguments + i, arguments + i + 1, (size_t)(--*count - i) * sizeof *arguments);
@@ -141,12 +139,15 @@ static bool take_file_name(char **arguments, int *count, const char **file, Erro
     return true;
 }
 
-static bool configure_review(const Mode *mode, Settings *settings, char **arguments, int count,
-                             Error *error) {
+// For review and analyse.
+static bool configure_study(const Mode *mode, Settings *settings, char **arguments, int count, Error *error) {
     const char *file = NULL;
     if (!take_file_name(arguments, &count, &file, error) ||
         !configure(mode, settings, arguments, count, error))
         return false;
+    if (file && mode->run == run_analyse)
+        return FAIL(error, "'%.200s' is no flag; give positions on standard input, or games with --pgn=FILE",
+                    file);
     if (file && settings->study.pgn[0])
         return FAIL(error, "name the games' file either by itself or with --pgn");
     return !file || text_copy(text_of(file), settings->study.pgn, PATH_SIZE) ||
@@ -165,8 +166,8 @@ static bool run(const Mode *mode, char **arguments, int count, Error *error) {
     }
     if (!mode->run)
         return mode->run_with_arguments(arguments, count, STDERR_NOTICES, error);
-    if (mode->run == run_review)
-        return configure_review(mode, &settings, arguments, count, error) && run_review(&settings, error);
+    if (mode->scopes & (FOR_REVIEW | FOR_ANALYSE))
+        return configure_study(mode, &settings, arguments, count, error) && mode->run(&settings, error);
     return configure(mode, &settings, arguments, count, error) && mode->run(&settings, error);
 }
 

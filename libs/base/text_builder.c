@@ -34,15 +34,18 @@ void builder_print(TextBuilder *builder, const char *format, ...) {
 
 void builder_add_json(TextBuilder *builder, Text text) {
     builder_add(builder, text_of("\""));
-    for (int i = 0; i < text.length; i++) {
-        const unsigned char c = (unsigned char)text.start[i];
-        if (c == '"' || c == '\\')
-            builder_print(builder, "\\%c", c);
-        else if (c < ' ' || c == '<')
-            builder_print(builder, "\\u%04x", c);
-        else
-            builder_add(builder, (Text){text.start + i, 1});
+    const char *plain = text.start;
+    const char *end = text.start + text.length;
+    for (const char *at = plain; at < end; at++) {
+        const unsigned char c = (unsigned char)*at;
+        const bool needs_code = c < ' ' || c == '<';
+        if (!needs_code && c != '"' && c != '\\')
+            continue;
+        builder_add(builder, text_between(plain, at));
+        builder_print(builder, needs_code ? "\\u%04x" : "\\%c", c);
+        plain = at + 1;
     }
+    builder_add(builder, text_between(plain, end));
     builder_add(builder, text_of("\""));
 }
 

@@ -208,6 +208,8 @@ PgnStatus pgn_game_read(const char **cursor, PgnGame *game, bool main_line_only,
     // The first pass finds where the game ends, and checks its main line. The second keeps what is there.
     const char *begin = *cursor;
     const PgnStatus status = pgn_skim(cursor, &game->start, notifier, error);
+    if (status == PGN_BAD && strip_null_move(&(Text){*cursor, (int)strnlen(*cursor, 4)}))
+        error_set(error, "the main line has a null move, which only a variation may have");
     if (status != PGN_GAME)
         return status;
     const char *end = *cursor;

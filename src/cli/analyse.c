@@ -2,6 +2,7 @@
 #include <stdlib.h>
 
 #include "chess/notation.h"
+#include "cli/long_job.h"
 #include "cli/modes.h"
 #include "cli/position_input.h"
 #include "cli/progress_line.h"
@@ -22,6 +23,7 @@ typedef struct Run {
     PositionInput input;
     ResultFile output;
     ProgressLine progress;
+    LongJob job;
     SearchStream *searches;
     Row *rows; // A ring, by the lines' numbers.
     int capacity;
@@ -38,10 +40,11 @@ static void read_row(Run *run, Row *row, Error *error) {
 }
 
 static void add_move(const Run *run, TextBuilder *line, const char *before, Move move) {
+    builder_add(line, text_of(before));
     if (move == NO_MOVE)
-        builder_print(line, "%snull", before);
+        builder_add(line, text_of("null"));
     else
-        builder_print(line, "%s\"%s\"", before, move_to_uci(move, run->settings->display.chess960).text);
+        builder_add_json(line, text_of(move_to_uci(move, run->settings->display.chess960).text));
 }
 
 // `score` is NULL if there is none.
@@ -118,15 +121,25 @@ static bool skip_finished(Run *run, Row *row, Error *error) {
     return result_file_resume(output, error);
 }
 
+static bool start_search(Run *run, Error *error) {
+    run->job.visits += run->settings->study.analysis_nodes;
+    if (long_job_should_settle(&run->job)) {
+        search_stream_pause(run->searches);
+        const double start_time = clock_ms();
+        backend_settle(run->job.backend, progress_notices(&run->progress));
+        progress_leave_out(&run->progress, clock_ms() - start_time);
+    }
+    return search_stream_put(run->searches, run->input.game, error);
+}
+
 // The first row that is to be searched has been read.
 static bool search_all(Run *run, Error *error) {
-    const double start_time = clock_ms();
     const int64_t skipped = run->written;
     int64_t evaluations = 0;
     Row *row = &run->rows[run->read % run->capacity];
     progress_start(&run->progress, skipped ? row->share : 0);
     for (; row->status == ENTRY_GAME || row->status == ENTRY_BAD; read_row(run, row, error)) {
-        if (row->status == ENTRY_GAME && !search_stream_put(run->searches, run->input.game, error))
+        if (row->status == ENTRY_GAME && !start_search(run, error))
             return false;
         row = &run->rows[++run->read % run->capacity];
         while (run->read - run->written == run->capacity ||
@@ -139,15 +152,17 @@ static bool search_all(Run *run, Error *error) {
     while (run->written < run->read)
         if (!write_oldest(run, &evaluations, error))
             return false;
+    const double milliseconds = fmax(clock_ms() - run->progress.start_time, 1);
     notify(progress_notices(&run->progress),
            "%lld positions, %.0f evaluations/s, in batches that were %.0f%% full",
-           (long long)(run->written - skipped), 1000 * (double)evaluations / fmax(clock_ms() - start_time, 1),
+           (long long)(run->written - skipped), 1000 * (double)evaluations / milliseconds,
            100 * search_stream_fullness(run->searches));
     *error = unreadable;
     return !unreadable.message[0];
 }
 
 static bool analyse_rest(Run *run, Backend *backend, const Tablebase *tables, Error *error) {
+    run->job = (LongJob){.backend = backend};
     run->searches =
         search_stream_open(backend, tables, run->settings, run->settings->study.analysis_nodes, error);
     if (!run->searches)

@@ -54,6 +54,8 @@ static EntryStatus next_from_line(PositionInput *input, Error *error) {
     input->share = input->size ? fmin((double)input->consumed / (double)input->size, 1) : 0;
     if (status == LINE_READ && game_parse(&input->parsed, text, input->notifier, error))
         return ENTRY_GAME;
+    if (status == LINE_READ && text_strip_prefix(&(Text){text, (int)strlen(text)}, "[Event "))
+        error_set(error, "this is PGN, which needs --pgn=FILE, or --pgn=- for standard input");
     error_prefix(error, "line %lld", (long long)line_reader_number(input->lines));
     return ENTRY_BAD;
 }

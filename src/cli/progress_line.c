@@ -14,6 +14,10 @@ void progress_start(ProgressLine *line, double share) {
     line->start_share = share;
 }
 
+void progress_leave_out(ProgressLine *line, double milliseconds) {
+    line->start_time += milliseconds;
+}
+
 void progress_show(ProgressLine *line, const char *word, int64_t count, double share) {
     if (!line->is_wanted || clock_ms() < line->shown_time + INTERVAL_MS)
         return;

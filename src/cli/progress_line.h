@@ -16,6 +16,9 @@ void progress_start(ProgressLine *line, double share);
 // called often.
 void progress_show(ProgressLine *line, const char *word, int64_t count, double share);
 
+// For a pause, which says nothing of the time that is left.
+void progress_leave_out(ProgressLine *line, double milliseconds);
+
 // Call it before anything else is printed on the terminal.
 void progress_erase(ProgressLine *line);
 

@@ -3,6 +3,7 @@
 
 #include <unistd.h>
 
+#include "cli/long_job.h"
 #include "cli/modes.h"
 #include "cli/position_input.h"
 #include "cli/progress_line.h"
@@ -27,6 +28,7 @@ typedef struct Run {
     char page_path[PATH_SIZE];
     TextBuilder annotated, html;
     ProgressLine progress;
+    LongJob job;
     bool has_advised;
 } Run;
 
@@ -151,7 +153,10 @@ static void report_game(Run *run, const GameReview *review) {
 
 static bool review_entries(Run *run, Reviewer *reviewer, Error *error) {
     for (bool is_first = true; has_entry(run); is_first = false) {
-        if (is_first || !(run->entry.to > 0))
+        const bool settles = long_job_should_settle(&run->job);
+        if (settles)
+            backend_settle(run->job.backend, progress_notices(&run->progress));
+        if (is_first || settles || !(run->entry.to > 0))
             progress_start(&run->progress, run->entry.from);
         builder_clear(&run->annotated);
         if (!review_entry(reviewer, &run->entry, &run->annotated, error))
@@ -160,8 +165,10 @@ static bool review_entries(Run *run, Reviewer *reviewer, Error *error) {
         if (!result_file_write(&run->output, builder_text(&run->annotated), error) ||
             !add_to_page(run, builder_text(&run->annotated), error))
             return false;
-        if (run->entry.game)
+        if (run->entry.game) {
+            run->job.visits += reviewer_result(reviewer)->visits;
             report_game(run, reviewer_result(reviewer));
+        }
         if (!read_entry(run, error))
             return false;
     }
@@ -174,6 +181,7 @@ static bool review_rest(Run *run, Error *error) {
     if (!backend)
         return false;
     settle_if_quick(backend, notices);
+    run->job = (LongJob){.backend = backend};
     Tablebase *tables = tablebase_open(run->settings->syzygy_paths, notices);
     const ReviewSetup setup = {backend, tables, run->settings, notices, .progress = show_progress, run};
     Reviewer *reviewer = reviewer_open(&setup, error);

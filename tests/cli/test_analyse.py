@@ -8,10 +8,9 @@ import subprocess
 import pytest
 from games import GAMES, read_games, sample
 from harness import TOWER, Host, engine, evaluate, on_terminal, run
+from random_nets import write_net
 
 import chess
-
-NET = [f"--weights={TOWER}", "--backend-opts=precision=fp32"]
 
 
 def random_positions(count):
@@ -71,11 +70,13 @@ def test_mates_finished_games_and_bad_lines():
 
 
 @pytest.mark.threads
-def test_a_result_does_not_depend_on_its_neighbours():
+@pytest.mark.parametrize("precision", ["fp32", "int8"])
+def test_a_result_does_not_depend_on_its_neighbours(precision):
     fens = random_positions(8)
-    together = analyse(fens, *NET, "--nodes=20", "--threads=3")
-    assert analyse(fens[::-1], *NET, "--nodes=20", "--threads=1")[::-1] == together
-    assert analyse(fens[5:6], *NET, "--nodes=20") == together[5:6]
+    flags = [f"--weights={TOWER}", f"--backend-opts=precision={precision}", "--nodes=20"]
+    together = analyse(fens, *flags, "--threads=3")
+    assert analyse(fens[::-1], *flags, "--threads=1")[::-1] == together
+    assert analyse(fens[5:6], *flags) == together[5:6]
 
 
 def test_a_program_that_waits_for_each_answer_gets_it():
@@ -134,6 +135,22 @@ def test_it_goes_on_from_wherever_the_output_ends(source, tmp_path):
     for other in (b"my notes", b"\n", whole[whole.index(b"\n") + 1 :], whole + whole):
         output.write_bytes(other)
         assert "name another --output" in resume(1) and output.read_bytes() == other
+
+
+@pytest.mark.long
+def test_only_a_long_job_waits_for_a_gpus_race(machine, tmp_path):
+    sizes = {"layers": 1, "width": 16, "heads": 1, "ffn": 32, "smolgen": 8, "head_width": 2, "hidden": 16}
+    gpu = machine.flags("cuda-auto", "race=true,min_batch=8,max_batch=8,int8=false,own_int8=false")
+    flags = [write_net(tmp_path, "tiny", **sizes), *gpu, "--nodes=600000", "--hash=2"]
+    mated = "startpos moves f2f3 e7e5 g2g4 d8h4\n"  # So its visits are asked for, and never made.
+    assert "one_pass" not in run("analyse", *flags, stdin=mated).stderr
+    done = run("analyse", *flags, stdin=mated * 3)
+    assert "one_pass" in done.stderr and done.stdout.count("checkmate") == 3
+
+
+def test_games_in_place_of_positions_get_advice():
+    assert "--pgn" in run("analyse", GAMES / "tcec.pgn", status=1).stderr
+    assert "--pgn" in analyse([sample("tcec")], "--backend=random", status=1)[0]["error"]
 
 
 def test_a_terminal_gets_the_time_left(tmp_path):

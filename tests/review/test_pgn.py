@@ -129,7 +129,7 @@ def test_a_game_may_be_longer_than_an_opening():
         ("1. e4\n(1. d4 d5 1-0", 8, "a variation is not closed"),
         ("1. e4 e5\n(1... Nf6\n2. Nf6) *", 9, "'Nf6' is not a legal move"),
         ("1. e4 f6 2. Qh5+ g6 (2... -- 3. Qxe8) *", 7, "the null move '--' leaves the king in check"),
-        ("1. e4 -- 2. d4 *", 7, "'--' is not a legal move"),
+        ("1. e4 -- 2. d4 *", 7, "the main line has a null move"),
         ("(1. d4) 1. e4 *", 7, "a variation follows no move"),
         ("1. e4 " + "(1. d4 " * 201 + ")" * 201, 7, "variations are nested more than 200 deep"),
         ('[Variant "Atomic"]\n1. e4 *', 7, "the variant 'Atomic' is neither chess nor Chess960"),
