@@ -8,6 +8,8 @@
 #include <unistd.h>
 #include <zlib.h>
 
+#include "os/system.h"
+
 enum { BLOCK_SIZE = 1 << 16, LONGEST_CHARACTER = 4 };
 
 struct TextSource {
@@ -35,7 +37,7 @@ TextSource *text_source_open(const char *path, Error *error) {
     TextSource *source = text_source_of_bytes(NULL, 0, error);
     if (!source)
         return NULL;
-    const int descriptor = path ? open(path, O_RDONLY) : dup(STDIN_FILENO);
+    const int descriptor = path ? open(path, O_RDONLY | OPEN_BINARY) : dup(STDIN_FILENO);
     struct stat status;
     if (descriptor >= 0 && fstat(descriptor, &status) == 0 && S_ISREG(status.st_mode))
         source->size = status.st_size;

@@ -2,6 +2,7 @@
 // a page, and comes out the same from a second review.
 #include "review/review.h"
 
+#include "chess/pgn_positions.h"
 #include "fuzz.h"
 #include "options/options.h"
 #include "review/page.h"
@@ -56,20 +57,31 @@ static void check_entry(const PgnEntry *entry, Text input) {
     builder_free(&page);
 }
 
+// As `analyse --pgn` reads it.
+static void walk_positions(const uint8_t *data, size_t size) {
+    Error error;
+    PgnPositions games = {.stream =
+                              pgn_stream_of_text((const char *)data, size, true, (Notifier){0}, &error)};
+    for (EntryStatus status;
+         (status = pgn_positions_next(&games, &error)) == ENTRY_GAME || status == ENTRY_BAD;)
+        assert(status == ENTRY_BAD ||
+               (games.played == NO_MOVE) == (games.game.count > games.entry.game->plies));
+    pgn_positions_free(&games);
+    pgn_stream_close(games.stream);
+}
+
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
-    for (int main_line_only = 0; main_line_only < 2; main_line_only++) {
-        Error error = {0};
-        PgnEntry entry;
-        PgnStream *stream =
-            pgn_stream_of_text((const char *)data, size, main_line_only, (Notifier){0}, &error);
-        for (EntryStatus status; (status = pgn_stream_next(stream, &entry, &error)) != ENTRY_END;) {
-            assert(status == ENTRY_GAME || error.message[0]);
-            if (status == ENTRY_FAILED)
-                break;
-            if (!main_line_only && entry.number <= 2 && (!entry.game || entry.game->plies <= MOST_PLIES))
-                check_entry(&entry, text_of(fuzz_text(data, size)));
-        }
-        pgn_stream_close(stream);
+    walk_positions(data, size);
+    Error error = {0};
+    PgnEntry entry;
+    PgnStream *stream = pgn_stream_of_text((const char *)data, size, false, (Notifier){0}, &error);
+    for (EntryStatus status; (status = pgn_stream_next(stream, &entry, &error)) != ENTRY_END;) {
+        assert(status == ENTRY_GAME || error.message[0]);
+        if (status == ENTRY_FAILED)
+            break;
+        if (entry.number <= 2 && (!entry.game || entry.game->plies <= MOST_PLIES))
+            check_entry(&entry, text_of(fuzz_text(data, size)));
     }
+    pgn_stream_close(stream);
     return 0;
 }
