@@ -91,8 +91,11 @@ static void scan_line(SectionScan *scan, Text line) {
             return;
         } else if (*c == '[') { // A tag's value may hold any of those signs.
             scan->has_tags = true;
-            while (c + 1 < end && !(*c == ']' && (c[-1] == '"' || c[-1] == ' ')))
-                c++;
+            PgnWord tag;
+            Error later;
+            if (!pgn_find_word(&c, &tag, &later))
+                return;
+            c = pgn_word_end(&tag) - 1;
         } else {
             scan->has_moves |= !isspace((unsigned char)*c);
         }

@@ -171,7 +171,8 @@ static void put_move(Annotator *self, int ply, const Span *span) {
     const Remark remark = remark_on(self, ply, span);
     const Sentences sentences = remark_sentences(&remark);
     int variations = span->first;
-    while (variations < span->end && self->game->items[variations].kind != ITEM_OPEN)
+    while (variations < span->end &&
+           (self->game->items[variations].kind != ITEM_OPEN || span_has_added(span, self->game, variations)))
         variations++;
     pgn_put(&self->writer, &self->game->items[span->first - 1]);
     if (remark.nag)

@@ -142,9 +142,11 @@ static int match_sentences(Text text, const char *sentences) {
 
 Span span_at(const PgnGame *game, int first) {
     Span span = {.first = first, .end = pgn_game_next_move(game, first)};
-    for (const PgnItem *item = game->items + first; first < span.end; first++, item++)
+    for (int i = first; i < span.end; i++) {
+        const PgnItem *item = &game->items[i];
         for (int at = 0; item->kind == ITEM_COMMENT && !item->depth && at < item->text.length; at++)
             read_command((Text){item->text.start + at, item->text.length - at}, &span.remark);
+    }
     if (span.first)
         span.sentences = remark_sentences(&span.remark);
     else

@@ -112,6 +112,12 @@ def test_characters_and_line_ends_survive_the_end_of_a_block():
         assert read_games(output)[0].next().comments[0] == comment.replace("\r", "") + "."
 
 
+def test_brackets_in_a_tag_end_nothing():
+    tags = {"Event": "Arena [ 3+2 ] final", "Site": "] {; 100%", "White": "A"}
+    (game,) = read_games(review("".join(f'[{name} "{value}"]\n' for name, value in tags.items()) + "1. e4 *"))
+    assert tags.items() <= dict(game.headers).items() and game.next().san() == "e4"
+
+
 def test_an_empty_fen_tag_is_spelled_out():
     assert read_games(review('[FEN ""]\n1. e4 *'))[0].headers["FEN"].startswith("rnbqkbnr/")
 
