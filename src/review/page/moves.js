@@ -102,8 +102,8 @@ function showVerdict(node, nodes, go) {
   } else if (!node.move) {
     const key = keyMoment(nodes);
     text = key ? `The key moment is ${moveTitle(key)} ${swingOf(key)}.` : "Neither side makes a real mistake.";
-    text += " Step through with the arrows, or pick a move on the chart.";
-    actions = [action("Go to the key moment", key?.grade, key)];
+    text += " Step through with the arrows.";
+    actions = [action("See the key moment", key?.grade, key)];
   } else if (node.san.endsWith("#")) {
     text = node.says || "Checkmate.";
   }
