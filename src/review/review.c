@@ -33,9 +33,10 @@ static SearchParams impartial(SearchParams params) {
 
 // A file's name may have any bytes, and a tag may not.
 static void name_for_tag(const char *file, char name[PATH_SIZE]) {
-    for (; *file; file++)
-        *name++ = *file < ' ' || *file > '~' || strchr("\"\\", *file) ? '_' : *file;
-    *name = '\0';
+    text_copy(text_of(file), name, PATH_SIZE);
+    for (char *c = name; *c; c++)
+        if (*c < ' ' || *c > '~' || strchr("\"\\", *c))
+            *c = '_';
 }
 
 Reviewer *reviewer_open(const ReviewSetup *setup, Error *error) {
