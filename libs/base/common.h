@@ -16,7 +16,13 @@
 #else
 #define PRINTF_LIKE(format_index) __attribute__((format(printf, format_index, (format_index) + 1)))
 #endif
+
+// With a sanitizer's check at each access, the kernels' inlined copies would take minutes to compile.
+#ifdef KEEP_LOOPS
+#define ALWAYS_INLINE static inline
+#else
 #define ALWAYS_INLINE static inline __attribute__((always_inline))
+#endif
 
 static inline int divide_up(int value, int step) {
     return (value + step - 1) / step;

@@ -47,7 +47,7 @@ static Matrix packed_in(Format format, const Kernels *kernels, Arrays *x, Tensor
 // `spread` is how far the balance is from doing nothing.
 static void set_balance(Arrays *x, int inputs, float spread) {
     for (int i = 0; i < round_up(inputs, INT8_RUN); i++) {
-        x->factors[i] = i < inputs ? (spread && i % 3 ? -1.0F : 1.0F) + spread * x->c[i] : 0;
+        x->factors[i] = i < inputs ? (spread > 0 && i % 3 ? -1.0F : 1.0F) + spread * x->c[i] : 0;
         x->shifts[i] = i < inputs ? spread * x->c[i + 1] : 0;
     }
 }

@@ -33,7 +33,7 @@ def played_positions(count):
 
 
 def plant(folder, shape, value_gain=1, **changes):
-    """A random net, with its outputs in fp32 as the ones to expect. The gain makes its value more delicate."""
+    """A random net, whose outputs in fp32 are the ones to expect. The gain makes its value more delicate."""
     net = folder / "planted.pb.gz"
     message = make_net(dataclasses.replace(SHAPES[shape], **changes))
     message.weights.ip2_val_w.min_val *= value_gain

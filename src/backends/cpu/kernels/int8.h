@@ -14,6 +14,7 @@
 // bits. So the 16 inputs of one sum, and its 16 weights, are each kept to a Euclidean length of SHORT_LENGTH.
 #pragma once
 
+#include <assert.h>
 #include <math.h>
 
 #include "backends/cpu/kernels.h"
@@ -109,6 +110,7 @@ ALWAYS_INLINE void balance_run(const float *in, int count, Balance balance, ptrd
 ALWAYS_INLINE float narrow_int8_row(const float *in, int inputs, Balance balance, float *words) {
     _Alignas(LINE * sizeof(float)) float row[MAX_INT8_INPUTS];
     const int runs = divide_up(inputs, INT8_RUN);
+    assert(runs > 0);
     for (int run = 0; run < runs; run++) {
         if (inputs - run * INT8_RUN >= INT8_RUN)
             balance_run(in, INT8_RUN, balance, (ptrdiff_t)run * INT8_RUN, row);
@@ -140,16 +142,18 @@ ALWAYS_INLINE Vec int8_column_steps(const float *columns, int runs) {
     Vec peak = vec_set(0);
     Vec longest = vec_set(0);
     for (int half = 0; half < 2 * runs; half++, columns += 2 * COLUMN_LINE) {
+#if INT8_HAS_SHORT_SUMS
         Vec length = vec_set(0);
+#endif
         for (ptrdiff_t word = 0; word < LINE; word++) {
             const Vec a = vec_load(columns + word * VEC_WIDTH);
             const Vec b = vec_load(columns + word * VEC_WIDTH + COLUMN_LINE);
             peak = vec_max(peak, vec_max(a * a, b * b));
-            if (!INT8_HAS_SHORT_SUMS)
-                continue;
+#if INT8_HAS_SHORT_SUMS
             peak = vec_max(peak, (a + b) * (a + b));
             length = length * vec_set(word % SHORT_SUM_WORDS ? 1 : 0) + a * a + b * b;
             longest = vec_max(longest, length);
+#endif
         }
     }
     return vec_sqrt(vec_max(longest * vec_set(1.0F / SHORT_LENGTH / SHORT_LENGTH),
@@ -179,9 +183,11 @@ ALWAYS_INLINE void round_columns(const float *columns, int runs, Vec factor, flo
             vec_store(out, pair[0]);
             vec_store(out + width, pair[1]);
         }
-        const WordVec shorts = (-(sums[0] << 7) & 0xffff) | -(sums[1] << 7) << 16;
-        const WordVec whole = INT8_IS_SIGNED ? (WordVec){0} : -((sums[0] + sums[1]) << 7);
-        vec_store(start, vec_of_words(INT8_HAS_SHORT_SUMS ? shorts : whole));
+#if INT8_HAS_SHORT_SUMS
+        vec_store(start, vec_of_words((-(sums[0] << 7) & 0xffff) | -(sums[1] << 7) << 16));
+#else
+        vec_store(start, vec_of_words(INT8_IS_SIGNED ? (WordVec){0} : -((sums[0] + sums[1]) << 7)));
+#endif
     }
 }
 

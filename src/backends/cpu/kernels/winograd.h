@@ -123,10 +123,12 @@ static float winograd_in(const float *board, int channels, Format format, Points
                                        (Points){points.start + c, points.stride, points.row_stride}));
         return 1;
     }
-    if (points.row_stride == channels)
-        FOR_SMALL_WIDTH(width, channels,
-                        return board_to_int16(board, width, (Points){points.start, points.stride, width}));
-    return board_to_int16(board, channels, points);
+    if (points.row_stride != channels || !is_small_width(channels))
+        return board_to_int16(board, channels, points);
+    float scale = 0;
+    FOR_SMALL_WIDTH(width, channels,
+                    scale = board_to_int16(board, width, (Points){points.start, points.stride, width}));
+    return scale;
 }
 
 // `corner` is the offset of the tile's first square and of the channel, in out and skip.
