@@ -112,13 +112,20 @@ typedef struct BackendOps {
     bool (*tune)(Backend *backend, double seconds, Notifier progress, Error *error);
 } BackendOps;
 
+// The time of a simulated device that takes none. Each search starts it anew. All are milliseconds.
+typedef struct VirtualClock {
+    _Atomic double now;
+    _Atomic double device_free; // When the device will have done what it has been given.
+} VirtualClock;
+
 struct Backend {
     const BackendOps *ops;
     void *state;
     NetTraits traits;
-    int batch_size; // What the search should gather, unless told otherwise.
-    int threads;    // How many searching threads keep it busy; 0 is one for each core.
-    bool uses_cpu;  // It computes on the thread that waits.
+    int batch_size;              // What the search should gather, unless told otherwise.
+    int threads;                 // How many searching threads keep it busy; 0 is one for each core.
+    bool uses_cpu;               // It computes on the thread that waits.
+    VirtualClock *virtual_clock; // If there is one, a search keeps to it in place of the real one.
     bool can_refine;
     bool refines_slowly;  // Refining takes many seconds, however small the net.
     Notifier progress;    // Gets the progress of refining, if someone is waiting for it.

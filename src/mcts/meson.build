@@ -26,6 +26,7 @@ sources += files(
     'search/stop.c',
     'search/temperature.c',
     'search/timekeeper.c',
+    'search/virtual_time.c',
     'search/worker.c',
     'time/manager.c',
     'time/search_clock.c',

@@ -57,6 +57,10 @@ bool children_add(Backend *backend, Backend *child, Error *error) {
         backend_close(child);
         return FAIL(error, "its children read different input formats");
     }
+    if (child->virtual_clock) {
+        backend_close(child);
+        return FAIL(error, "only the outermost backend can have a virtual clock");
+    }
     if (!children->count)
         backend->traits = child->traits;
     backend->traits.has_wdl &= child->traits.has_wdl;

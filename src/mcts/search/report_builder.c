@@ -112,7 +112,8 @@ void report_build(Search *search, SearchReport *report) {
     report->seldepth = MAX(tally->seldepth, 1);
     report->playouts = tally->playouts;
     report->evaluations = tally->evaluations;
-    report->working_ms = tally->evaluations ? clock_ms() - search->progress.clock.first_result_time : 0;
+    const SearchClock *clock = &search->progress.clock;
+    report->working_ms = tally->evaluations ? search_clock_now(clock) - clock->first_result_time : 0;
     report->table_hits = tally->table_hits;
     report->is_in_tables = search->view.tables != TABLES_SILENT;
     report->is_by_policy = plays_by_policy(search);

@@ -115,7 +115,7 @@ static void adopt_evaluation(Search *search, Score own, float *priors, bool is_n
 
     progress->playout_limit = playout_limit(&search->setup, reused);
     search->signals.unclaimed_visits = progress->playout_limit - is_new;
-    progress->clock.first_result_time = clock_ms();
+    progress->clock.first_result_time = search_clock_now(&progress->clock);
     progress->tally.playouts = progress->tally.depth_sum = is_new;
     progress->tally.evaluations = progress->tally.seldepth = 1;
     admit_timekeeper(search);

@@ -10,6 +10,7 @@
 #include "mcts/search/solve.h"
 #include "mcts/search/stop.h"
 #include "mcts/search/timekeeper.h"
+#include "mcts/search/virtual_time.h"
 #include "mcts/search/worker.h"
 
 Search *search_start(const Game *game, const SearchParams *params, const SearchLimits *limits,
@@ -147,11 +148,13 @@ bool search_run(Search *search, Graph *graph, Backend *backend, ExclusiveTask ta
         Lane *lane = backend_lane(backend, i, batch_size, error);
         ok = lane && worker_init(&workers[i], search, lane, batch_size, error);
     }
+    virtual_time_start(search, backend);
     ok = ok && run_workers(search, workers, count, error);
 
     // The timekeeper may have yet to answer, as under `go infinite`. It does so from the snapshot.
     search->signals.halted = true;
     withdraw_graph(search);
+    virtual_time_end(search);
     refresh_history(search);
     for (int i = 0; workers && i < count; i++)
         worker_free(&workers[i]);

@@ -152,7 +152,7 @@ void account_for_batch(Search *search, const Tally *batch) {
     monitor_enter(&progress->monitor);
     add_tally(&progress->tally, batch);
 
-    const double now = clock_ms();
+    const double now = search_clock_now(&progress->clock);
     const int64_t playouts = progress->tally.playouts;
     const double playouts_left = fmin((double)(progress->playout_limit - playouts),
                                       search_clock_playouts_left(&progress->clock, playouts, now));

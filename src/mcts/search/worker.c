@@ -6,6 +6,7 @@
 #include "mcts/search/descend.h"
 #include "mcts/search/evaluation.h"
 #include "mcts/search/stop.h"
+#include "mcts/search/virtual_time.h"
 
 // An edge counts the visits in flight of all threads in 26 bits.
 enum { MAX_COLLISIONS = 1 << 18 };
@@ -158,11 +159,13 @@ void worker_run(void *context) {
     while (!must_return(search)) {
         // Step 6a. Select: descend from the root until the batch is full of new leaves.
         worker_gather(worker);
+        virtual_time_after_gathering(worker);
 
         // Step 6b. Evaluate the leaves. The batch is empty if every result was known already.
         BatchStatus status = BATCH_DONE;
         if (worker->lane->batch.count)
             status = lane_evaluate(worker->lane, &worker->error);
+        virtual_time_after_waiting(worker);
 
         // Step 6c. Expand the leaves, back their values up, and test the stopping rules.
         worker_absorb(worker, status);

@@ -11,6 +11,10 @@ enum {
     OPTIMISTIC_PLAYOUTS = 300,
 };
 
+double search_clock_now(const SearchClock *clock) {
+    return clock->virtual_elapsed ? clock->start + *clock->virtual_elapsed : clock_ms();
+}
+
 void search_clock_stop(SearchClock *clock, double now) {
     if (!clock->stop_requested)
         clock->stop_time = now;
@@ -36,6 +40,8 @@ double search_clock_deadline(const SearchClock *clock, bool has_root_evaluation)
         return at_once;
     if (clock->stop_requested)
         return has_root_evaluation ? at_once : clock->stop_time + STOP_GRACE_MS;
+    if (clock->virtual_elapsed) // The workers will say when it is over.
+        return CLOCK_NEVER;
     return clock->start + (has_root_evaluation ? clock->budget.target : clock->budget.latest);
 }
 

@@ -15,7 +15,12 @@ typedef struct SearchClock {
     double start;        // Of the time that is charged to the game's clock: `go`, or `ponderhit`.
     double stop_time, answer_time;
     double first_result_time; // When the root's evaluation arrived. Rates are measured from here.
+    // With a simulated device, the milliseconds since `start`, which only the workers move on. Else NULL.
+    const _Atomic double *virtual_elapsed;
 } SearchClock;
+
+// The time by which the budget is spent: clock_ms(), unless the clock is a virtual one.
+double search_clock_now(const SearchClock *clock);
 
 void search_clock_stop(SearchClock *clock, double now);
 void search_clock_ponder_hit(SearchClock *clock, double now);

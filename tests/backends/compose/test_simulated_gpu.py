@@ -50,3 +50,16 @@ def test_search_on_many_threads(backend):
 def test_it_takes_one_child():
     done = run("eval", "--backend=simulated-gpu", "--backend-opts=backend=random,(),()", status=1)
     assert "it takes one child" in done.stderr
+
+
+def test_a_virtual_clock_gives_the_same_search_each_time():
+    """The device would need 20 seconds, and has done between 1,000 and 2,000 positions by then."""
+    keys = "--backend-opts=backend=random,virtual_clock=true,batch_ms=100,position_ms=10"
+    flags = ["--backend=simulated-gpu", keys, "--threads=1", "--verbose-move-stats"]
+    first, second = (re.findall(r"N: +(\d+)", uci("go movetime 20000", *flags)) for _ in range(2))
+    assert first == second and 1000 < int(first[-1]) < 2000
+
+
+def test_a_child_cannot_have_a_virtual_clock():
+    done = run("eval", "--backend-opts=demux(simulated-gpu(virtual_clock=true,random()))", status=1)
+    assert "only the outermost backend" in done.stderr
