@@ -19,6 +19,7 @@ sources += files(
     'san.c',
     'table_bans.c',
     'table_file.c',
+    'table_opening.c',
     'table_scan.c',
     'tablebase.c',
 )

@@ -10,12 +10,12 @@ static int compare(const void *a, const void *b) {
     return (first > second) - (first < second);
 }
 
-static bool contains(const MaterialSet *set, Material material) {
+bool material_set_contains(const MaterialSet *set, Material material) {
     return bsearch(&material, set->sorted, (size_t)set->count, sizeof material, compare) != NULL;
 }
 
-static void add(MaterialSet *set, Material material) {
-    if (set->count == MAX_TABLES || contains(set, material))
+void material_set_add(MaterialSet *set, Material material) {
+    if (set->count == MAX_TABLES || material_set_contains(set, material))
         return;
     int place = set->count++;
     for (; place && set->sorted[place - 1] > material; place--)
@@ -24,13 +24,13 @@ static void add(MaterialSet *set, Material material) {
 }
 
 void table_set_add(TableSet *set, TableName name) {
-    add(name.is_dtz ? &set->dtz : &set->wdl, name.material);
+    material_set_add(name.is_dtz ? &set->dtz : &set->wdl, name.material);
 }
 
 static void add_all(MaterialSet *set, const MaterialSet *more, const MaterialSet *except) {
     for (int i = 0; i < more->count; i++)
-        if (!contains(except, more->sorted[i]))
-            add(set, more->sorted[i]);
+        if (!material_set_contains(except, more->sorted[i]))
+            material_set_add(set, more->sorted[i]);
 }
 
 void table_set_add_all(TableSet *set, const TableSet *more, const TableSet *except) {
@@ -42,7 +42,7 @@ void table_set_add_all(TableSet *set, const TableSet *more, const TableSet *exce
 // DTZ probe first plays other moves too, for up to `quiet_plies`, but only until a pawn has moved or a man is
 // taken.
 static bool reaches(const MaterialSet *set, const Position *position, int quiet_plies) {
-    if (contains(set, material_of(position)))
+    if (material_set_contains(set, material_of(position)))
         return true;
     MoveList moves;
     generate_moves(position, &moves);
@@ -69,6 +69,6 @@ bool bans_allow_wdl_probe(const TableSet *bans, const Position *position) {
 // Fathom's root probe goes up to three plies before the captures: each move, each reply where the table
 // stores only the other side to move, and then the pawn moves.
 bool bans_allow_root_probe(const TableSet *bans, const Position *position) {
-    return !contains(&bans->dtz, material_of(position)) &&
+    return !material_set_contains(&bans->dtz, material_of(position)) &&
            (!bans->wdl.count || !reaches(&bans->wdl, position, 3));
 }

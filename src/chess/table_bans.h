@@ -12,6 +12,9 @@ typedef struct MaterialSet {
     int count;
 } MaterialSet;
 
+bool material_set_contains(const MaterialSet *set, Material material);
+void material_set_add(MaterialSet *set, Material material);
+
 // A zeroed one is empty.
 typedef struct TableSet {
     MaterialSet wdl, dtz;

@@ -23,6 +23,7 @@ bool tablebase_check(const char *folders, Error *error) {
 #include <tbprobe.h>
 
 #include "base/text.h"
+#include "chess/table_opening.h"
 #include "os/library.h"
 #include "os/paths.h"
 #include "os/thread.h"
@@ -38,12 +39,13 @@ typedef struct Fathom {
 struct Tablebase {
     TableScan scan; // It never changes.
     TableSet bans;
+    MaterialSet *opened; // For each of these, all the tables that a probe may read have been opened.
     Tablebase *next;
 };
 
-// Guards the two below, each set's bans, and every call of Fathom. Its root probe is never safe for threads,
-// and in Debian's build neither is the first probe of a table.
-static pthread_mutex_t probing = PTHREAD_MUTEX_INITIALIZER;
+// Guards the two below, each set's bans and opened tables, and every call of Fathom. WDL probes of opened
+// tables share it. Fathom's root probe is never safe for threads.
+static pthread_rwlock_t probing = PTHREAD_RWLOCK_INITIALIZER;
 static Fathom fathom;
 static Tablebase *open_sets;
 
@@ -71,6 +73,7 @@ static bool share_fathom(void) {
         text_append(folders, size, "%.*s%s", folders[0] != 0, (char[]){PATH_LIST_SEPARATOR},
                     set->scan.folders);
         set->bans = NONE;
+        set->opened->count = 0;
         for (const Tablebase *other = open_sets; other; other = other->next) {
             table_set_add_all(&set->bans, &other->scan.damaged, &NONE);
             table_set_add_all(&set->bans, &other->scan.whole, &set->scan.whole);
@@ -98,14 +101,14 @@ static bool join_open_sets(Tablebase *tables, Error *error) {
             BY_PLATFORM("libfathom1", "libfathom.dylib in /usr/local/lib", "fathom.dll beside the program"));
         return false;
     }
-    pthread_mutex_lock(&probing);
+    pthread_rwlock_wrlock(&probing);
     fathom = loaded;
     tables->next = open_sets;
     open_sets = tables;
     const bool ok = share_fathom();
     if (!ok)
         open_sets = tables->next;
-    pthread_mutex_unlock(&probing);
+    pthread_rwlock_unlock(&probing);
     return ok || FAIL(error, "Fathom cannot open the tablebases");
 }
 
@@ -114,12 +117,15 @@ Tablebase *tablebase_open(const char *folders, Notifier notifier) {
         return NULL;
     Error error = {.message = "out of memory for the tablebases"};
     Tablebase *tables = calloc(1, sizeof *tables);
-    if (tables) {
+    MaterialSet *opened = calloc(1, sizeof *opened);
+    if (tables && opened) {
+        tables->opened = opened;
         table_scan(&tables->scan, folders, notifier);
         error_set(&error, "no Syzygy tables (.rtbw) were found in %s", folders);
     }
     if (!tables || !tables->scan.wdl_count || !join_open_sets(tables, &error)) {
         notify(notifier, "WARNING: %s", error.message);
+        free(opened);
         free(tables);
         return NULL;
     }
@@ -131,12 +137,13 @@ Tablebase *tablebase_open(const char *folders, Notifier notifier) {
 void tablebase_close(Tablebase *tables) {
     if (!tables)
         return;
-    pthread_mutex_lock(&probing);
+    pthread_rwlock_wrlock(&probing);
     Tablebase **link = &open_sets;
     while (*link != tables)
         link = &(*link)->next;
     *link = tables->next; // Fathom keeps its tables until the next set is opened, and the bans stay as long.
-    pthread_mutex_unlock(&probing);
+    pthread_rwlock_unlock(&probing);
+    free(tables->opened);
     free(tables);
 }
 
@@ -153,13 +160,26 @@ static unsigned en_passant_of(const Position *position) {
     return position_en_passant_capturers(position) ? (unsigned)position->en_passant : 0;
 }
 
+static unsigned ask_fathom(const Tablebase *tables, const Position *position) {
+    if (!bans_allow_wdl_probe(&tables->bans, position))
+        return TB_RESULT_FAILED;
+    return fathom.tb_probe_wdl_impl(BOARD_OF(position), en_passant_of(position), position->side == WHITE);
+}
+
+static void open_table(const void *tables, const Position *position) {
+    ask_fathom(tables, position);
+}
+
 // As if the 50-move counter were 0.
 static unsigned probe_wdl(const Tablebase *tables, const Position *position) {
-    unsigned wdl = TB_RESULT_FAILED;
-    pthread_mutex_lock(&probing);
-    if (bans_allow_wdl_probe(&tables->bans, position))
-        wdl = fathom.tb_probe_wdl_impl(BOARD_OF(position), en_passant_of(position), position->side == WHITE);
-    pthread_mutex_unlock(&probing);
+    pthread_rwlock_rdlock(&probing);
+    if (!material_set_contains(tables->opened, material_of(position))) {
+        pthread_rwlock_unlock(&probing);
+        pthread_rwlock_wrlock(&probing);
+        open_tables_for(position, tables->opened, open_table, tables);
+    }
+    const unsigned wdl = ask_fathom(tables, position);
+    pthread_rwlock_unlock(&probing);
     return wdl;
 }
 
@@ -204,11 +224,11 @@ static bool judge_by_distance(const Tablebase *tables, const Game *game, const M
     // then still in time, as at ply 99.
     const int clock = MIN(position->clock, FIFTY_MOVE_PLIES - 1);
     unsigned best = TB_RESULT_FAILED;
-    pthread_mutex_lock(&probing);
+    pthread_rwlock_wrlock(&probing);
     if (bans_allow_root_probe(&tables->bans, position))
         best = fathom.tb_probe_root_impl(BOARD_OF(position), (unsigned)clock, en_passant_of(position),
                                          position->side == WHITE, results);
-    pthread_mutex_unlock(&probing);
+    pthread_rwlock_unlock(&probing);
     for (int i = 0; i < moves->count && best != TB_RESULT_FAILED; i++) {
         const unsigned *result = results;
         while (*result != TB_RESULT_FAILED && !is_result_for(*result, moves->moves[i]))
