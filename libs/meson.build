@@ -12,6 +12,8 @@ libs_sources = files(
     'os/clock.c',
     'os/download.c',
     'os/files.c',
+    'os/gate.c',
+    'os/helper.c',
     'os/library.c',
     'os/lines.c',
     'os/log.c',

@@ -60,6 +60,7 @@ int backend_thread_count(const Backend *backend, int wanted) {
 }
 
 static void close_lane(Lane *lane) {
+    helper_dismiss(&lane->courier);
     if (lane->backend && lane->backend->ops->close_lane)
         lane->backend->ops->close_lane(lane);
     free(lane->batch.requests);
@@ -97,6 +98,8 @@ void backend_close(Backend *backend) {
         return;
     for (int i = 0; i < MAX_THREADS; i++)
         close_lane(&backend->lanes[i]);
+    for (int i = 0; i < COUNT_OF(backend->searchers); i++)
+        helper_dismiss(&backend->searchers[i]);
     if (backend->ops->close)
         backend->ops->close(backend);
     free(backend);
@@ -124,10 +127,8 @@ bool result_is_finite(const EvalResult *result, int move_count) {
     return isfinite(sum);
 }
 
-BatchStatus lane_evaluate(Lane *lane, Error *error) {
+static BatchStatus await_results(Lane *lane, Error *error) {
     const BackendOps *ops = lane->backend->ops;
-    if (ops->submit && !ops->submit(lane, error))
-        return BATCH_FAILED;
     const BatchStatus status = ops->wait(lane, error);
     for (int i = 0; i < lane->batch.count && status == BATCH_DONE; i++) {
         if (!result_is_finite(&lane->batch.results[i], lane->batch.requests[i].move_count)) {
@@ -136,6 +137,35 @@ BatchStatus lane_evaluate(Lane *lane, Error *error) {
         }
     }
     return status;
+}
+
+BatchStatus lane_evaluate(Lane *lane, Error *error) {
+    const BackendOps *ops = lane->backend->ops;
+    return !ops->submit || ops->submit(lane, error) ? await_results(lane, error) : BATCH_FAILED;
+}
+
+static bool needs_courier(const Backend *backend) {
+    return !backend->ops->submit && !backend->uses_cpu;
+}
+
+static void run_courier(void *item) {
+    Lane *lane = item;
+    lane->status = await_results(lane, &lane->error);
+}
+
+bool lane_send(Lane *lane, Error *error) {
+    if (needs_courier(lane->backend))
+        helper_begin(&lane->courier, run_courier, lane);
+    return !lane->backend->ops->submit || lane->backend->ops->submit(lane, error);
+}
+
+BatchStatus lane_receive(Lane *lane, Error *error) {
+    if (!needs_courier(lane->backend))
+        return await_results(lane, error);
+    helper_wait(&lane->courier);
+    if (lane->status == BATCH_FAILED)
+        *error = lane->error;
+    return lane->status;
 }
 
 void eval_set_value(EvalResult *result, const float *outputs, int count) {

@@ -6,7 +6,7 @@
 
 #include "base/keys.h"
 #include "net/planes.h"
-#include "os/thread.h"
+#include "os/helper.h"
 
 enum { MAX_BATCH = 1024 };
 
@@ -58,6 +58,10 @@ typedef struct Lane {
     Backend *backend;
     Batch batch;
     void *state; // The backend's own.
+    // For a device without submit(): the thread that waits for it after lane_send(), and what it got.
+    Helper courier;
+    BatchStatus status;
+    Error error;
 } Lane;
 
 typedef struct BackendConfig {
@@ -135,6 +139,7 @@ struct Backend {
     double measured_rate; // Evaluations per second, if it had to outrun the CPU to be chosen. Otherwise 0.
     char details[512];    // Such as the instruction set, for the line that announces it.
     Lane lanes[MAX_THREADS];
+    Helper searchers[MAX_THREADS - 1]; // A search's threads beside the caller's. They stay for the next one.
 };
 
 // Opens one backend, with no regard to names or wrappers in its keys. The error names the backend.
@@ -169,6 +174,11 @@ EvalRequest *lane_add(Lane *lane, const Game *game, const MoveList *moves, Histo
 
 // Submits the batch, and waits for it. A result that is not finite fails it.
 BatchStatus lane_evaluate(Lane *lane, Error *error);
+
+// The same in two halves, between which the caller is free while a device computes. lane_receive() must
+// follow, unless lane_send() has failed. A backend on the CPU does all its work in the second half.
+bool lane_send(Lane *lane, Error *error);
+BatchStatus lane_receive(Lane *lane, Error *error);
 
 // Sets wl and d from a value head's outputs: three logits for win, draw and loss, or one number for tanh.
 void eval_set_value(EvalResult *result, const float *outputs, int count);

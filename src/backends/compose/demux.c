@@ -1,3 +1,5 @@
+#include <stdlib.h>
+
 #include "backends/compose/children.h"
 #include "backends/compose/compose.h"
 #include "os/clock.h"
@@ -22,7 +24,8 @@ typedef struct Part {
 } Part;
 
 // The children whose parts one thread evaluates. All that compute on the CPU share the calling thread, so
-// that `Threads` is not exceeded. Each other child gets a thread of its own, which only waits for its device.
+// that `Threads` is not exceeded. Each other child gets one of the lane's helpers, which only waits for its
+// device.
 typedef struct Assignment {
     Demux *self;
     Part *parts;
@@ -117,8 +120,8 @@ static void run_assignment(void *item) {
     }
 }
 
-static void run_parts(Demux *self, Part *parts, int lane_number) {
-    Assignment assignments[MAX_CHILDREN + 1] = {{self, parts, 0, lane_number, clock_ms()}};
+static void run_parts(Demux *self, Part *parts, Lane *lane) {
+    Assignment assignments[MAX_CHILDREN + 1] = {{self, parts, 0, lane_number(lane), clock_ms()}};
     int count = 1;
     for (int i = 0; i < self->children.count; i++) {
         if (!parts[i].batch.count)
@@ -132,14 +135,27 @@ static void run_parts(Demux *self, Part *parts, int lane_number) {
     }
     // Without a CPU child, the calling thread takes the first device's part.
     const bool skips_first = !assignments[0].children && count > 1;
-    thread_run_each(run_assignment, assignments + skips_first, sizeof *assignments, count - skips_first);
+    helpers_run_each(lane->state, run_assignment, assignments + skips_first, sizeof *assignments,
+                     count - skips_first);
+}
+
+static bool demux_open_lane(Lane *lane, Error *error) {
+    lane->state = calloc(MAX_CHILDREN, sizeof(Helper));
+    return lane->state || FAIL(error, "out of memory");
+}
+
+static void demux_close_lane(Lane *lane) {
+    Helper *helpers = lane->state;
+    for (int i = 0; helpers && i < MAX_CHILDREN; i++)
+        helper_dismiss(&helpers[i]);
+    free(helpers);
 }
 
 static BatchStatus demux_wait(Lane *lane, Error *error) {
     Demux *self = lane->backend->state;
     Part parts[MAX_CHILDREN] = {0};
     share_out(self, &lane->batch, parts);
-    run_parts(self, parts, lane_number(lane));
+    run_parts(self, parts, lane);
     for (int i = 0; i < self->children.count; i++) {
         Part *part = &parts[i];
         if (part->status == BATCH_FAILED) {
@@ -163,5 +179,7 @@ const BackendOps demux_backend = {
     WRAPPER_OPS,
     .open = demux_open,
     .close = children_close,
+    .open_lane = demux_open_lane,
+    .close_lane = demux_close_lane,
     .wait = demux_wait,
 };
