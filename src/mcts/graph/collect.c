@@ -1,5 +1,7 @@
 #include "mcts/graph/collect.h"
 
+#include <stdlib.h>
+
 #include "base/random.h"
 
 // A node's heat says how much it is worth keeping. One level is worth a doubling of its visits.
@@ -81,7 +83,17 @@ static bool keep_block(Graph *graph, NodeId owner, uint32_t place) {
     return owner != 0;
 }
 
-NodeId graph_collect(Graph *graph, NodeId root) {
+uint32_t graph_next_region(const Graph *graph) {
+    return (uint32_t)((graph->collections + 1ULL) * REGION_STRIDE % graph_region_count(graph));
+}
+
+static int compare_pins(const void *left, const void *right) {
+    const NodeId a = **(NodeId *const *)left;
+    const NodeId b = **(NodeId *const *)right;
+    return (a > b) - (a < b);
+}
+
+void graph_collect(Graph *graph, NodeId **pins, int pin_count) {
     // 1. Mark what is left of the free space as a gap, so that a later walk over its region can step past it.
     if (graph->used < graph->limit)
         *graph_block(graph, graph->used) = (Block){.units = (uint16_t)(graph->limit - graph->used)};
@@ -89,27 +101,28 @@ NodeId graph_collect(Graph *graph, NodeId root) {
     // 2. Choose the threshold and the region. Flipping the region's lap outdates every link into it.
     const int least_heat = least_heat_to_keep(graph);
     const int shift = graph->region_shift;
-    const uint32_t region =
-        (uint32_t)(++graph->collections * (uint64_t)REGION_STRIDE % (graph->capacity >> shift));
+    const uint32_t region = graph_next_region(graph);
+    graph->collections++;
     graph->laps[region] ^= 1;
     graph->limit = (region + 1) << shift;
 
     // 3. Walk through the region, and slide each node or block that stays down to `place`.
-    const NodeId old_root = root;
+    qsort((void *)pins, (size_t)pin_count, sizeof *pins, compare_pins);
+    int pin = 0;
     uint32_t place = MAX(region << shift, 1);
     for (uint32_t unit = place; unit < graph->limit;) {
         Block head;
         memcpy(&head, graph->arena + unit, sizeof head);
         uint32_t units = head.units;
         bool is_kept = false;
+        for (; pin < pin_count && *pins[pin] == unit; pin++, is_kept = true)
+            *pins[pin] = place;
         if (head.move_count) {
             units = graph_node_units(head.move_count);
-            is_kept = keep_node(graph, unit, place, unit == old_root ? 0 : least_heat);
+            is_kept = keep_node(graph, unit, place, is_kept ? 0 : least_heat);
         } else {
             is_kept = keep_block(graph, head.owner, place);
         }
-        if (unit == old_root)
-            root = place;
         if (is_kept) {
             memmove(graph->arena + place, graph->arena + unit, units * sizeof *graph->arena);
             place += units;
@@ -119,5 +132,15 @@ NodeId graph_collect(Graph *graph, NodeId root) {
 
     // 4. The rest of the region is now the graph's free space.
     graph->used = place;
-    return root;
+}
+
+void graph_halve_visits(Graph *graph) {
+    for (uint32_t bucket = 0; bucket < graph->bucket_count; bucket++) {
+        for (NodeId id = graph->buckets[bucket]; id; id = graph_node(graph, id)->next) {
+            const Node *node = graph_node(graph, id);
+            for (int i = 0; i < node->edge_count;
+                 i++) // It rounds up, so that an edge with a value keeps a visit.
+                graph_edges(graph, node)[i].visits -= graph_edges(graph, node)[i].visits / 2;
+        }
+    }
 }

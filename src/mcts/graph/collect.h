@@ -7,8 +7,16 @@
 
 #include "mcts/graph/graph.h"
 
-// Drops the least used nodes of the next region, but never `root`, which may be 0. The edges into them keep
-// their visits and values. Nodes move, so it returns the root's new id.
+// The number of the region that graph_collect() will take next.
+uint32_t graph_next_region(const Graph *graph);
+
+// Drops the least used nodes of the next region. The edges into them keep their visits and values.
+// `pins` point to the ids of nodes that the caller still needs. Those stay, and the ids follow them as they
+// move. They must all be in that region.
 // Call it only when graph_has_room() is false, and again until that is true. Each call takes a few
 // milliseconds, and needs the graph to itself.
-NodeId graph_collect(Graph *graph, NodeId root);
+void graph_collect(Graph *graph, NodeId **pins, int pin_count);
+
+// Halves the visits of every edge, so that a very long search has room to count on. It needs the graph to
+// itself, for about a second for each gigabyte.
+void graph_halve_visits(Graph *graph);

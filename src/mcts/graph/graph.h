@@ -84,6 +84,10 @@ Edge *graph_open_edge_of(Graph *graph, Node *node, Move move, LazyMoves *moves);
 // must be locked. False if the graph is full.
 bool graph_grow_edges(Graph *graph, Node *node, int count);
 
+static inline uint32_t graph_region_count(const Graph *graph) {
+    return graph->capacity >> graph->region_shift;
+}
+
 static inline Node *graph_node(const Graph *graph, NodeId id) {
     return (Node *)(graph->arena + id);
 }

@@ -61,7 +61,7 @@ static WalkEnd step_on(const Graph *graph, const Game *line, const ExpectedMate 
 }
 
 MateWalk mate_line_walk(Search *search, Move first) {
-    Game *line = &search->progress.line;
+    Game *line = &search->reading.line;
     Node *root = root_node(search);
     spin_lock(&root->lock);
     Edge edge = *find_edge(search->work.graph, root, first);

@@ -1,5 +1,5 @@
 // The lines of proven mates in the graph: reading one, and storing one that the mate solver has found.
-// The monitor must be held for all of these, and the graph be readable.
+// The reading's monitor must be held for all of these, and the graph be readable.
 #pragma once
 
 #include "mcts/search/state.h"

@@ -40,7 +40,7 @@ static bool trace_mate(Search *search, MoveReport *entry) {
 
 void trace_pv(Search *search, MoveReport *entry) {
     const Graph *graph = search->work.graph;
-    Game *line = &search->progress.line;
+    Game *line = &search->reading.line;
     if (mate_distance(entry->bounds, entry->score) && !entry->is_claimable) {
         entry->lacks_mate_line = !trace_mate(search, entry);
         return;

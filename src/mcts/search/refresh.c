@@ -10,12 +10,12 @@ static Summary summary_of(const Search *search, const Node *node) {
 
 void refresh_root_edge(Search *search, Edge *edge) {
     const Graph *graph = search->work.graph;
-    game_push(&search->progress.line, edge->move);
-    const bool is_threefold = game_last(&search->progress.line)->repetitions >= 2;
-    const bool is_drawn = is_dead_draw(game_position(&search->progress.line));
-    NodeKey key = node_key(&search->progress.line);
+    game_push(&search->reading.line, edge->move);
+    const bool is_threefold = game_last(&search->reading.line)->repetitions >= 2;
+    const bool is_drawn = is_dead_draw(game_position(&search->reading.line));
+    NodeKey key = node_key(&search->reading.line);
     const NodeId id = graph_follow(graph, graph_child(graph, edge), &key);
-    game_pop(&search->progress.line);
+    game_pop(&search->reading.line);
     const Node *child = ready_node(graph, id);
     if (!edge->visits || is_threefold || is_drawn || (is_proven(edge_bounds(edge)) && !child))
         return;

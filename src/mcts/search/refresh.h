@@ -4,7 +4,8 @@
 
 #include "mcts/search/state.h"
 
-// Makes an edge of the root say what the graph now knows of its move in this game. The monitor must be held.
+// Makes an edge of the root say what the graph now knows of its move in this game. The reading's monitor must
+// be held.
 void refresh_root_edge(Search *search, Edge *edge);
 
 // Passes what is known of the root up the game's earlier moves, so that stepping back in a GUI shows it.

@@ -57,7 +57,7 @@ static void read_root(const Search *search, SearchReport *report, Edge *edges) {
     const Selector selector = selector_for(&search->setup.params, search->work.graph, node, &search->view,
                                            &report->position, search->work.traits.has_moves_left);
     const Score mean = selector.summary.score;
-    report->nodes = root_visits(search);
+    report->nodes = root_visits(search) + search->work.halved_visits;
     report->root = (MoveReport){.visits = selector.summary.visits,
                                 .score = mean,
                                 .bounds = UNBOUNDED,
@@ -103,11 +103,9 @@ static void report_mate(const MateLine *mate, SearchReport *report) {
     memcpy(report->moves[0].pv, mate->moves, sizeof mate->moves);
 }
 
-void report_build(Search *search, SearchReport *report) {
+static void read_progress(Search *search, SearchReport *report) {
     const Tally *tally = &search->progress.tally;
-    report->position = *game_position(&search->setup.game);
-    report->traits = search->work.traits;
-    report->contempt = search->setup.contempt;
+    monitor_enter(&search->progress.monitor);
     report->depth = (int)MAX(tally->depth_sum / MAX(tally->playouts, 1), 1);
     report->seldepth = MAX(tally->seldepth, 1);
     report->playouts = tally->playouts;
@@ -115,6 +113,14 @@ void report_build(Search *search, SearchReport *report) {
     const SearchClock *clock = &search->progress.clock;
     report->working_ms = tally->evaluations ? search_clock_now(clock) - clock->first_result_time : 0;
     report->table_hits = tally->table_hits;
+    monitor_leave(&search->progress.monitor);
+}
+
+void report_build(Search *search, SearchReport *report) {
+    read_progress(search, report);
+    report->position = *game_position(&search->setup.game);
+    report->traits = search->work.traits;
+    report->contempt = search->setup.contempt;
     report->is_in_tables = search->view.tables != TABLES_SILENT;
     report->is_by_policy = plays_by_policy(search);
     report->fullness = graph_fullness(search->work.graph);
@@ -141,5 +147,5 @@ void report_build(Search *search, SearchReport *report) {
 void report_choose_move(Search *search, SearchReport *report) {
     if (!search->progress.solver.mate.length)
         report_promote(report,
-                       sample_move(report, &search->setup.params.temperature, &search->progress.random));
+                       sample_move(report, &search->setup.params.temperature, &search->reading.random));
 }

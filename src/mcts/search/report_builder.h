@@ -3,7 +3,7 @@
 
 #include "mcts/search/state.h"
 
-// Workers may be running. The monitor must be held, and the graph be readable.
+// Workers may be running. The reading's monitor must be held, and the graph be readable.
 void report_build(Search *search, SearchReport *report);
 
 // Puts the move to play first: the solver's mate, or else the temperature's pick.

@@ -1,17 +1,20 @@
 #include "mcts/search/root.h"
 
 #include "chess/movegen.h"
-#include "mcts/graph/collect.h"
 #include "mcts/search/evaluation.h"
+#include "mcts/search/graph_access.h"
 #include "mcts/search/refresh.h"
 
-// Lets the timekeeper read the graph. The monitor must be held.
+// Lets the timekeeper read the graph. The reading's monitor must be held.
 static void admit_timekeeper(Search *search) {
-    search->progress.access = GRAPH_READABLE;
+    search->reading.access = GRAPH_READABLE;
+    monitor_enter(&search->progress.monitor);
+    search->progress.has_root = true;
     monitor_wake_all(&search->progress.monitor);
+    monitor_leave(&search->progress.monitor);
 }
 
-// Ranks the root's moves by the tablebases, if they have the position. The monitor must be held.
+// Ranks the root's moves by the tablebases, if they have the position. The reading's monitor must be held.
 static void consult_tables(Search *search) {
     const Node *root = root_node(search);
     RootView *view = &search->view;
@@ -24,14 +27,16 @@ static void consult_tables(Search *search) {
         memset(view->verdicts, 0, sizeof view->verdicts);
         return;
     }
+    monitor_enter(&search->progress.monitor);
     search->progress.tally.table_hits += moves.count;
+    monitor_leave(&search->progress.monitor);
     view->best_rank = INT32_MIN;
     for (int i = 0; i < moves.count; i++) {
         TableVerdict *verdict = &view->verdicts[i];
-        game_push(&search->progress.line, moves.moves[i]);
-        if (game_last(&search->progress.line)->repetitions >= 2) // A draw, whatever the tables say.
+        game_push(&search->reading.line, moves.moves[i]);
+        if (game_last(&search->reading.line)->repetitions >= 2) // A draw, whatever the tables say.
             *verdict = (TableVerdict){0};
-        game_pop(&search->progress.line);
+        game_pop(&search->reading.line);
         if (search->setup.limits.root_moves.count) // The user has chosen what to search.
             verdict->rank = 0;
         if (view->allowed[i])
@@ -39,16 +44,16 @@ static void consult_tables(Search *search) {
     }
 }
 
-// Marks the moves after which a draw can be claimed by the 50-move rule. The monitor must be held.
+// Marks the moves after which a draw can be claimed by the 50-move rule. The reading's monitor must be held.
 static void find_claims(Search *search) {
     const Node *root = root_node(search);
     RootView *view = &search->view;
     view->has_claims = game_position(&search->setup.game)->clock >= FIFTY_MOVE_PLIES;
     for (int i = 0; view->has_claims && i < root->move_count; i++) {
-        game_push(&search->progress.line, root_edges(search)[i].move);
-        const Position *after = game_position(&search->progress.line);
+        game_push(&search->reading.line, root_edges(search)[i].move);
+        const Position *after = game_position(&search->reading.line);
         view->claimable[i] = after->clock && has_legal_move(after);
-        game_pop(&search->progress.line);
+        game_pop(&search->reading.line);
     }
 }
 
@@ -59,7 +64,7 @@ static void open_root(Search *search) {
     const MoveList *wanted = &search->setup.limits.root_moves;
     LazyMoves moves = {.list = search->setup.legal_moves};
     graph_open_edges(search->work.graph, root, root->move_count, &moves);
-    monitor_enter(&search->progress.monitor);
+    monitor_enter(&search->reading.monitor);
     for (int i = 0; i < root->move_count; i++) {
         Edge *edge = &root_edges(search)[i];
         refresh_root_edge(search, edge);
@@ -71,7 +76,7 @@ static void open_root(Search *search) {
     // An answer by policy must wait for the new priors: the stored ones may be those of another history.
     if (!plays_by_policy(search))
         admit_timekeeper(search);
-    monitor_leave(&search->progress.monitor);
+    monitor_leave(&search->reading.monitor);
 }
 
 // Dirichlet noise, as in AlphaZero.
@@ -82,7 +87,7 @@ static void add_noise(Search *search, float *priors, int count) {
     double samples[MAX_MOVES];
     double total = 0;
     for (int i = 0; i < count; i++) {
-        samples[i] = random_gamma(&search->progress.random, params->noise_alpha);
+        samples[i] = random_gamma(&search->reading.random, params->noise_alpha);
         total += samples[i];
     }
     for (int i = 0; i < count && total > 0; i++)
@@ -90,8 +95,10 @@ static void add_noise(Search *search, float *priors, int count) {
 }
 
 // The playouts that the limits leave for this search, given the root's visits from earlier ones.
-static int64_t playout_limit(const SearchSetup *setup, int64_t reused) {
-    int64_t limit = (int64_t)4e9 - reused; // Edges count their visits in 32 bits.
+static int64_t playout_limit(const Search *search, int64_t reused) {
+    const SearchSetup *setup = &search->setup;
+    // Edges count their visits in 32 bits, and a stepped search never halves them.
+    int64_t limit = has_timekeeper(search) ? INT64_MAX / 2 : (int64_t)4e9 - reused;
     if (setup->limits.nodes)
         limit = MIN(limit, setup->limits.nodes - (setup->params.nodes_as_playouts ? 0 : reused));
     if (setup->limits.playouts)
@@ -103,7 +110,7 @@ static int64_t playout_limit(const SearchSetup *setup, int64_t reused) {
 static void adopt_evaluation(Search *search, Score own, float *priors, bool is_new) {
     SearchProgress *progress = &search->progress;
     Node *root = root_node(search);
-    monitor_enter(&progress->monitor);
+    monitor_enter(&search->reading.monitor);
     add_noise(search, priors, root->move_count);
     spin_lock(&root->lock);
     root->own = own;
@@ -113,13 +120,15 @@ static void adopt_evaluation(Search *search, Score own, float *priors, bool is_n
     const int64_t reused = is_new ? 0 : root_visits(search);
     spin_unlock(&root->lock);
 
-    progress->playout_limit = playout_limit(&search->setup, reused);
+    monitor_enter(&progress->monitor);
+    progress->playout_limit = playout_limit(search, reused);
     search->signals.unclaimed_visits = progress->playout_limit - is_new;
     progress->clock.first_result_time = search_clock_now(&progress->clock);
     progress->tally.playouts = progress->tally.depth_sum = is_new;
     progress->tally.evaluations = progress->tally.seldepth = 1;
-    admit_timekeeper(search);
     monitor_leave(&progress->monitor);
+    admit_timekeeper(search);
+    monitor_leave(&search->reading.monitor);
 }
 
 // The root's node, or 0. If a loaded file has wrong moves for it, nothing else in that file is believed
@@ -143,7 +152,7 @@ void root_request(Search *search, Lane *lane) {
     NodeKey key = node_key(&search->setup.game);
     search->work.root = find_root(search, &key);
     while (!graph_has_room(graph))
-        search->work.root = graph_collect(graph, search->work.root);
+        collect_region(search);
     if (!search->work.root)
         search->work.root = graph_add(graph, key, search->setup.legal_moves.count);
     if (root_node(search)->state == NODE_READY)

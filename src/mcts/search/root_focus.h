@@ -1,5 +1,5 @@
 // Steering the root's visits away from plain PUCT, through `pruned` and `favoured` of the RootView. It is
-// decided anew after each batch. The monitor and the root's lock must be held.
+// decided anew after each batch. The progress's monitor and the root's lock must be held.
 #pragma once
 
 #include "mcts/search/root_summary.h"

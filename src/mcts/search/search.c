@@ -5,8 +5,10 @@
 
 #include "base/text.h"
 #include "mcts/search/graph_access.h"
+#include "mcts/search/pace.h"
 #include "mcts/search/refresh.h"
 #include "mcts/search/root.h"
+#include "mcts/search/searcher.h"
 #include "mcts/search/solve.h"
 #include "mcts/search/stop.h"
 #include "mcts/search/timekeeper.h"
@@ -89,8 +91,19 @@ void search_fit_graph(const Search *search, Graph *graph) {
     graph->settings = settings;
 }
 
-// The search's main loop. The work on one batch is in worker.c. Returns false if the backend has failed.
-static bool run_workers(Search *search, Worker *workers, int count, Error *error) {
+// Deals the workers out to the threads, the first of which get those that are left over.
+static void run_searchers(Worker *workers, int count, int threads) {
+    Searcher searchers[MAX_THREADS];
+    for (int i = 0, first = 0; i < threads; first += searchers[i++].worker_count)
+        searchers[i] = (Searcher){.workers = workers + first,
+                                  .worker_count = divide_up(count - i, threads),
+                                  .number = i,
+                                  .threads = threads};
+    helpers_run_each(workers->lane->backend->searchers, searcher_run, searchers, sizeof *searchers, threads);
+}
+
+// The search's main loop. A thread's own loop is in searcher.c. Returns false if the backend has failed.
+static bool run_workers(Search *search, Worker *workers, int count, int threads, Error *error) {
     assert(count > 0);
     const SearchSignals *signals = &search->signals;
     Lane *first_lane = workers[0].lane;
@@ -116,17 +129,17 @@ static bool run_workers(Search *search, Worker *workers, int count, Error *error
             account_for_batch(search, &(Tally){0});
         }
 
-        // Step 4. If the graph is full, drop the nodes that are least worth keeping.
-        if (signals->graph_is_full)
-            make_room_in_graph(search);
+        // Step 4. If the root's visits are about to overflow their counters, halve them all.
+        if (signals->must_halve)
+            halve_visits(search);
 
         // Step 5. If the caller has work on the graph that is due, such as a save, let it run.
         if (task_is_due(search))
             search->work.task.run(search->work.task.context);
 
-        // Step 6. Search on all threads, a batch at a time. Nearly all the time is spent here. The workers
+        // Step 6. Search on all threads. Nearly all the time is spent here. The threads
         // return when the search is over, or when one of steps 3 to 5 needs the graph to stand still.
-        thread_run_each(worker_run, workers, sizeof *workers, count);
+        run_searchers(workers, count, threads);
     }
     for (int i = 0; i < count; i++)
         if (workers[i].failed)
@@ -140,7 +153,8 @@ bool search_run(Search *search, Graph *graph, Backend *backend, ExclusiveTask ta
     search_fit_graph(search, graph);
     search->work = (SearchWork){.graph = graph, .traits = backend->traits, .task = task};
 
-    const int count = backend_thread_count(backend, search->setup.params.threads);
+    const int threads = backend_thread_count(backend, search->setup.params.threads);
+    const int count = pace_most_batches(backend, threads);
     const int batch_size = worker_batch_size(&search->setup.params, backend);
     Worker *workers = calloc((size_t)count, sizeof *workers);
     bool ok = workers || FAIL(error, "out of memory for the search threads");
@@ -149,7 +163,8 @@ bool search_run(Search *search, Graph *graph, Backend *backend, ExclusiveTask ta
         ok = lane && worker_init(&workers[i], search, lane, batch_size, error);
     }
     virtual_time_start(search, backend);
-    ok = ok && run_workers(search, workers, count, error);
+    ok = ok && workers_enlist(search, workers, count, error) &&
+         run_workers(search, workers, count, threads, error);
 
     // The timekeeper may have yet to answer, as under `go infinite`. It does so from the snapshot.
     search->signals.halted = true;

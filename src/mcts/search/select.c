@@ -118,14 +118,16 @@ static float root_preference(const RootView *root, int index) {
     return root->pruned[index] ? -INFINITY : 0;
 }
 
-static float started_visits(const Edge *edge) {
-    return (float)edge->visits + (float)edge->in_flight;
+// A float would stop counting single visits at 16 million.
+static int64_t started_visits(const Edge *edge) {
+    return (int64_t)edge->visits + edge->in_flight;
 }
 
 // The PUCT scores of a node's moves while visits are shared out: puct = value + weight / (1 + started).
 typedef struct MoveScores {
     int count;
-    float value[MAX_MOVES], weight[MAX_MOVES], started[MAX_MOVES], puct[MAX_MOVES + 4];
+    float value[MAX_MOVES], weight[MAX_MOVES], puct[MAX_MOVES + 4];
+    int64_t started[MAX_MOVES];
 } MoveScores;
 
 // Adds the moves that are not in `scores` yet. Moves without an edge all have the same value, so of those
@@ -140,7 +142,7 @@ static void score_new_moves(MoveScores *scores, const Selector *selector, const 
         scores->value[i] = value_of(selector, terms, edge) + (root ? root_preference(root, i) : 0);
         scores->weight[i] = terms.weight;
         scores->started[i] = edge ? started_visits(edge) : 0;
-        scores->puct[i] = scores->value[i] + terms.weight / (1 + scores->started[i]);
+        scores->puct[i] = scores->value[i] + terms.weight / (float)(1 + scores->started[i]);
         shares[i] = 0;
     }
     for (int i = 0; i < 4; i++) // So that the scores can be read four at a time.
@@ -180,7 +182,8 @@ static int find_leader(const MoveScores *scores, uint32_t visits, uint32_t *lead
     // The leader's score falls towards its value with each visit. Solve for where it meets the runner-up's.
     *lead = visits;
     if (visits > 1 && scores->value[best] < runner_up) {
-        const float room = scores->weight[best] / (runner_up - scores->value[best]) - scores->started[best];
+        const float room =
+            scores->weight[best] / (runner_up - scores->value[best]) - (float)scores->started[best];
         *lead = (uint32_t)CLAMP(room, 1, (float)visits);
     }
     return best;
@@ -198,7 +201,7 @@ static int best_for_one_visit(const Selector *selector, const Edge *edges) {
     for (int i = node->edge_count - 1; i >= 0; i--) {
         const MoveTerms terms = terms_of(selector, i, &edges[i]);
         const float puct =
-            value_of(selector, terms, &edges[i]) + terms.weight / (1 + started_visits(&edges[i]));
+            value_of(selector, terms, &edges[i]) + terms.weight / (float)(1 + started_visits(&edges[i]));
         best = puct >= best_puct ? i : best;
         best_puct = MAX(puct, best_puct);
     }
@@ -231,8 +234,8 @@ int selector_allot(const Selector *selector, Graph *graph, Node *node, LazyMoves
         graph_edges(graph, node)[best].in_flight += lead;
         shares[best] += lead;
         visits -= lead;
-        scores.started[best] += (float)lead;
-        scores.puct[best] = scores.value[best] + scores.weight[best] / (1 + scores.started[best]);
+        scores.started[best] += lead;
+        scores.puct[best] = scores.value[best] + scores.weight[best] / (float)(1 + scores.started[best]);
     }
     return MIN(scores.count, node->edge_count);
 }

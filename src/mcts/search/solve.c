@@ -21,9 +21,9 @@ static int affordable_moves(const SearchLimits *limits) {
 // NULL, and stores it in the graph.
 static MateLine solve(Search *search, Game *path, const MoveList *choices, int most_moves, int64_t *effort) {
     const MateLine line = mate_find(path, (MateQuery){choices, most_moves, effort, &search->signals.halted});
-    monitor_enter(&search->progress.monitor);
+    monitor_enter(&search->reading.monitor);
     mate_line_store(search, path, &line);
-    monitor_leave(&search->progress.monitor);
+    monitor_leave(&search->reading.monitor);
     return line;
 }
 
@@ -32,10 +32,12 @@ static void solve_root(Search *search, Game *path, int most_moves, int64_t effor
     MoveList choices =
         search->setup.limits.root_moves.count ? search->setup.limits.root_moves : search->setup.legal_moves;
     MateLine line = solve(search, path, &choices, most_moves, &effort);
+    monitor_enter(&search->reading.monitor);
     monitor_enter(&search->progress.monitor);
     search->progress.solver.mate = line;
     search->progress.solver.has_refuted_mate |= line.is_refuted && most_moves >= search->setup.limits.mate;
     monitor_leave(&search->progress.monitor);
+    monitor_leave(&search->reading.monitor);
     effort = LEAST_EFFORT;
     for (int lines = 1; line.length && lines < search->setup.params.multi_pv; lines++) {
         const int index = move_list_find(&choices, line.moves[0]);
@@ -72,11 +74,11 @@ static bool fill_gap(Search *search, Game *path, const MateWalk *walk, int64_t *
 static void repair_line(Search *search, Game *path, Move first, int64_t *effort) {
     int filled_at = 0;
     for (int round = 0; round < 4 * MAX_PV_LENGTH; round++) {
-        monitor_enter(&search->progress.monitor);
+        monitor_enter(&search->reading.monitor);
         const MateWalk walk = mate_line_walk(search, first);
         if (walk.end == WALK_OUTDATED)
             mate_line_update(search, &walk);
-        monitor_leave(&search->progress.monitor);
+        monitor_leave(&search->reading.monitor);
         if (walk.end == WALK_OUTDATED)
             filled_at = 0;
         else if (walk.end == WALK_GAP && walk.length != filled_at && fill_gap(search, path, &walk, effort))
@@ -89,14 +91,14 @@ static void repair_line(Search *search, Game *path, Move first, int64_t *effort)
 // The first move of a line that is shown as a mate, lacks some of its moves, and has not been tried; or
 // NO_MOVE. The report is built anew each time, since a repair can change the order of the lines.
 static Move next_line_to_repair(Search *search, const MoveList *tried) {
-    const SearchReport *report = &search->progress.snapshot;
+    const SearchReport *report = &search->reading.snapshot;
     Move move = NO_MOVE;
-    monitor_enter(&search->progress.monitor);
-    report_build(search, &search->progress.snapshot);
+    monitor_enter(&search->reading.monitor);
+    report_build(search, &search->reading.snapshot);
     for (int i = report->line_count - 1; i >= 0; i--)
         if (report->moves[i].lacks_mate_line && move_list_find(tried, report->moves[i].move) < 0)
             move = report->moves[i].move;
-    monitor_leave(&search->progress.monitor);
+    monitor_leave(&search->reading.monitor);
     return move;
 }
 

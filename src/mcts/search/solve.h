@@ -8,7 +8,7 @@
 void solve_at_start(Search *search, Game *path);
 
 // Sets `wants_solver` if the graph has a new mate to shorten, or one whose line is shown and may have gaps.
-// Returns whether it is set. The monitor must be held.
+// Returns whether it is set. The progress's monitor must be held.
 bool solve_request_if_needed(Search *search, const RootSummary *summary);
 
 // Does what was requested, and clears `wants_solver`. No worker may be running.

@@ -23,17 +23,20 @@ Search *search_create(const Game *game, const SearchParams *params, const Search
 
     SearchProgress *progress = &search->progress;
     monitor_init(&progress->monitor);
+    monitor_init(&search->reading.monitor);
+    monitor_init(&search->gate.monitor);
     progress->clock = (SearchClock){.budget = limits->time,
                                     .is_infinite = limits->infinite,
                                     .pondering = limits->ponder,
                                     .finished = is_game_over,
                                     .start = now};
     const uint64_t seed = params->seed ? (uint64_t)params->seed : (uint64_t)(now * 1e6);
-    progress->random.state = hash_mix(seed) ^ root->key;
+    search->reading.random.state = hash_mix(seed) ^ root->key;
 
     search->signals.owners = 2;
     search->signals.halted = is_game_over;
-    if (game_copy(&setup->game, game, 0, error) && game_copy(&progress->line, game, MAX_PV_LENGTH, error))
+    if (game_copy(&setup->game, game, 0, error) &&
+        game_copy(&search->reading.line, game, MAX_PV_LENGTH, error))
         return search;
     search_free(search);
     return NULL;
@@ -41,8 +44,11 @@ Search *search_create(const Game *game, const SearchParams *params, const Search
 
 void search_free(Search *search) {
     game_free(&search->setup.game);
-    game_free(&search->progress.line);
+    game_free(&search->reading.line);
     monitor_destroy(&search->progress.monitor);
+    monitor_destroy(&search->reading.monitor);
+    monitor_destroy(&search->gate.monitor);
+    free((void *)search->work.pins);
     free(search);
 }
 

@@ -1,7 +1,8 @@
 // What the threads of one search share. Private to src/mcts/search/.
 //
 // Each struct here has one rule for who may touch it, which its comment gives. Locks are taken in this order:
-// the monitor of SearchProgress, then one node's lock. No thread holds the locks of two nodes.
+// the gate, the monitor of SearchReading, that of SearchProgress, and then one node's lock. No thread holds
+// the locks of two nodes.
 #pragma once
 
 #include "base/random.h"
@@ -12,6 +13,7 @@
 #include "mcts/search/root_view.h"
 #include "mcts/time/search_clock.h"
 #include "os/clock.h"
+#include "os/gate.h"
 
 // In plies. A visit that gets this far takes the value of the node there.
 enum { MAX_DEPTH = 512 };
@@ -28,24 +30,29 @@ typedef struct SearchSetup {
 } SearchSetup;
 
 // What the search works on. The thread in search_run() owns it, and writes it only while no worker runs and
-// SearchProgress.access keeps the timekeeper out.
+// SearchReading.access keeps the timekeeper out. The collector moves the root, with the gate closed.
 typedef struct SearchWork {
     Graph *graph;
     NodeId root;
     NetTraits traits;
     ExclusiveTask task;
+    struct Worker *workers;
+    int worker_count;
+    NodeId **pins;         // Room for the collector to list the root and every step of the workers.
+    int64_t halved_visits; // What halving has taken from the root. The reports still count them.
 } SearchWork;
 
 // Atomics, which any thread may read and write without a lock. Workers look at them for every batch.
 typedef struct SearchSignals {
-    atomic_int owners;         // How many calls of search_release() are still to come.
-    atomic_bool answered;      // The listener has had its answer.
-    atomic_bool halted;        // The search is over. Workers give up their batches.
-    atomic_bool graph_is_full; // Workers finish their batches and return, so that the collector can run.
-    atomic_bool wants_solver;  // Workers finish their batches and return, so that the mate solver can run.
+    atomic_int owners;        // How many calls of search_release() are still to come.
+    atomic_bool answered;     // The listener has had its answer.
+    atomic_bool halted;       // The search is over. Workers give up their batches.
+    atomic_bool must_halve;   // Workers finish their batches and return, so that all visits can be halved.
+    atomic_bool wants_solver; // Workers finish their batches and return, so that the mate solver can run.
     _Atomic int64_t unclaimed_visits; // What the node limit has left, less what batches in flight have taken.
     // The root's visits so far, or those still to come if they are fewer. It limits a batch's collisions.
     _Atomic int64_t search_size;
+    _Atomic int64_t root_visits; // After the last batch. It limits how many visits may be in flight.
 } SearchSignals;
 
 // Counts of one batch, or of the whole search.
@@ -61,7 +68,7 @@ typedef struct Tally {
 typedef enum {
     GRAPH_NOT_READY, // The root has no evaluation yet.
     GRAPH_READABLE,
-    GRAPH_BUSY, // The collector has it, or the work is over. SearchProgress.snapshot holds the result.
+    GRAPH_BUSY, // The collector has it, or the work is over. SearchReading.snapshot holds the result.
 } GraphAccess;
 
 // What the mate solver has done in this search. Lengths are in moves.
@@ -79,24 +86,31 @@ typedef struct KldSample {
     int64_t total;
 } KldSample;
 
-// How far the search has come. Whoever holds `monitor` owns the rest of it.
+// How far the search has come. Whoever holds `monitor` owns the rest of it. Each batch takes it, so nobody
+// holds it for more than a moment.
 typedef struct SearchProgress {
     Monitor monitor;
-    GraphAccess access;
+    bool has_root; // The root has an evaluation, so there can be a report.
     SearchClock clock;
     Tally tally;
     int64_t playout_limit; // What the limits on nodes and playouts leave for this search.
-    SolverProgress solver;
+    SolverProgress solver; // Its mate is written under both monitors, and so may be read under either.
     KldSample kld;
+} SearchProgress;
+
+// What it takes to read the graph for a report. Whoever holds `monitor` owns the rest of it.
+typedef struct SearchReading {
+    Monitor monitor;
+    GraphAccess access;
     Random random; // For noise and temperature.
     SearchReport snapshot;
     Game line; // The game, with room to play a PV after it. Whoever pushes moves onto it takes them back.
-} SearchProgress;
+} SearchReading;
 
 // The timekeeper's thread owns this. A stepped search has no such thread, and uses only the report.
 typedef struct Timekeeper {
     Thread thread;
-    SearchReport report; // The listener reads it while the monitor is free.
+    SearchReport report; // The listener reads it while no monitor is held.
 } Timekeeper;
 
 typedef struct Search {
@@ -105,7 +119,9 @@ typedef struct Search {
     // root.c fills it in before any other thread looks. After that it is written under the root node's lock.
     RootView view;
     SearchSignals signals;
+    Gate gate; // A worker is inside while it touches the graph, and not while it waits for the net.
     SearchProgress progress;
+    SearchReading reading;
     Timekeeper timekeeper;
 } Search;
 

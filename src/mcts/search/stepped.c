@@ -2,7 +2,6 @@
 
 #include <stdlib.h>
 
-#include "mcts/search/graph_access.h"
 #include "mcts/search/report_builder.h"
 #include "mcts/search/root.h"
 #include "mcts/search/solve.h"
@@ -29,13 +28,15 @@ SteppedSearch *stepped_start(const Game *game, const SearchParams *params, const
                                   .requests = malloc((size_t)size * sizeof(EvalRequest)),
                                   .results = malloc((size_t)size * sizeof(EvalResult))}};
     self->search = search_create(game, params, limits, error);
+    if (self->search)
+        self->search->work = (SearchWork){.graph = graph, .traits = backend->traits};
     if (!self->search || !self->lane.batch.requests || !self->lane.batch.results ||
-        !worker_init(&self->worker, self->search, &self->lane, size, error)) {
+        !worker_init(&self->worker, self->search, &self->lane, size, error) ||
+        !workers_enlist(self->search, &self->worker, 1, error)) {
         stepped_free(self);
         return NULL;
     }
     search_fit_graph(self->search, graph);
-    self->search->work = (SearchWork){.graph = graph, .traits = backend->traits};
     return self;
 }
 
@@ -54,8 +55,6 @@ Batch *stepped_gather(SteppedSearch *self) {
     Search *search = self->search;
     if (search->signals.halted)
         return NULL;
-    if (search->signals.graph_is_full)
-        make_room_in_graph(search);
     if (self->has_root)
         worker_gather(&self->worker);
     else
@@ -78,9 +77,9 @@ void stepped_absorb(SteppedSearch *self) {
 
 const SearchReport *stepped_report(SteppedSearch *self) {
     Search *search = self->search;
-    monitor_enter(&search->progress.monitor);
+    monitor_enter(&search->reading.monitor);
     report_build(search, &search->timekeeper.report);
-    monitor_leave(&search->progress.monitor);
+    monitor_leave(&search->reading.monitor);
     return &search->timekeeper.report;
 }
 

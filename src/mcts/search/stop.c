@@ -82,7 +82,7 @@ static bool grants_last_visit(Search *search, const RootSummary *summary) {
     return true;
 }
 
-// The stopping rules, in their order. The monitor and the root's lock must be held.
+// The stopping rules, in their order. The progress's monitor and the root's lock must be held.
 static bool should_finish(Search *search, double playouts_left) {
     const SearchParams *params = &search->setup.params;
     const SearchLimits *limits = &search->setup.limits;
@@ -158,7 +158,11 @@ void account_for_batch(Search *search, const Tally *batch) {
                                       search_clock_playouts_left(&progress->clock, playouts, now));
     spin_lock(&root->lock);
     const bool is_finished = should_finish(search, playouts_left);
-    search->signals.search_size = (int64_t)fmin((double)root_visits(search), playouts_left);
+    const int64_t visits = root_visits(search);
+    search->signals.root_visits = visits;
+    search->signals.search_size = (int64_t)fmin((double)visits, playouts_left);
+    if (visits > INT32_MAX)
+        search->signals.must_halve = true;
     spin_unlock(&root->lock);
 
     // The timekeeper would end an overdue search too, but where cores are scarce it must first win one from

@@ -16,15 +16,17 @@ typedef struct LastReport {
 
 // Brings the timekeeper's report up to date. Returns false if the root has no evaluation yet.
 static bool read_report(Search *search) {
-    if (search->progress.access == GRAPH_READABLE)
+    monitor_enter(&search->reading.monitor);
+    if (search->reading.access == GRAPH_READABLE)
         report_build(search, &search->timekeeper.report);
-    else if (search->progress.access == GRAPH_BUSY)
-        search->timekeeper.report = search->progress.snapshot;
+    else if (search->reading.access == GRAPH_BUSY)
+        search->timekeeper.report = search->reading.snapshot;
     search->timekeeper.report.elapsed_ms = clock_ms() - search->setup.start_time;
-    return search->progress.access != GRAPH_NOT_READY;
+    const bool has_report = search->reading.access != GRAPH_NOT_READY;
+    monitor_leave(&search->reading.monitor);
+    return has_report;
 }
 
-// It leaves the monitor while the listener prints, since the host may be slow to read.
 static void report_news(Search *search, LastReport *last, bool even_if_none) {
     const SearchReport *report = &search->timekeeper.report;
     if (!search->setup.listener.progress || !read_report(search))
@@ -34,17 +36,16 @@ static void report_news(Search *search, LastReport *last, bool even_if_none) {
         present.seldepth == last->seldepth && present.time < last->time + MAX_SILENCE_MS)
         return;
     *last = present;
-    monitor_leave(&search->progress.monitor);
     search->setup.listener.progress(search->setup.listener.context, report);
-    monitor_enter(&search->progress.monitor);
 }
 
+// The progress's monitor must be held. It leaves it for each report, so that no batch waits for one.
 static void wait_until_due(Search *search) {
     const SearchClock *clock = &search->progress.clock;
     LastReport last = {0};
     double next_look = clock_ms() + LOOK_INTERVAL_MS;
     for (;;) {
-        const double deadline = search_clock_deadline(clock, search->progress.access != GRAPH_NOT_READY);
+        const double deadline = search_clock_deadline(clock, search->progress.has_root);
         const double now = clock_ms();
         if (now >= deadline)
             return;
@@ -52,22 +53,27 @@ static void wait_until_due(Search *search) {
             monitor_wait_until(&search->progress.monitor, fmin(deadline, next_look));
         } else {
             // Once the work is over, one last report is all that there is to say.
-            next_look = clock->finished ? CLOCK_NEVER : now + LOOK_INTERVAL_MS;
-            report_news(search, &last, clock->finished);
+            const bool is_last = clock->finished;
+            next_look = is_last ? CLOCK_NEVER : now + LOOK_INTERVAL_MS;
+            monitor_leave(&search->progress.monitor);
+            report_news(search, &last, is_last);
+            monitor_enter(&search->progress.monitor);
         }
     }
 }
 
 // Puts the move to play first in the timekeeper's report.
-static AnswerKind prepare_answer(Search *search) {
+static AnswerKind prepare_answer(Search *search, bool has_failed) {
     SearchReport *report = &search->timekeeper.report;
     const MoveList *wanted = &search->setup.limits.root_moves;
     report->position = *game_position(&search->setup.game);
     if (read_report(search)) {
+        monitor_enter(&search->reading.monitor);
         report_choose_move(search, report);
+        monitor_leave(&search->reading.monitor);
         return ANSWER_SEARCHED;
     }
-    if (search->progress.clock.failed)
+    if (has_failed)
         return ANSWER_FAILED;
     if (!search->setup.legal_moves.count)
         return ANSWER_GAME_OVER;
@@ -83,12 +89,13 @@ void timekeeper_run(void *context) {
     monitor_enter(&search->progress.monitor);
     wait_until_due(search);
     search->signals.halted = true;
-    const AnswerKind kind = prepare_answer(search);
+    const bool has_failed = search->progress.clock.failed;
     const bool was_stopped = search->progress.clock.stop_requested;
     search->progress.clock.answer_time = clock_ms();
     monitor_wake_all(&search->progress.monitor);
     monitor_leave(&search->progress.monitor);
 
+    const AnswerKind kind = prepare_answer(search, has_failed);
     if (kind == ANSWER_GUESSED && !was_stopped)
         notify(search->setup.listener.notifier,
                "WARNING: time ran out before the net's first evaluation; this move is a guess");

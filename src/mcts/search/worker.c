@@ -5,8 +5,8 @@
 #include "mcts/search/backup.h"
 #include "mcts/search/descend.h"
 #include "mcts/search/evaluation.h"
+#include "mcts/search/graph_access.h"
 #include "mcts/search/stop.h"
-#include "mcts/search/virtual_time.h"
 
 // An edge counts the visits in flight of all threads in 26 bits.
 enum { MAX_COLLISIONS = 1 << 18 };
@@ -31,6 +31,14 @@ void worker_free(Worker *worker) {
     game_free(&worker->path);
     free(worker->steps);
     free(worker->leaves);
+}
+
+bool workers_enlist(Search *search, Worker *workers, int count, Error *error) {
+    search->work.workers = workers;
+    search->work.worker_count = count;
+    search->work.pins =
+        (NodeId **)malloc((1 + 2 * (size_t)count * workers->step_capacity) * sizeof(NodeId *));
+    return search->work.pins || FAIL(error, "out of memory for the search threads");
 }
 
 // How many visits of one batch may collide, by lc0's formula. A small search gets few, and so stays close to
@@ -64,7 +72,7 @@ static void gather(Worker *worker) {
     if (worker->lane->backend->uses_cpu)
         collisions_left = MIN(collisions_left, worker->batch_size);
     const int64_t known_limit = MAX((int64_t)(params->out_of_order_factor * (float)worker->batch_size), 1);
-    for (;;) {
+    while (make_room_in_graph(search)) {
         // Send down as many visits as the batch has places for. With OutOfOrderEval, results that were known
         // already are backed up at once and take no place, up to a limit.
         const int64_t known = worker->tally.playouts;
@@ -80,7 +88,8 @@ static void gather(Worker *worker) {
         const int64_t collisions = visits - (worker->tally.playouts - known) - (batch->count - leaves_before);
         // A collision is no visit, so the node limit gets it back.
         search->signals.unclaimed_visits += collisions;
-        collisions_left -= collisions;
+        // Where they have found the graph full, the collector is about to make room for them.
+        collisions_left -= graph_has_room(search->work.graph) ? collisions : MIN(collisions, 1);
         if (params->out_of_order && worker->tally.playouts > known) {
             back_up(worker, first_step, false);
             if (batch->count == leaves_before) // None of these steps waits for the net.
@@ -119,13 +128,16 @@ static void abandon_leaf(Worker *worker, int place) {
 }
 
 void worker_gather(Worker *worker) {
-    worker->lane->batch.count = worker->step_count = 0;
+    worker->lane->batch.count = 0;
     worker->tally = (Tally){.batches = 1};
+    gate_enter(&worker->search->gate);
     gather(worker);
+    gate_leave(&worker->search->gate);
 }
 
 void worker_absorb(Worker *worker, BatchStatus status) {
     Search *search = worker->search;
+    gate_enter(&search->gate);
 
     // Store each leaf's value and priors in its node.
     for (int place = 0; place < worker->lane->batch.count; place++) {
@@ -137,41 +149,12 @@ void worker_absorb(Worker *worker, BatchStatus status) {
 
     // Pass the values up to the root, and take this batch's visits out of flight.
     back_up(worker, 0, true);
+    worker->step_count = 0;
 
     // Tell the other threads what has come of the batch, and test the stopping rules.
     if (status == BATCH_FAILED)
         search->signals.halted = worker->failed = true;
-    if (!graph_has_room(search->work.graph))
-        search->signals.graph_is_full = true;
     if (worker->tally.playouts)
         account_for_batch(search, &worker->tally);
-}
-
-static bool must_return(const Search *search) {
-    const SearchSignals *signals = &search->signals;
-    return signals->halted || signals->graph_is_full || signals->wants_solver || task_is_due(search);
-}
-
-// Step 6 of the main loop in search.c.
-void worker_run(void *context) {
-    Worker *worker = context;
-    const Search *search = worker->search;
-    while (!must_return(search)) {
-        // Step 6a. Select: descend from the root until the batch is full of new leaves.
-        worker_gather(worker);
-        virtual_time_after_gathering(worker);
-
-        // Step 6b. Evaluate the leaves. The batch is empty if every result was known already.
-        BatchStatus status = BATCH_DONE;
-        if (worker->lane->batch.count)
-            status = lane_evaluate(worker->lane, &worker->error);
-        virtual_time_after_waiting(worker);
-
-        // Step 6c. Expand the leaves, back their values up, and test the stopping rules.
-        worker_absorb(worker, status);
-
-        // Step 6d. If every visit ran into another thread's batch, give that batch a moment to finish.
-        if (!worker->tally.playouts && !search->signals.halted)
-            clock_sleep_ms(0.05);
-    }
+    gate_leave(&search->gate);
 }

@@ -1,4 +1,4 @@
-// One thread of a search: it gathers a batch of leaves, has them evaluated, and backs the results up.
+// The work on one batch: gathering its leaves, and backing their results up.
 #pragma once
 
 #include "mcts/search/worker_state.h"
@@ -10,11 +10,11 @@ int worker_batch_size(const SearchParams *params, const Backend *backend);
 bool worker_init(Worker *worker, Search *search, Lane *lane, int batch_size, Error *error);
 void worker_free(Worker *worker);
 
+// Tells the search which workers it has, for the collector's sake.
+bool workers_enlist(Search *search, Worker *workers, int count, Error *error);
+
 // Fills the lane's batch with leaves for the net.
 void worker_gather(Worker *worker);
 
 // Takes in the results of the lane's batch, or withdraws its visits if there are none.
 void worker_absorb(Worker *worker, BatchStatus status);
-
-// A thread's function. It does batch after batch, until the search is over or must have the graph to itself.
-void worker_run(void *worker);

@@ -1,4 +1,5 @@
-// What one search thread knows of its present batch. No other thread touches it.
+// One batch of a search, and the way that its visits took. It belongs to one thread. The collector touches it
+// too, while that thread is outside the gate or waits at it.
 #pragma once
 
 #include "backends/backend.h"

@@ -1,0 +1,16 @@
+// How many visits a search keeps in flight.
+//
+// A visit that is chosen before the results of the others are known is worth less, but a device wants large
+// batches, and the next one waiting. The loss grows with the share of the search that is in flight. So a
+// search starts with one small batch for each device, and both numbers grow with the square root of its
+// visits.
+#pragma once
+
+#include "backends/backend.h"
+#include "mcts/search/state.h"
+
+// The most batches that `threads` threads will have in flight together.
+int pace_most_batches(const Backend *backend, int threads);
+
+// How many they should have now.
+int pace_batches(const Search *search, const Backend *backend, int threads);
