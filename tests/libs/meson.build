@@ -1,1 +1,1 @@
-unit_sources += files('test_keys.c', 'test_paths.c')
+unit_sources += files('test_keys.c', 'test_paths.c', 'test_threads.c')

@@ -16,15 +16,19 @@ typedef struct Rig {
     SearchReport report;
 } Rig;
 
-static Rig *rig_open(int megabytes, int threads) {
+static Rig *rig_open_on(BackendChoice choice, int megabytes, int threads) {
     static Rig rig;
     Error error;
     settings_init(&rig.settings);
     rig.settings.search.threads = threads;
     rig.settings.search.seed = 1;
-    rig.backend = backend_open(&(BackendChoice){.name = "random"}, (Notifier){0}, &error);
+    rig.backend = backend_open(&choice, (Notifier){0}, &error);
     assert_true(rig.backend && graph_reserve(&rig.graph, megabytes, &error));
     return &rig;
+}
+
+static Rig *rig_open(int megabytes, int threads) {
+    return rig_open_on((BackendChoice){.name = "random"}, megabytes, threads);
 }
 
 static void rig_close(Rig *rig) {
@@ -99,6 +103,39 @@ TEST(threads_search_on_in_a_full_graph) {
     const SearchReport *report = search(rig, "startpos", 60000);
     assert_int_equal(visits_of_moves(report), 59999);
     assert_true(report->evaluations > 4 * check_graph(&rig->graph));
+    rig_close(rig);
+}
+
+TEST(threads_collect_under_batches_in_flight) {
+    const BackendChoice devices[] = {
+        {.name = "random", .options = "delay=1"},
+        {.name = "simulated-gpu", .options = "batch_ms=0.1,position_ms=0,(backend=random)"},
+    };
+    for (int i = 0; i < COUNT_OF(devices); i++) {
+        Rig *rig = rig_open_on(devices[i], 1, 3);
+        rig->settings.search.batch_size = 32;
+        assert_int_equal(visits_of_moves(search(rig, "startpos", 40000)), 39999);
+        assert_true(rig->graph.collections > 10);
+        rig_close(rig);
+    }
+}
+
+// Multiplies the visits of every edge, as if the search had gone on that much longer.
+static void age_graph(const Graph *graph, uint32_t factor) {
+    for (uint32_t bucket = 0; bucket < graph->bucket_count; bucket++)
+        for (NodeId id = graph->buckets[bucket]; id; id = graph_node(graph, id)->next)
+            for (int i = 0; i < graph_node(graph, id)->edge_count; i++)
+                graph_edges(graph, graph_node(graph, id))[i].visits *= factor;
+}
+
+TEST(threads_count_single_visits_where_the_counters_would_overflow) {
+    Rig *rig = rig_open(16, 2);
+    rig->settings.search.nodes_as_playouts = true;
+    search(rig, "startpos", 1000);
+    age_graph(&rig->graph, 4000000);
+    const SearchReport *report = search(rig, "startpos", 20000);
+    assert_int_equal(report->playouts, 20000);
+    assert_in_range(visits_of_moves(report), INT32_MAX / 2, INT32_MAX);
     rig_close(rig);
 }
 
