@@ -27,13 +27,21 @@ def engine_arguments(name: str, text: str, net: pathlib.Path) -> list[str]:
     ]
 
 
-def match_arguments(args: argparse.Namespace) -> list[str]:
+def limit_arguments(args: argparse.Namespace) -> list[str]:
+    if args.tc:
+        return [f"tc={args.tc}"]
+    if args.movetime:
+        # Under a simulated GPU's virtual clock, a move's real time is of no account.
+        return [f"st={args.movetime / 1000}", "timemargin=60000"]
     # Smart pruning would make the two sides' nodes unequal.
-    limit = [f"tc={args.tc}"] if args.tc else [f"nodes={args.nodes}", "option.SmartPruningFactor=0"]
+    return [f"nodes={args.nodes}", "option.SmartPruningFactor=0"]
+
+
+def match_arguments(args: argparse.Namespace) -> list[str]:
     return [
         *engine_arguments("first", args.first, args.net),
         *engine_arguments("second", args.second, args.second_net or args.net),
-        *["-each", "option.Threads=1", *limit],
+        *["-each", "option.Threads=1", *limit_arguments(args)],
         *["-openings", f"file={args.book.resolve()}", f"format={args.book.suffix[1:]}", "order=sequential"],
         *["-rounds", str(args.games // 2), "-repeat", "-concurrency", str(args.concurrency)],
         *[
@@ -59,6 +67,7 @@ def main() -> None:
     parser.add_argument("--second-net", type=pathlib.Path, help="another net for the second engine")
     parser.add_argument("--nodes", type=int, default=200)
     parser.add_argument("--tc", help="a clock in place of nodes, such as 10+0.1")
+    parser.add_argument("--movetime", type=int, help="milliseconds a move in place of nodes")
     parser.add_argument("--games", type=int, default=600)
     parser.add_argument("--sprt", action="store_true", help="stop once a gain of 0 or of 20 Elo is ruled out")
     parser.add_argument("--concurrency", type=int, default=2)
