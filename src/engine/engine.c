@@ -195,6 +195,7 @@ static TimeBudget plan_time(Engine *engine, const GoRequest *request) {
         const TimeBudget fixed = time_for_movetime(request->movetime, settings->move_overhead_ms);
         if (fixed.target < budget.target)
             budget = fixed;
+        budget.most = fmin(budget.most, fixed.target);
     }
     return budget;
 }

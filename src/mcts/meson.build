@@ -23,6 +23,7 @@ sources += files(
     'search/searcher.c',
     'search/select.c',
     'search/solve.c',
+    'search/standing.c',
     'search/state.c',
     'search/stepped.c',
     'search/stop.c',
@@ -30,6 +31,7 @@ sources += files(
     'search/timekeeper.c',
     'search/virtual_time.c',
     'search/worker.c',
+    'time/adaptive.c',
     'time/manager.c',
     'time/search_clock.c',
 )

@@ -176,12 +176,12 @@ const Option OPTIONS[] = {
     {"Move Overhead", NULL, INTEGER(AT(move_overhead_ms), 200, 0, 1e8), .affects = SPEAKING_UCI,
      .help = "Milliseconds kept back from the clock for the host's delays. It is another name for "
              "MoveOverheadMs."},
-    {"TimeManager", "time-manager", TEXT(AT(time_manager), "legacy"), .check = check_time_manager,
+    {"TimeManager", "time-manager", TEXT(AT(time_manager), "adaptive"), .check = check_time_manager,
      .affects = SPEAKING_UCI,
-     .help = "Which of lc0's formulas divides the clock among the moves: legacy or alphazero. Its keys go "
-             "in brackets, such as legacy(steepness=5)."},
+     .help = "What divides the clock among the moves. adaptive thinks longer while the best move is in doubt. "
+             "legacy and alphazero are lc0's, and take their keys in brackets, such as legacy(steepness=5)."},
     {"Slowmover", "slowmover", REAL(AT(slowmover), 1, 0, 100), .affects = SPEAKING_UCI,
-     .help = "A factor on the time that the legacy TimeManager gives to a move. Above 1 it thinks longer "
+     .help = "A factor on the time that adaptive or legacy gives to a move. Above 1 it thinks longer "
              "early in the game."},
     {"SmartPruningFactor", "smart-pruning-factor", REAL(AT(search.smart_pruning_factor), 1.33, 0, 10),
      .affects = IN_UCI | IN_SELFPLAY,

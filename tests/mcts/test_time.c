@@ -1,3 +1,6 @@
+#include <math.h>
+
+#include "mcts/time/adaptive.h"
 #include "mcts/time/manager.h"
 #include "unit.h"
 
@@ -25,7 +28,8 @@ TEST(saved_time_goes_to_the_next_move) {
 }
 
 TEST(no_budget_exceeds_the_clock) {
-    const char *const managers[] = {"legacy", "legacy(slowmover=50)", "alphazero"};
+    const char *const managers[] = {"legacy", "legacy(slowmover=50)", "alphazero", "adaptive",
+                                    "adaptive(slowmover=50)"};
     const double clocks[] = {1, 50, 199, 201, 5000, 1e9};
     for (int m = 0; m < COUNT_OF(managers); m++) {
         const TimePolicy policy = policy_of(managers[m]);
@@ -35,21 +39,22 @@ TEST(no_budget_exceeds_the_clock) {
                 const TimeBudget budget =
                     time_for_move(&policy, &bank, (GameClock){clocks[c], 10000, moves_to_go}, 200, 400);
                 assert_true(budget.target >= 0 && budget.target <= budget.latest &&
-                            budget.latest < clocks[c]);
+                            budget.latest < clocks[c] && budget.most <= fmax(clocks[c] - 200, 0));
             }
         }
     }
 }
 
 // The clock after a game in which each move takes its whole budget, and `lag` more. It stops at a flag fall.
-static double clock_after(int moves, GameClock control, double lag) {
-    const TimePolicy policy = policy_of("legacy");
+static double clock_after(const char *manager, int moves, GameClock control, double lag) {
+    const TimePolicy policy = policy_of(manager);
     TimeBank bank = {0};
     GameClock clock = control;
     for (int move = 0; move < moves; move++) {
         const TimeBudget budget = time_for_move(&policy, &bank, clock, 200, 2 * move);
-        time_settle(&bank, budget, budget.target);
-        clock.remaining -= budget.target + lag;
+        const double used = fmax(budget.target, budget.most);
+        time_settle(&bank, budget, used);
+        clock.remaining -= used + lag;
         if (clock.remaining <= 0)
             break;
         clock.remaining += clock.increment;
@@ -60,15 +65,18 @@ static double clock_after(int moves, GameClock control, double lag) {
 }
 
 TEST(lag_does_not_lose_a_long_game) {
-    assert_true(clock_after(180, (GameClock){2000, 0, 0}, 6) > 0);
-    assert_true(clock_after(180, (GameClock){60000, 0, 0}, 100) > 0);
-    assert_true(clock_after(180, (GameClock){60000, 20, 0}, 100) > 0);
-    assert_true(clock_after(400, (GameClock){10000, 0, 40}, 150) > 0);
+    const char *const managers[] = {"legacy", "adaptive"};
+    for (int i = 0; i < COUNT_OF(managers); i++) {
+        assert_true(clock_after(managers[i], 180, (GameClock){2000, 0, 0}, 6) > 0);
+        assert_true(clock_after(managers[i], 180, (GameClock){60000, 0, 0}, 100) > 0);
+        assert_true(clock_after(managers[i], 180, (GameClock){60000, 20, 0}, 100) > 0);
+        assert_true(clock_after(managers[i], 400, (GameClock){10000, 0, 40}, 150) > 0);
+    }
 }
 
 TEST(time_is_spent_where_lag_is_no_danger) {
-    assert_in_range((int)clock_after(150, (GameClock){60000, 0, 0}, 0), 199, 300);
-    assert_in_range((int)clock_after(150, (GameClock){60000, 100, 0}, 50), 199, 400);
+    assert_in_range((int)clock_after("legacy", 150, (GameClock){60000, 0, 0}, 0), 199, 300);
+    assert_in_range((int)clock_after("legacy", 150, (GameClock){60000, 100, 0}, 50), 199, 400);
 }
 
 TEST(clock_of_another_position_is_not_lag) {
@@ -77,4 +85,27 @@ TEST(clock_of_another_position_is_not_lag) {
     time_for_move(&policy, &bank, (GameClock){60000, 0, 0}, 200, 10);
     time_for_move(&policy, &bank, (GameClock){30000, 0, 0}, 200, 11);
     assert_int_equal(bank.lag_count, 0);
+}
+
+TEST(adaptive_keeps_time_for_a_long_game) {
+    const TimePolicy policy = policy_of("adaptive");
+    TimeBank bank = {0};
+    GameClock clock = {2000, 0, 0};
+    const Standing usual = {.leading_share = 0.7, .inherited_ms = 10};
+    for (int move = 0; move < 70; move++) {
+        const TimeBudget budget = time_for_move(&policy, &bank, clock, 200, 2 * move);
+        time_settle(&bank, budget, adaptive_due(budget, usual));
+        clock.remaining -= adaptive_due(budget, usual);
+    }
+    assert_in_range((int)clock.remaining, 300, 600);
+}
+
+TEST(doubt_gets_time_and_inherited_visits_save_it) {
+    const TimeBudget budget = {.target = 1000, .most = 2500};
+    assert_int_equal(lround(adaptive_due(budget, (Standing){.leading_share = 1})), 450);
+    assert_int_equal(lround(adaptive_due(budget, (Standing){.leading_share = 0.5})), 1250);
+    assert_int_equal(lround(adaptive_due(budget, (Standing){0.5, .has_better_rival = true})), 2000);
+    assert_int_equal(lround(adaptive_due(budget, (Standing){0.1, .has_better_rival = true})), 2500);
+    assert_int_equal(lround(adaptive_due(budget, (Standing){0.5, .inherited_ms = 1000})), 750);
+    assert_int_equal(lround(adaptive_due(budget, (Standing){0.5, .inherited_ms = 1e9})), 200);
 }

@@ -26,6 +26,7 @@ Search *search_create(const Game *game, const SearchParams *params, const Search
     monitor_init(&search->reading.monitor);
     monitor_init(&search->gate.monitor);
     progress->clock = (SearchClock){.budget = limits->time,
+                                    .due = limits->time.target,
                                     .is_infinite = limits->infinite,
                                     .pondering = limits->ponder,
                                     .finished = is_game_over,

@@ -2,6 +2,7 @@
 
 #include "mcts/search/root_focus.h"
 #include "mcts/search/solve.h"
+#include "mcts/search/standing.h"
 
 // These apply where `go mate` is the only limit.
 enum {
@@ -153,10 +154,11 @@ void account_for_batch(Search *search, const Tally *batch) {
     add_tally(&progress->tally, batch);
 
     const double now = search_clock_now(&progress->clock);
+    spin_lock(&root->lock);
+    move_due_time(search, now);
     const int64_t playouts = progress->tally.playouts;
     const double playouts_left = fmin((double)(progress->playout_limit - playouts),
                                       search_clock_playouts_left(&progress->clock, playouts, now));
-    spin_lock(&root->lock);
     const bool is_finished = should_finish(search, playouts_left);
     const int64_t visits = root_visits(search);
     search->signals.root_visits = visits;

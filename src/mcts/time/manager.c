@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "base/keys.h"
+#include "mcts/time/adaptive.h"
 
 // With a clock at zero or a tiny movetime, the root's evaluation may still take this long: a move from the
 // net is far better than a guess.
@@ -15,6 +16,14 @@ enum {
     // The mean lag starts as if this many moves had had none, so that one stall is not taken for a trend.
     PRIOR_LAGLESS_MOVES = 5,
 };
+
+static bool read_legacy_keys(KeyList keys, TimePolicy *policy, Error *error) {
+    return keys_real(keys, "midpoint-move", 1, 1000, &policy->midpoint_move, error) &&
+           keys_real(keys, "steepness", 1, 50, &policy->steepness, error) &&
+           keys_real(keys, "immediate-use", 0, 1, &policy->immediate_use, error) &&
+           keys_real(keys, "first-move-bonus", 0, 100, &policy->first_move_bonus, error) &&
+           keys_real(keys, "book-ply-bonus", 0, 100, &policy->book_ply_bonus, error);
+}
 
 bool time_policy_parse(const char *text, TimePolicy *policy, Notifier notifier, Error *error) {
     KeyTree tree;
@@ -30,18 +39,15 @@ bool time_policy_parse(const char *text, TimePolicy *policy, Notifier notifier, 
                        .first_move_bonus = 1.8,
                        .book_ply_bonus = 0.25,
                        .slowmover = 1};
+    read.is_adaptive = text_is(name, "adaptive");
     double percent = text_is(name, "alphazero") ? 12 : 0;
     if (text_is(name, "smooth") || text_is(name, "simple"))
         notify(notifier, "WARNING: the time manager '%.*s' is not built in; 'legacy' stands in for it",
                TEXT_ARGS(name));
-    else if (name.length && !text_is(name, "legacy") && !text_is(name, "alphazero"))
-        return FAIL(error, "there is no time manager '%.*s'; there are legacy and alphazero",
+    else if (name.length && !read.is_adaptive && !text_is(name, "legacy") && !text_is(name, "alphazero"))
+        return FAIL(error, "there is no time manager '%.*s'; there are adaptive, legacy and alphazero",
                     TEXT_ARGS(name));
-    if (!keys_real(keys, "midpoint-move", 1, 1000, &read.midpoint_move, error) ||
-        !keys_real(keys, "steepness", 1, 50, &read.steepness, error) ||
-        !keys_real(keys, "immediate-use", 0, 1, &read.immediate_use, error) ||
-        !keys_real(keys, "first-move-bonus", 0, 100, &read.first_move_bonus, error) ||
-        !keys_real(keys, "book-ply-bonus", 0, 100, &read.book_ply_bonus, error) ||
+    if ((!read.is_adaptive && !read_legacy_keys(keys, &read, error)) ||
         !keys_real(keys, "slowmover", 0, 100, &read.slowmover, error) ||
         (percent > 0 && !keys_real(keys, "alphazero-time-pct", 0.01, 100, &percent, error)))
         return false;
@@ -96,19 +102,23 @@ TimeBudget time_for_move(const TimePolicy *policy, TimeBank *bank, GameClock clo
                          int game_ply) {
     const double reserve = overhead + lag_reserve(bank, clock, overhead, game_ply);
     const double usable = fmax(clock.remaining - reserve, 0);
-    double wanted = usable * policy->fixed_share;
-    if (policy->fixed_share <= 0)
-        wanted = legacy_share(policy, bank, clock, reserve, game_ply);
-    const double target = fmin(wanted, usable);
+    TimeBudget budget = {.may_end_early = true};
+    if (policy->is_adaptive)
+        adaptive_plan(&budget, (GameClock){usable, clock.increment, clock.moves_to_go}, game_ply,
+                      policy->slowmover);
+    else if (policy->fixed_share > 0)
+        budget.target = usable * policy->fixed_share;
+    else
+        budget.target = fmin(legacy_share(policy, bank, clock, reserve, game_ply), usable);
     bank->next_ply = clock.moves_to_go == 1 ? 0 : game_ply + 2;
-    bank->next_clock = clock.remaining + clock.increment - target;
-    const double latest = clock.remaining > 0 ? clock.remaining / 2 : EVALUATION_GRACE_MS;
-    return (TimeBudget){.target = target, .latest = fmax(target, latest), .may_end_early = true};
+    bank->next_clock = clock.remaining + clock.increment;
+    budget.latest = fmax(budget.target, clock.remaining > 0 ? clock.remaining / 2 : EVALUATION_GRACE_MS);
+    return budget;
 }
 
 void time_settle(TimeBank *bank, TimeBudget budget, double used) {
     bank->saved += budget.target - used;
-    bank->next_clock += fmax(budget.target - used, 0);
+    bank->next_clock -= fmin(used, fmax(budget.target, budget.most));
 }
 
 // The overhead takes a twentieth at most. All of it would leave nothing of a short movetime, and the user has

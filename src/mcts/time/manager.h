@@ -1,20 +1,15 @@
 // How much of a game's clock one move gets. Times are in milliseconds.
 //
 // The formulas and keys are those of lc0's `legacy` and `alphazero` time managers. The reserve for lag is
-// ours.
+// ours, and so is the manager in adaptive.h.
 #pragma once
 
 #include "base/error.h"
 #include "mcts/time/budget.h"
 
-// The mover's clock, as `go` gives it.
-typedef struct GameClock {
-    double remaining, increment;
-    int moves_to_go; // 0 for the rest of the game.
-} GameClock;
-
 // What the TimeManager option says.
 typedef struct TimePolicy {
+    bool is_adaptive;                // Then only `slowmover` applies.
     double midpoint_move, steepness; // The median length of a game in moves, and how little lengths vary.
     double immediate_use;            // The share of saved time that the next move gets.
     double first_move_bonus, book_ply_bonus; // For a game's first search, which has no graph to build on.

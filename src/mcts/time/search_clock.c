@@ -42,16 +42,16 @@ double search_clock_deadline(const SearchClock *clock, bool has_root_evaluation)
         return has_root_evaluation ? at_once : clock->stop_time + STOP_GRACE_MS;
     if (clock->virtual_elapsed) // The workers will say when it is over.
         return CLOCK_NEVER;
-    return clock->start + (has_root_evaluation ? clock->budget.target : clock->budget.latest);
+    return clock->start + (has_root_evaluation ? clock->due : clock->budget.latest);
 }
 
 bool search_clock_is_overdue(const SearchClock *clock, double now) {
-    return !clock->is_infinite && !clock->pondering && now >= clock->start + clock->budget.target;
+    return !clock->is_infinite && !clock->pondering && now >= clock->start + clock->due;
 }
 
 double search_clock_playouts_left(const SearchClock *clock, int64_t playouts, double now) {
     const double working_ms = now - clock->first_result_time;
-    const double ms_left = clock->start + clock->budget.target - now;
+    const double ms_left = clock->start + clock->due - now;
     if (clock->pondering || working_ms < LEAST_RATE_MS)
         return (double)INFINITY;
     return fmax(0, (double)(playouts + OPTIMISTIC_PLAYOUTS) / working_ms * ms_left);

@@ -7,6 +7,7 @@
 
 typedef struct SearchClock {
     TimeBudget budget;
+    double due;          // The budget's target, or where the search has moved it to. It counts from `start`.
     bool is_infinite;    // `go infinite`: there is no answer before `stop`.
     bool pondering;      // The clock stands until `ponderhit`, and there is no answer before that or `stop`.
     bool stop_requested; // The host has sent `stop`.
@@ -32,7 +33,7 @@ bool search_clock_is_open_ended(const SearchClock *clock);
 // could only guess its move, and so gets longer.
 double search_clock_deadline(const SearchClock *clock, bool has_root_evaluation);
 
-// Whether the budget's target has passed.
+// Whether the answer is due by the time alone.
 bool search_clock_is_overdue(const SearchClock *clock, double now);
 
 // How many more playouts fit into the budget, at the rate of those so far. Infinite while that is unknown.
