@@ -1,1 +1,1 @@
-unit_sources += files('test_chess.c')
+unit_sources += files('test_chess.c', 'test_table_opening.c')

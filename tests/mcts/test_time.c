@@ -50,9 +50,10 @@ static double clock_after(const char *manager, int moves, GameClock control, dou
     const TimePolicy policy = policy_of(manager);
     TimeBank bank = {0};
     GameClock clock = control;
+    const Standing in_doubt = {.leading_share = 0.6};
     for (int move = 0; move < moves; move++) {
         const TimeBudget budget = time_for_move(&policy, &bank, clock, 200, 2 * move);
-        const double used = fmax(budget.target, budget.most);
+        const double used = budget.most > 0 ? adaptive_due(budget, in_doubt) : budget.target;
         time_settle(&bank, budget, used);
         clock.remaining -= used + lag;
         if (clock.remaining <= 0)

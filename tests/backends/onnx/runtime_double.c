@@ -7,6 +7,7 @@
 //     DOUBLE_GATE       If set, building an engine lasts until a file of this name exists.
 //     DOUBLE_FAULT      One of the words that has_fault() is asked about below.
 #include <dlfcn.h>
+#include <pthread.h>
 #include <stdarg.h>
 #include <stdatomic.h>
 #include <stdio.h>
@@ -38,13 +39,20 @@ static _Thread_local struct {
     char engine_folder[TEXT_SIZE], engine_name[64];
 } coming;
 
-// The policy tensor that this thread has bound last.
-static _Thread_local struct {
+// What an OrtValue was made of. One thread may make it, and another run with it.
+typedef struct Tensor {
+    const OrtValue *value;
     void *data;
     size_t size;
     int64_t rows;
     unsigned type;
-} policy;
+    bool is_policy;
+} Tensor;
+
+// An entry stays until its value's address is used again.
+static Tensor *tensors;
+static size_t tensor_count;
+static pthread_mutex_t tensors_lock = PTHREAD_MUTEX_INITIALIZER;
 
 static const char *setting(const char *name) {
     const char *value = getenv(name);
@@ -262,16 +270,36 @@ static OrtStatus *create_memory_info(const char *name, int allocator, int device
 
 static OrtStatus *create_tensor(const OrtMemoryInfo *info, void *data, size_t size, const int64_t *shape,
                                 size_t rank, unsigned type, OrtValue **value) {
-    if (rank == 2 && shape[1] == POLICY_SIZE) {
-        policy.data = data;
-        policy.size = size;
-        policy.rows = shape[0];
-        policy.type = type;
-    }
-    return real.CreateTensorWithDataAsOrtValue(info, data, size, shape, rank, type, value);
+    OrtStatus *status = real.CreateTensorWithDataAsOrtValue(info, data, size, shape, rank, type, value);
+    if (status)
+        return status;
+    pthread_mutex_lock(&tensors_lock);
+    size_t place = 0;
+    while (place < tensor_count && tensors[place].value != *value)
+        place++;
+    Tensor *all = place < tensor_count ? tensors : realloc(tensors, ++tensor_count * sizeof *tensors);
+    if (!all)
+        abort();
+    tensors = all;
+    tensors[place] = (Tensor){*value, data, size, shape[0], type, rank == 2 && shape[1] == POLICY_SIZE};
+    pthread_mutex_unlock(&tensors_lock);
+    return NULL;
 }
 
-static void spoil_policy(void) {
+static Tensor policy_among(OrtValue *const *outputs, size_t count) {
+    Tensor policy = {0};
+    pthread_mutex_lock(&tensors_lock);
+    for (size_t place = 0; place < tensor_count; place++)
+        for (size_t i = 0; i < count; i++)
+            if (tensors[place].value == outputs[i] && tensors[place].is_policy)
+                policy = tensors[place];
+    pthread_mutex_unlock(&tensors_lock);
+    return policy;
+}
+
+static void spoil(Tensor policy) {
+    if (!policy.data)
+        return;
     const bool is_wrong = has_fault("wrong") || (has_fault("wrong-when-full") && policy.rows > 32) ||
                           (has_fault("wrong-in-fp16") && policy.type == TYPE_FLOAT16);
     if (is_wrong)
@@ -284,6 +312,7 @@ static OrtStatus *run(OrtSession *session, const OrtRunOptions *options, const c
                       const OrtValue *const *inputs, size_t input_count, const char *const *output_names,
                       size_t output_count, OrtValue **outputs) {
     const int number = number_of(session);
+    const Tensor policy = policy_among(outputs, output_count);
     if (has_fault(number ? "slow-gpu" : "slow-cpu"))
         usleep(number ? (useconds_t)policy.rows * 20000 : 500000);
     if (number && atomic_exchange(&is_running[number - 1], true))
@@ -293,7 +322,7 @@ static OrtStatus *run(OrtSession *session, const OrtRunOptions *options, const c
     if (number) {
         is_running[number - 1] = false;
         record("run\t%d\t%lld", number, (long long)policy.rows);
-        spoil_policy();
+        spoil(policy);
     }
     return status;
 }
