@@ -57,6 +57,7 @@ typedef struct SearchParams {
 
     Cpuct cpuct, root_cpuct;
     bool root_has_own_cpuct;
+    bool explores_as_lc0; // No option sets this. The weight then counts only visits that have a result.
     Fpu fpu, root_fpu;
     MovesLeftParams moves_left;
     float draw_score; // What a draw is worth to White, from -1 to 1.

@@ -107,7 +107,8 @@ const Option OPTIONS[] = {
              "machine's memory. Unless it is 0, it replaces Hash."},
     {"MinibatchSize", "minibatch-size", INTEGER(AT(search.batch_size), 0, 0, MAX_BATCH),
      .affects = SEARCHING | IN_EVAL,
-     .help = "Positions that a thread sends to the net at once. 0 leaves the number to the backend."},
+     .help = "Positions that a thread sends to the net at once. 0 leaves the number to the backend, and on a GPU "
+             "starts a search with smaller batches."},
     {"LogFile", "logfile", PATH(AT(log_file), ""), .letter = 'l', .check = open_log, .affects = WITH_NET,
      .help = "A file to which UCI input and output, and the program's remarks, are appended. <stderr> is "
              "standard error."},
@@ -270,7 +271,7 @@ const Option OPTIONS[] = {
     {"FinishEndgames", "finish-endgames", FLAG(AT(search.finishes_endgames), true), .affects = CHOOSING_MOVES,
      .help = "Steers won positions towards mate by rules of thumb: against a bare king, and with a net "
              "that has no moves-left head."},
-    {"BestMoveMinShare", "best-move-min-share", REAL(AT(search.choice_share), 0.2, 0, 1),
+    {"BestMoveMinShare", "best-move-min-share", REAL(AT(search.choice_share), 0.1, 0, 1),
      .affects = SEARCHING & ~IN_SYSBENCH,
      .help = "Plays the move of the best value among those that have at least this fraction of the most "
              "visited move's visits. 1 chooses by visits alone."},

@@ -45,6 +45,7 @@ bool turn_begin(GameSlot *slot, const Players *players, Error *error) {
     const SelfplaySettings *own = &settings->selfplay;
     SearchParams params = settings->search;
     params.keeps_accuracy = true; // Nets learn from these games, and are judged by them.
+    params.explores_as_lc0 = true;
     params.seed = checkpoint_begin_search(&slot->game, 1 + (int)(random_next(&slot->game.random) >> 34),
                                           &players->evaluators[config->evaluator].cache);
     params.multi_pv = 1;

@@ -22,3 +22,14 @@ int pace_batches(const Search *search, const Backend *backend, int threads) {
     const double batches = device_count(backend, threads) * (1 + floor(sqrt(size)));
     return (int)fmin(batches, pace_most_batches(backend, threads));
 }
+
+// The best size balances the loss from visits in flight against a batch's fixed cost. A backend's own size is
+// one at which that cost has become small, and so is a measure of it.
+int pace_batch_size(const Worker *worker) {
+    const double head_start = 30, visits_per_place = 180; // A batch of 256 is full from 46,000 visits on.
+    const Search *search = worker->search;
+    if (search->setup.params.batch_size || worker->lane->backend->uses_cpu)
+        return worker->batch_size;
+    const double visits = (double)search->signals.root_visits + head_start;
+    return (int)CLAMP(sqrt(visits * worker->batch_size / visits_per_place), 1, worker->batch_size);
+}

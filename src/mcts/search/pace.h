@@ -7,10 +7,13 @@
 #pragma once
 
 #include "backends/backend.h"
-#include "mcts/search/state.h"
+#include "mcts/search/worker_state.h"
 
 // The most batches that `threads` threads will have in flight together.
 int pace_most_batches(const Backend *backend, int threads);
 
-// How many they should have now.
+// The positions that this worker should gather now.
+int pace_batch_size(const Worker *worker);
+
+// How many batches they should have in flight now.
 int pace_batches(const Search *search, const Backend *backend, int threads);

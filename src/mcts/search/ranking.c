@@ -43,7 +43,7 @@ static void pass_over_needless_draw(SearchReport *report) {
 
 // Q with the moves-left term, less a margin for chance that shrinks as the visits grow.
 static float assured_q(const MoveReport *move) {
-    const float caution = 0.3F;
+    const float caution = 0.7F;
     return move->puct - move->u - (is_proven(move->bounds) ? 0 : caution / sqrtf((float)move->visits));
 }
 

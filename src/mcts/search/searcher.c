@@ -18,7 +18,7 @@ static int share_of_batches(const Searcher *self) {
 // Gathers a batch, and sends it to the net. False if it is empty, as when every result was known already.
 static bool send_next(Searcher *self) {
     Worker *worker = &self->workers[(self->oldest + self->in_flight) % self->worker_count];
-    worker_gather(worker);
+    worker_gather(worker, pace_batch_size(worker));
     virtual_time_after_gathering(worker);
     const bool has_leaves = worker->lane->batch.count > 0;
     if (has_leaves && lane_send(worker->lane, &worker->error)) {

@@ -45,15 +45,20 @@ Selector selector_for(const SearchParams *params, const Graph *graph, const Node
         .summary = node_summarize(node, edges, params->sticky_endgames && !root),
         .draw_score = position->side == WHITE ? params->draw_score : -params->draw_score,
     };
-    for (int i = 0; i < node->edge_count; i++)
+    uint32_t in_flight = 0;
+    for (int i = 0; i < node->edge_count; i++) {
         selector.visited_policy += edges[i].visits ? prior_of(&selector, i, &edges[i]) : 0;
+        in_flight += edges[i].in_flight;
+    }
 
     const Score mean = selector.summary.score;
     const float visits = (float)selector.summary.visits;
     const Cpuct *cpuct = root && params->root_has_own_cpuct ? &params->root_cpuct : &params->cpuct;
     const Fpu *fpu = root && params->root_fpu.strategy != FPU_SAME ? &params->root_fpu : &params->fpu;
-    selector.exploration =
-        (cpuct->init + cpuct->factor * logf(1 + visits / cpuct->base)) * sqrtf(MAX(visits - 1, 1));
+    // Visits in flight lower each move's bonus. Unless they also raise the bonus of all, a large batch goes
+    // to whichever moves look best so far, as if there were no exploration.
+    const float started = MAX(visits - 1, 1) + (params->explores_as_lc0 ? 0 : (float)in_flight);
+    selector.exploration = (cpuct->init + cpuct->factor * logf(1 + visits / cpuct->base)) * sqrtf(started);
     if (fpu->strategy == FPU_ABSOLUTE)
         selector.first_play_value = fpu->value;
     else

@@ -56,7 +56,7 @@ Batch *stepped_gather(SteppedSearch *self) {
     if (search->signals.halted)
         return NULL;
     if (self->has_root)
-        worker_gather(&self->worker);
+        worker_gather(&self->worker, self->worker.batch_size);
     else
         root_request(search, &self->lane);
     return &self->lane.batch;

@@ -63,20 +63,22 @@ static int64_t claim_visits(Search *search, int64_t wanted) {
     return CLAMP(left, 0, wanted);
 }
 
-static void gather(Worker *worker) {
+static void gather(Worker *worker, int size) {
     Search *search = worker->search;
     const SearchParams *params = &search->setup.params;
     const Batch *batch = &worker->lane->batch;
     int64_t collisions_left = collision_budget(&params->collisions, search->signals.search_size);
     // A collision costs time and blurs the search, and only buys a fuller batch. That pays on a GPU alone.
     if (worker->lane->backend->uses_cpu)
-        collisions_left = MIN(collisions_left, worker->batch_size);
-    const int64_t known_limit = MAX((int64_t)(params->out_of_order_factor * (float)worker->batch_size), 1);
+        collisions_left = MIN(collisions_left, size);
+    else if (size < worker->batch_size) // A batch that is kept small should at least be filled.
+        collisions_left = MAX(collisions_left, MIN(size, params->collisions.most));
+    const int64_t known_limit = MAX((int64_t)(params->out_of_order_factor * (float)size), 1);
     while (make_room_in_graph(search)) {
         // Send down as many visits as the batch has places for. With OutOfOrderEval, results that were known
         // already are backed up at once and take no place, up to a limit.
         const int64_t known = worker->tally.playouts;
-        const int64_t places = worker->batch_size - batch->count;
+        const int64_t places = size - batch->count;
         const int64_t room = params->out_of_order ? MIN(places, known_limit - known) : places - known;
         const int64_t visits = search->signals.halted ? 0 : claim_visits(search, MIN(room, collisions_left));
         if (visits <= 0)
@@ -127,11 +129,11 @@ static void abandon_leaf(Worker *worker, int place) {
     spin_unlock(&node->lock);
 }
 
-void worker_gather(Worker *worker) {
+void worker_gather(Worker *worker, int size) {
     worker->lane->batch.count = 0;
     worker->tally = (Tally){.batches = 1};
     gate_enter(&worker->search->gate);
-    gather(worker);
+    gather(worker, size);
     gate_leave(&worker->search->gate);
 }
 

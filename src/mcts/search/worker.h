@@ -13,8 +13,8 @@ void worker_free(Worker *worker);
 // Tells the search which workers it has, for the collector's sake.
 bool workers_enlist(Search *search, Worker *workers, int count, Error *error);
 
-// Fills the lane's batch with leaves for the net.
-void worker_gather(Worker *worker);
+// Fills the lane's batch with up to `size` leaves for the net.
+void worker_gather(Worker *worker, int size);
 
 // Takes in the results of the lane's batch, or withdraws its visits if there are none.
 void worker_absorb(Worker *worker, BatchStatus status);

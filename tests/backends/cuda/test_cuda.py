@@ -126,7 +126,7 @@ def test_batch_size_in_lc0s_grammar(machine):
 def test_search_keeps_two_batches_in_flight_and_replays_graphs(machine):
     done = run(
         f"--weights={TRANSFORMER}",
-        *machine.flags("cuda", "graph_capture=true,max_batch=4"),
+        *machine.flags("cuda", "graph_capture=true,max_batch=32,minibatch-size=4"),
         "--max-collision-visits-scaling-end=0",
         stdin="go nodes 200\nwait\n",
     )
