@@ -154,12 +154,9 @@ def test_one_pass_has_wide_accesses_and_no_branch(tmp_path):
 @pytest.mark.long
 @pytest.mark.parametrize(
     "major, capability, precision",
-    [
-        (13, capability, precision)
-        for capability in (75, 80, 86, 89, 90, 120)
-        for precision in ("fp32", "fp16")
-    ]
-    + [(12, 52, "fp32"), (12, 90, "fp16")],
+    # Cards differ in what they can do in fp16. For fp32, the oldest and the newest stand for those between.
+    [(13, capability, "fp16") for capability in (75, 80, 86, 89, 90, 120)]
+    + [(13, 75, "fp32"), (13, 120, "fp32"), (12, 52, "fp32"), (12, 90, "fp16")],
 )
 def test_real_nvrtc_compiles_every_portable_kernel(major, capability, precision, tmp_path):
     images = compile_for(

@@ -156,6 +156,7 @@ def assert_clean_under_oclgrind(net, keys, monkeypatch):
         pytest.skip("needs Oclgrind")
     monkeypatch.setenv("OCL_ICD_VENDORS", str(OCLGRIND))
     monkeypatch.setenv("OCLGRIND_NUM_THREADS", "1")  # More of them cost more in all.
+    monkeypatch.setenv("GLIBC_TUNABLES", "glibc.malloc.hugetlb=1")  # It has many page faults.
     monkeypatch.setenv("OCLGRIND_CHECK_API", "1")
     monkeypatch.setenv("OCLGRIND_DATA_RACES", "1")
     done = run("eval", net, FLAGS[0], f"--backend-opts={keys},min_batch=5,max_batch=5")
